@@ -1,0 +1,48 @@
+// Payload in, reply out, for every agent.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "effect/call.hpp"
+#include "effect/decision.hpp"
+
+namespace seatbelt {
+
+enum class Event : std::uint8_t { before_tool, after_tool, other };
+
+struct Payload {
+  Event event = Event::before_tool;
+  Call call;
+};
+
+/// The message names the cause and quotes nothing from the payload.
+struct UnreadablePayload : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Tells the agent from the payload. Throws UnreadablePayload.
+Payload read_payload(std::string_view text);
+
+struct Answer {
+  /// `pass` is silence, and `allow` skips the agent's own prompt where it can. Never `review`.
+  /// An `ask` to an agent that cannot ask is sent as a deny.
+  Decision decision = Decision::pass;
+  std::string reason;
+  /// With a deny: also end the turn, where the agent can.
+  bool halts = false;
+};
+
+/// What the hook process prints, and its exit status.
+struct Reply {
+  std::string out, error;
+  int status = 0;
+};
+
+/// Whether an `ask` reaches the user and is otherwise refused.
+bool can_ask(Agent agent);
+Reply reply_to(const Payload& payload, const Answer& answer);
+
+}  // namespace seatbelt

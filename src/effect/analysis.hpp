@@ -1,0 +1,44 @@
+// Everything that one call would do.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "effect/command.hpp"
+#include "effect/effect.hpp"
+#include "effect/flow.hpp"
+
+namespace seatbelt {
+
+class Analysis {
+ public:
+  /// In the order in which they would happen.
+  std::vector<Effect> effects;
+  std::vector<Command> commands;
+  FlowGraph flows;
+  /// The limit that cut the analysis short, as a sentence. The effects found until then stand.
+  std::optional<std::string> limit;
+
+  /// `environment` with one variable exported, or unset if there is no value.
+  /// Unsetting the empty name clears them all.
+  Environment bind(Environment environment, std::string name, std::optional<Value> value);
+  /// What the call made of a variable: null if it left it alone, an empty optional if it unset it.
+  /// The pointer lasts until the next `bind`.
+  const std::optional<Value>* variable(Environment environment, std::string_view name) const;
+
+  /// The effect in a few printable words, such as `read /app/.env`. Text that came out of a file is
+  /// left out, since it could be a secret.
+  std::string describe(const Effect& effect) const;
+
+ private:
+  struct Binding {
+    std::string name;
+    std::optional<Value> value;
+    Environment previous = Environment::inherited;
+  };
+  std::vector<Binding> bindings_;
+};
+
+}  // namespace seatbelt

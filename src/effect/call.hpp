@@ -1,0 +1,92 @@
+// A tool call, in terms that no longer depend on the agent that made it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "effect/selection.hpp"
+
+namespace seatbelt {
+
+enum class Agent : std::uint8_t { claude, codex, copilot, gemini, opencode, cursor };
+
+/// As policies and the command line spell them, in the order of Agent.
+inline constexpr std::array<std::string_view, 6> kAgentNames{"claude", "codex",    "copilot",
+                                                             "gemini", "opencode", "cursor"};
+
+constexpr std::string_view name_of(Agent agent) { return kAgentNames[static_cast<std::size_t>(agent)]; }
+
+/// What a tool does. Paths are as the agent sent them: absolute, under `~`, or relative to Call::folder.
+namespace action {
+struct Shell {
+  std::string command;
+};
+/// Shows a file to the model.
+struct Read {
+  std::string path;
+};
+struct Write {
+  std::string path;
+};
+struct Delete {
+  std::string path;
+};
+struct Search {
+  std::string path;
+  /// `root` is left empty.
+  Selection selection;
+  /// False if it shows only names or counts.
+  bool shows_lines = true;
+};
+struct Fetch {
+  std::string url;
+};
+/// In the format that starts `*** Begin Patch`.
+struct Patch {
+  std::string text;
+};
+/// Code in a language that seatbelt does not read, such as PowerShell.
+struct OpaqueCode {
+  std::string language;
+};
+}  // namespace action
+
+using Action = std::variant<action::Shell, action::Read, action::Write, action::Delete, action::Search,
+                            action::Fetch, action::Patch, action::OpaqueCode>;
+
+struct Call {
+  Agent agent = Agent::claude;
+  /// The top conversation's id: a sub-agent's call has its parent's, where the payload links them.
+  std::string conversation;
+  /// Empty unless a sub-agent calls.
+  std::string subagent;
+  std::string transcript;
+  /// Absolute: where the tool runs.
+  std::string folder;
+  /// Absolute: where the agent itself works. Differs from `folder` when the tool names its own.
+  std::string workspace;
+  /// The tool's name as sent.
+  std::string tool;
+  /// Other names that `tool` rules match, so that one rule serves every agent: `Bash`, `mcp__server__tool`.
+  std::vector<std::string> tool_aliases;
+  /// The tool's arguments; may be null.
+  std::shared_ptr<const nlohmann::json> input;
+  /// Empty for a tool that seatbelt knows only by name.
+  std::vector<Action> actions;
+  /// The agent can later type into a process that this call starts, and no hook will see that.
+  bool unchecked_input = false;
+
+  /// The shell command, if the call is one.
+  const std::string* command() const;
+  /// The field of the input at a JSON pointer, as text; for an array, each element.
+  std::vector<std::string> input_field(std::string_view pointer) const;
+};
+
+}  // namespace seatbelt

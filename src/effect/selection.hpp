@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace seatbelt {
+
+/// Which of the paths below a folder a search or a listing picks.
+struct Selection {
+  enum class Type : std::uint8_t { any, file, folder };
+  enum class Syntax : std::uint8_t { basic, extended, literal };
+
+  /// Absolute and normalised.
+  std::string root;
+  /// Globs, with `{a,b}` choices, on the base name or, if they hold a `/`, on the end of the path.
+  /// With none, every name is included. An excluded folder is not entered.
+  std::vector<std::string> include, exclude;
+  Type type = Type::any;
+  std::optional<unsigned> max_depth;
+  bool skips_hidden = false;
+  /// Leaves out what git ignores.
+  bool skips_ignored = false;
+
+  /// If any: only files with a line that one of these regular expressions matches.
+  std::vector<std::string> lines;
+  Syntax syntax = Syntax::basic;
+  bool ignores_case = false;
+};
+
+}  // namespace seatbelt

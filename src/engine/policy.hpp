@@ -1,0 +1,40 @@
+// The rules in force: compiled units in their layers.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/unit.hpp"
+
+namespace seatbelt {
+
+/// Rules of `administrator` cannot be overridden; the rest run from far to near.
+enum class Layer : std::uint8_t { administrator, builtin, user, project };
+
+/// Cheap to copy, so a call can be judged with and without some of its parts.
+struct Policy {
+  struct Part {
+    const Unit* unit = nullptr;
+    Layer layer = Layer::builtin;
+    /// Among project files, higher is nearer. A pack shares the layer and nearness of its user.
+    unsigned nearness = 0;
+    /// What relative paths are relative to; empty for the current project.
+    std::string folder;
+    /// Keeps `unit` alive; null for a unit that is embedded in the binary.
+    std::shared_ptr<flat::Arena> arena;
+  };
+
+  /// In the order loaded: built-in, administrator, user, then projects from far to near.
+  std::vector<Part> parts;
+  /// The packs that `use` can name.
+  std::vector<const Unit*> packs;
+
+  /// The value that wins among the parts up to the `nearest` layer: the administrator's, else the nearest.
+  std::optional<std::string_view> setting(std::string_view name, Layer nearest = Layer::project) const;
+};
+
+}  // namespace seatbelt

@@ -1,0 +1,56 @@
+// Policy files compiled together: one file with those that it uses, a pack, or all the built-in ones.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "effect/decision.hpp"
+#include "engine/declaration.hpp"
+#include "engine/flat.hpp"
+#include "engine/library.hpp"
+#include "lang/syntax.hpp"
+
+namespace seatbelt {
+
+struct Rule {
+  /// Empty if it has none.
+  flat::Text name;
+  flat::Text file;
+  std::uint32_t line = 0;
+  flat::Text reason;
+  /// The rule as written, for `seatbelt rules`. Never shown to an agent.
+  flat::Text source;
+  Decision decision = Decision::deny;
+  bool is_default = false;
+  bool is_protected = false;
+  flat::List<flat::Text> overrides;
+};
+
+/// A `let`, or a `+=`.
+struct NamedSet {
+  flat::Text name;
+  syntax::Type type = syntax::Type::paths;
+  bool extends = false;
+};
+
+struct Setting {
+  flat::Text name, value;
+};
+
+struct Unit {
+  /// A pack's name; otherwise empty.
+  flat::Text pack;
+  /// The packs that it uses.
+  flat::List<flat::Text> packs;
+  flat::List<Rule> rules;
+  flat::List<NamedSet> sets;
+  flat::List<Setting> settings;
+  Declarations declarations;
+  Libraries libraries;
+};
+
+/// The files must have passed the checker. `outer` holds the units loaded before.
+const Unit& compile(std::span<const syntax::File> files, std::span<const Unit* const> outer,
+                    flat::Arena& arena, Diagnostics& diagnostics);
+
+}  // namespace seatbelt

@@ -1,0 +1,151 @@
+// The syntax tree of a policy file. Strings have their escapes decoded; spans cover the text as typed.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "effect/decision.hpp"
+#include "effect/effect.hpp"
+#include "lang/diagnostic.hpp"
+#include "text/span.hpp"
+
+namespace seatbelt::syntax {
+
+struct Token {
+  /// A pattern's text is what stands between its backticks.
+  enum class Kind : std::uint8_t { word, string, pattern, number };
+  Kind kind = Kind::word;
+  std::string text;
+  Span span;
+};
+
+enum class Type : std::uint8_t { paths, domains, commands, names };
+
+/// The type of an effect's targets.
+constexpr Type type_of(EffectKind kind) {
+  if (kind == EffectKind::run) return Type::commands;
+  if (kind == EffectKind::read || kind == EffectKind::write || kind == EffectKind::remove) return Type::paths;
+  return kind == EffectKind::connect || kind == EffectKind::send ? Type::domains : Type::names;
+}
+
+struct Target {
+  /// A word is `any`, `unknown` or the name of a set.
+  Token token;
+  /// `itself home`: the path, but not what lies below it.
+  bool itself = false;
+};
+
+struct Targets {
+  std::vector<Target> included, excepted;
+};
+
+struct Condition {
+  enum class Kind : std::uint8_t {
+    all,
+    any,
+    negation,  // of `operands`
+    by,
+    under,
+    cwd,
+    branch,
+    exists,
+    agent,  // with `targets`
+    from,
+    after,  // with `effects` and `targets`
+    env,
+    input,  // with `key` and `targets`
+    recursive,
+    subagent,
+    remote,
+    appends,
+    dry_run,
+  };
+  Kind kind = Kind::all;
+  std::vector<Condition> operands;
+  std::vector<EffectKind> effects;
+  Token key;
+  Targets targets;
+  Span span;
+};
+
+/// `with file "a" "text"`: one fact about the machine or the caller of an example.
+struct Context {
+  Token keyword;
+  std::vector<Token> values;
+};
+
+/// A shell command, or with `tool` a call such as `read "a"` or `tool "mcp__x__y"`.
+struct Example {
+  std::optional<Token> tool;
+  Token text;
+  std::vector<Context> context;
+  Span span;
+};
+
+struct Rule {
+  bool is_default = false;
+  /// No `overrides` drops it, and only built-in and administrator sets count for it.
+  bool is_protected = false;
+  Decision decision = Decision::deny;
+  std::optional<Token> name;
+  std::vector<EffectKind> effects;
+  Targets targets;
+  /// All must hold. An `unless` clause is a negation.
+  std::vector<Condition> conditions;
+  std::optional<Token> reason;
+  std::vector<Token> overrides;
+  std::vector<Example> matches, ignores;
+  Span span;
+};
+
+/// `let name = type targets`, or without a type `name += targets`.
+struct Set {
+  Token name;
+  std::optional<Type> type;
+  Targets targets;
+  Span span;
+};
+
+struct Use {
+  /// A word names a pack, a string a file.
+  Token what;
+};
+
+struct Setting {
+  Token name, value;
+};
+
+/// `test deny "git push"`: the verdict of the whole policy.
+struct Test {
+  std::optional<Token> name;
+  Decision decision = Decision::pass;
+  std::vector<Example> examples;
+  Span span;
+};
+
+/// Tokens between commas. `...` is a word of its own.
+using Group = std::vector<Token>;
+
+/// `keyword head [":" tail] ["{" body "}"]`: a `command`, `form` or `library`, or one of their members.
+struct Member {
+  Token keyword;
+  std::vector<Group> head, tail;
+  std::vector<Member> body;
+  Span span;
+};
+
+struct File {
+  std::shared_ptr<const Source> source;
+  std::vector<Rule> rules;
+  std::vector<Set> sets;
+  std::vector<Use> uses;
+  std::vector<Setting> settings;
+  std::vector<Test> tests;
+  std::vector<Member> declarations;
+};
+
+}  // namespace seatbelt::syntax

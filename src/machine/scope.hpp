@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "effect/command.hpp"
+#include "effect/value.hpp"
+#include "text/span.hpp"
+
+namespace seatbelt {
+
+/// Where something happens. Every effect is recorded in a scope.
+struct Scope {
+  /// Absolute and normalised, or starting with a hole.
+  Value folder;
+  Environment environment = Environment::inherited;
+  /// The command that causes effects here, and encloses commands started here.
+  CommandId command = kNoCommand;
+  /// The part of the call's command text to blame.
+  Span span;
+  /// On another machine or in a container.
+  bool remote = false;
+  /// Inside a script that was read from disk.
+  bool definite_only = false;
+  /// The path of the script that is being followed, if any; lasts as long as the Machine.
+  std::string_view script;
+  /// How many commands and scripts enclose this one.
+  unsigned depth = 0;
+};
+
+/// One word of a command, after expansion.
+struct Argument {
+  Value value;
+  Span span;
+  /// It came from the glob `FOLDER/*` or `*`, which takes the whole folder, whether or not it matched.
+  bool sweeps_folder = false;
+};
+
+}  // namespace seatbelt

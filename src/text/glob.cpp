@@ -1,0 +1,120 @@
+#include "text/glob.hpp"
+
+#include <cctype>
+#include <optional>
+
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr std::string_view kSpecial = "*?[]\\";
+
+bool in_class(std::string_view name, char c) {
+  const auto byte = static_cast<unsigned char>(c);
+  if (name == "alpha") return is_letter(c);
+  if (name == "digit") return is_digit(c);
+  if (name == "alnum") return is_letter(c) || is_digit(c);
+  if (name == "upper") return std::isupper(byte) != 0;
+  if (name == "lower") return std::islower(byte) != 0;
+  if (name == "space") return std::isspace(byte) != 0;
+  if (name == "blank") return std::isblank(byte) != 0;
+  if (name == "punct") return std::ispunct(byte) != 0;
+  if (name == "xdigit") return std::isxdigit(byte) != 0;
+  return std::isprint(byte) != 0;
+}
+
+struct Step {
+  bool matches;
+  std::size_t length;
+};
+
+/// Tries the bracket expression that starts the pattern; nothing if it is never closed.
+std::optional<Step> try_bracket(std::string_view pattern, char c) {
+  const bool negated = pattern.size() > 1 && (pattern[1] == '!' || pattern[1] == '^');
+  const std::size_t first = negated ? 2 : 1;
+  bool found = false;
+  for (std::size_t at = first; at < pattern.size(); ++at) {
+    if (pattern[at] == ']' && at > first) return Step{found != negated, at + 1};
+    const auto class_end = pattern.substr(at).starts_with("[:") ? pattern.find(":]", at + 2) : pattern.npos;
+    if (class_end != pattern.npos) {
+      found = found || in_class(pattern.substr(at + 2, class_end - at - 2), c);
+      at = class_end + 1;
+      continue;
+    }
+    if (pattern[at] == '\\' && at + 1 < pattern.size()) ++at;
+    const char low = pattern[at];
+    if (at + 2 < pattern.size() && pattern[at + 1] == '-' && pattern[at + 2] != ']') at += 2;
+    found = found || (c >= low && c <= pattern[at]);
+  }
+  return std::nullopt;
+}
+
+/// Tries the element that starts the pattern, which is not `*`, on one character.
+Step try_element(std::string_view pattern, char c) {
+  if (pattern[0] == '?') return {true, 1};
+  if (pattern[0] == '\\' && pattern.size() > 1) return {pattern[1] == c, 2};
+  if (pattern[0] == '[') {
+    if (const auto step = try_bracket(pattern, c)) return *step;
+  }
+  return {pattern[0] == c, 1};
+}
+
+}  // namespace
+
+bool is_glob(std::string_view pattern) {
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    const char c = pattern[at];
+    if (c == '*' || c == '?' || (c == '[' && try_bracket(pattern.substr(at), 'x'))) return true;
+    if (c == '\\') ++at;
+  }
+  return false;
+}
+
+std::string glob_escape(std::string_view text) {
+  std::string pattern;
+  for (const char c : text) {
+    if (contains(kSpecial, c)) pattern += '\\';
+    pattern += c;
+  }
+  return pattern;
+}
+
+bool glob_match(std::string_view pattern, std::string_view text) {
+  // Only the latest `*` ever needs to take more text, so there is one point to go back to.
+  std::size_t p = 0, t = 0, after_star = pattern.npos, star_took = 0;
+  while (t < text.size()) {
+    if (p < pattern.size() && pattern[p] == '*') {
+      after_star = ++p;
+      star_took = t;
+      if (p == pattern.size()) return true;
+      continue;
+    }
+    const Step step =
+        p < pattern.size() && text[t] != kHole ? try_element(pattern.substr(p), text[t]) : Step{};
+    if (step.matches) {
+      p += step.length;
+      ++t;
+    } else if (after_star != pattern.npos) {
+      p = after_star;
+      t = ++star_took;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', p) == pattern.npos;
+}
+
+Truth glob_truth(std::string_view pattern, std::string_view text) {
+  if (glob_match(pattern, text)) return Truth::yes;
+  if (!contains(text, kHole)) return Truth::no;
+  const auto start = pattern.substr(0, pattern.find_first_of(kSpecial));
+  const auto end = pattern.substr(pattern.find_last_of(kSpecial) + 1);
+  const auto known_start = text.substr(0, text.find(kHole));
+  const auto known_end = text.substr(text.rfind(kHole) + 1);
+  const bool fits = (start.starts_with(known_start) || known_start.starts_with(start)) &&
+                    (end.ends_with(known_end) || known_end.ends_with(end));
+  return fits ? Truth::maybe : Truth::no;
+}
+
+}  // namespace seatbelt

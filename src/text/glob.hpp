@@ -1,0 +1,23 @@
+// Shell-style globs (`*`, `?`, `[a-z]`, `[!a]`, `[[:digit:]]`, `\x`) over text that may have holes.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "text/truth.hpp"
+
+namespace seatbelt {
+
+/// Stands for a run of text that is known only at run time. No argument, variable or path holds a NUL.
+inline constexpr char kHole = '\0';
+
+/// Whether the pattern has an unescaped wildcard.
+bool is_glob(std::string_view pattern);
+/// The pattern that matches just this text.
+std::string glob_escape(std::string_view text);
+/// `/` is an ordinary character here, and only `*` matches a hole.
+bool glob_match(std::string_view pattern, std::string_view text);
+/// Whether the text matches however its holes are filled (yes), in some way (maybe) or in none (no).
+Truth glob_truth(std::string_view pattern, std::string_view text);
+
+}  // namespace seatbelt
