@@ -22,7 +22,7 @@ const std::optional<Value>* Analysis::variable(Environment environment, std::str
 
 std::string Analysis::describe(const Effect& effect) const {
   constexpr std::size_t kLongest = 200;
-  const std::string kind(name_of(effect.kind));
+  std::string kind(name_of(effect.kind));
   const std::string& target = effect.target.pattern;
   if (target.empty()) return kind;
   if (target == Value::unknown().pattern) return kind + " unknown";

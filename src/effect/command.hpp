@@ -49,6 +49,8 @@ struct Command {
   CommandId parent = kNoCommand;
   /// Absolute, or starting with a hole.
   Value folder;
+  /// The branch that an earlier command of the call checked out there, if any.
+  std::optional<Value> branch;
   Environment environment = Environment::inherited;
   /// It runs on another machine or in a container.
   bool remote = false;

@@ -2,13 +2,17 @@
 // so far, so that a later step sees it. Paths may be relative to the scope's folder.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "effect/analysis.hpp"
 #include "host/host.hpp"
+#include "machine/overlay.hpp"
 #include "machine/scope.hpp"
 
 namespace seatbelt {
@@ -17,6 +21,17 @@ struct Access {
   bool recursive = false;
   bool appends = false;
   std::shared_ptr<const Selection> selection;
+};
+
+/// What lies behind a value that stands for a file on disk.
+struct DiskFile {
+  /// Lasts as long as the Machine.
+  std::string_view path;
+  /// Followed by what the call appended. Without a byte-order mark, carriage returns or NULs.
+  FileText contents;
+  bool is_binary = false;
+  /// The call has changed it in some unknown way.
+  bool edited = false;
 };
 
 class Machine {
@@ -35,12 +50,18 @@ class Machine {
   Value read(const Value& path, const Scope& scope, const Access& access = {});
   /// Writing to /dev/stderr, /dev/stdout or /dev/tty is a `print`.
   void write(const Value& path, const Value& contents, const Scope& scope, const Access& access = {});
+  /// Reads a file and writes it back changed.
+  void edit(const Value& path, Flow added, const Scope& scope);
   void remove(const Value& path, const Scope& scope, const Access& access = {});
   void make_folder(const Value& path, const Scope& scope);
   void make_link(const Value& path, const Value& target, const Scope& scope);
   void make_fifo(const Value& path, const Scope& scope);
   /// A path such as /dev/fd/63 from which `contents` can be read without an effect, for `<(...)`.
+  /// What is written to the path is added to them, for `>(...)`.
   Value offer(Value contents);
+  /// A path that stands for each one that the selection picks below `root`, as `find` would print
+  /// it. `origin` is the flow of the listing command's `run`.
+  Value listed(const Value& root, Selection selection, Flow origin, const Scope& scope);
 
   /// Connects to a URL, `host:port` or `user@host`, and returns the flow of the answer.
   /// With `sent`, or with a file's data in the address, it is a send too.
@@ -57,6 +78,16 @@ class Machine {
 
   // These cause no effect.
 
+  /// The file that a value from `read` stands for, if the call has not replaced its text.
+  std::optional<DiskFile> look_behind(const Value& value) const;
+  /// The value with the text of that file in place of its hole; unchanged if there is none.
+  Value reveal(const Value& value, const Scope& scope) const;
+  /// What `read` would yield, for a file that a program consults.
+  Value peek(const Value& path, const Scope& scope);
+  /// The value with more data in it. If it stood for a file, it still does.
+  Value carry(Value value, Flow more);
+  /// Whether data that was read from a file, or the whole environment, reaches the flow.
+  bool holds_file_data(Flow flow) const;
   /// Absolute and normalised, or starting with a hole.
   Value locate(const Value& path, const Scope& scope) const;
   /// Follows links. Nothing if the path is remote or not known.
@@ -65,8 +96,29 @@ class Machine {
   std::vector<FolderEntry> list(const Value& folder, const Scope& scope) const;
 
  private:
+  struct Listing {
+    EffectId origin = 0;
+    std::shared_ptr<const Selection> selection;
+  };
+
+  Flow add(Effect effect, const Scope& scope);
+  /// The overlay's name for a path.
+  std::string resolve(const Value& path, const Scope& scope, bool follow_last = true) const;
+  Effect path_effect(EffectKind kind, const Value& path, const Scope& scope, const Access& access) const;
+  std::shared_ptr<const Selection> selection_behind(const Value& located) const;
+  Value contents_of(const std::string& resolved, Flow flow, const Scope& scope);
+  std::optional<Value> read_device(const Value& path, const Scope& scope);
+  bool write_device(const Value& path, const Value& contents, const Scope& scope);
+
   Analysis& analysis_;
   const Host& host_;
+  Overlay overlay_;
+  std::vector<Value> offers_;
+  /// By the path that stands for the listed ones.
+  std::multimap<std::string, Listing> listings_;
+  std::set<std::string> disk_paths_;
+  /// The flows of the values that stand for a file on disk.
+  std::map<Flow, const std::string*> disk_file_of_;
 };
 
 }  // namespace seatbelt

@@ -22,6 +22,8 @@ struct Scope {
   bool remote = false;
   /// Inside a script that was read from disk.
   bool definite_only = false;
+  /// It may not happen although later commands do, so what it writes does not replace what was there.
+  bool uncertain = false;
   /// The path of the script that is being followed, if any; lasts as long as the Machine.
   std::string_view script;
   /// How many commands and scripts enclose this one.

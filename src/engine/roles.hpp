@@ -1,0 +1,60 @@
+// The vocabulary of `command` declarations. Each list of words is in the order of its enum.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace seatbelt {
+
+// clang-format off
+enum class Role : std::uint8_t {
+  text, use, read, write, remove, append, edit, mkdir, fifo, copy, move, link, destination, chdir,
+  search, list, regex, include, exclude, depth, type, negation, alternative, prune,
+  connect, send, port, body, upload, header, method,
+  refspec, checkout, git_alias, git_setting,
+  getenv, assign, unset, run, item, placeholder, argument,
+  package_task, make_task, just_task, task_file,
+  shell, python, javascript, perl, ruby, php, awk, sed, sql, patch, code,
+  form,
+};
+inline constexpr std::string_view kRoleWords =
+    "text use read write delete append edit mkdir fifo copy move link destination chdir "
+    "search list regex include exclude depth type not or prune "
+    "connect send port body upload header method "
+    "refspec checkout git-alias git-setting "
+    "getenv assign unset run item placeholder argument "
+    "package-task make-task just-task task-file "
+    "shell python javascript perl ruby php awk sed sql patch code";
+
+enum class Refinement : std::uint8_t {
+  recursive, remote, attached, same, package, existing, by_default, folder, script,
+};
+inline constexpr std::string_view kRefinementWords =
+    "recursive remote attached same package existing default folder script";
+
+enum class Trait : std::uint8_t {
+  ordered, single_dash, bare_flags, abbreviates, partial, dry_run, help, recursive, remote, sends, relays,
+  interactive, clears_environment, extended, literal, ignores_case, inverted, skips_hidden, skips_ignored,
+};
+inline constexpr std::string_view kTraitWords =
+    "ordered single-dash bare-flags abbreviates partial dry-run help recursive remote sends relays "
+    "interactive clears-environment extended literal ignores-case inverted skips-hidden skips-ignored";
+// clang-format on
+
+enum class Output : std::uint8_t { input, lines, arguments, names, summary, templates, unspecified };
+inline constexpr std::string_view kOutputWords = "input lines arguments names summary";
+
+constexpr bool is_code(Role role) { return role >= Role::shell && role <= Role::code; }
+
+/// A set of the values of a small enum.
+template <class Enum>
+struct Flags {
+  std::uint32_t bits = 0;
+
+  constexpr bool has(Enum value) const { return (bits >> static_cast<unsigned>(value) & 1U) != 0; }
+  constexpr void add(Enum value) { bits |= 1U << static_cast<unsigned>(value); }
+  constexpr Flags without(Flags other) const { return {bits & ~other.bits}; }
+  constexpr Flags operator|(Flags other) const { return {bits | other.bits}; }
+};
+
+}  // namespace seatbelt
