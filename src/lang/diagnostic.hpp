@@ -5,21 +5,39 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "text/span.hpp"
 
 namespace seatbelt {
 
+/// Both count from 1. A column is a character, however many bytes it takes.
+struct Place {
+  std::uint32_t line = 1;
+  std::uint32_t column = 1;
+};
+
 struct Source {
   std::string path;
   std::string text;
+  /// Filled by the first question about a place.
+  mutable std::vector<std::uint32_t> line_starts;
+
+  std::uint32_t line_of(std::uint32_t offset) const;
+  Place place_of(std::uint32_t offset) const;
+  /// The line that holds an offset, without its line break or a byte-order mark.
+  Span line_around(std::uint32_t offset) const;
 };
 
 /// The numbers are stable: SB2001 is Code{2001}. lang/codes.hpp explains each.
 enum class Code : std::uint16_t;
 
 enum class Severity : std::uint8_t { warning, error };
+
+constexpr std::string_view name_of(Severity severity) {
+  return severity == Severity::error ? "error" : "warning";
+}
 
 struct Fix {
   Span span;
@@ -37,6 +55,14 @@ struct Diagnostic {
 };
 
 using Diagnostics = std::vector<Diagnostic>;
+
+/// Adds a finding with the severity of its code. The result lasts until the next one is added.
+Diagnostic& report(Diagnostics& diagnostics, Code code, std::shared_ptr<const Source> source, Span span,
+                   std::string message, std::string help = {});
+/// If the text at the finding's span is a likely misspelling of a candidate, makes that its help and its fix.
+void suggest(Diagnostic& diagnostic, const std::vector<std::string_view>& candidates);
+/// Text from a policy as messages show it: in backticks, printable and of bounded length.
+std::string cited(std::string_view text);
 
 bool has_errors(const Diagnostics& diagnostics);
 /// With the source line, a caret and the help, for the policy's author.

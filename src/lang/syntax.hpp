@@ -1,10 +1,12 @@
 // The syntax tree of a policy file. Strings have their escapes decoded; spans cover the text as typed.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -24,6 +26,13 @@ struct Token {
 };
 
 enum class Type : std::uint8_t { paths, domains, commands, names };
+
+/// As policies spell them, in the order of Type.
+inline constexpr std::array<std::string_view, 4> kTypeNames{"paths", "domains", "commands", "names"};
+
+/// The sets of paths that the engine computes, and no file defines.
+inline constexpr std::array<std::string_view, 6> kPredefinedSets{
+    "project", "new", "unsaved", "seatbelt-binary", "seatbelt-config", "seatbelt-state"};
 
 /// The type of an effect's targets.
 constexpr Type type_of(EffectKind kind) {
@@ -146,6 +155,8 @@ struct File {
   std::vector<Setting> settings;
   std::vector<Test> tests;
   std::vector<Member> declarations;
+  /// The text that was skipped after syntax errors.
+  std::vector<Span> broken;
 };
 
 }  // namespace seatbelt::syntax
