@@ -1,0 +1,97 @@
+#include "cli/parser.hpp"
+
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "cli/about.hpp"
+#include "cli/subcommand.hpp"
+#include "host/descriptor.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr int kWrongUse = 2;
+
+void add_parameter(CLI::App& parser, const Parameter& parameter, Arguments& arguments) {
+  const std::string name(parameter.name), help(parameter.help);
+  const bool is_operand = !name.starts_with('-');
+  if (!is_operand && parameter.value.empty()) {
+    parser.add_flag_callback(
+        name, [&] { arguments.given[parameter.name]; }, help);
+    return;
+  }
+  const auto keep = [&](const CLI::results_t& values) {
+    arguments.given[parameter.name] = values;
+    return true;
+  };
+  CLI::Option* const option = parser.add_option(name, keep, help);
+  option->type_name(std::string(parameter.value))->required(parameter.count == Parameter::Count::one);
+  if (parameter.count == Parameter::Count::many) {
+    option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (is_operand) option->expected(1, -1);
+  }
+  if (!parameter.choices.empty()) {
+    option->check(
+        CLI::IsMember(std::vector<std::string>(parameter.choices.begin(), parameter.choices.end())));
+  }
+}
+
+int refuse(const std::string& problem) {
+  print_error("seatbelt: " + problem + "\n");
+  return kWrongUse;
+}
+
+/// CLI11 would only say that the word was not expected.
+std::string unknown_subcommand(std::string_view word, const std::vector<Subcommand>& known) {
+  std::vector<std::string_view> names;
+  names.reserve(known.size());
+  for (const Subcommand& subcommand : known) names.push_back(subcommand.name);
+  const auto meant = nearest(word, names);
+  return "there is no subcommand `" + printable(word) + "`" +
+         (meant ? "; the nearest is `" + std::string(*meant) + "`" : "");
+}
+
+int parse_and_run(int count, const char* const* words) {
+  CLI::App parser(std::string(program_description()), "seatbelt");
+  parser.set_version_flag("--version", "seatbelt " + std::string(program_version()));
+  parser.require_subcommand(0, 1);
+  const std::vector<Subcommand> known = subcommands();
+  const Subcommand* chosen = nullptr;
+  Arguments arguments;
+  for (const Subcommand& subcommand : known) {
+    CLI::App* const part =
+        parser.add_subcommand(std::string(subcommand.name), std::string(subcommand.summary));
+    part->footer(std::string(subcommand.description));
+    part->preparse_callback([&](std::size_t) { chosen = &subcommand; });
+    for (const Parameter& parameter : subcommand.parameters) add_parameter(*part, parameter, arguments);
+  }
+
+  try {
+    parser.parse(count, words);
+  } catch (const CLI::Success& request) {
+    return parser.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const bool is_unknown = chosen == nullptr && count > 1 && words[1][0] != '-';
+    const std::string topic = chosen != nullptr ? std::string(chosen->name) + " " : "";
+    return refuse((is_unknown ? unknown_subcommand(words[1], known) : printable(error.what())) +
+                  "\nRun `seatbelt " + topic + "--help` for the usage.");
+  }
+  if (chosen != nullptr) return chosen->run(arguments);
+  print_error(parser.help());
+  return kWrongUse;
+}
+
+}  // namespace
+
+int run_command_line(int count, const char* const* arguments) {
+  try {
+    return parse_and_run(count, arguments);
+  } catch (const std::exception& error) {
+    return refuse(error.what());
+  }
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,69 @@
+// Finds and loads the policies that apply in a folder.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/load.hpp"
+#include "engine/policy.hpp"
+#include "host/host.hpp"
+
+namespace seatbelt {
+
+enum class Trust : std::uint8_t {
+  /// The administrator's or the user's own.
+  implied,
+  pinned,
+  /// It was pinned, but it or a file that it uses has changed since.
+  changed,
+  none,
+};
+
+/// One policy file that exists, with those that it uses.
+struct PolicyFile {
+  std::string path;
+  Layer layer = Layer::project;
+  unsigned nearness = 0;
+  Trust trust = Trust::implied;
+  Loaded loaded;
+
+  bool is_trusted() const { return trust == Trust::implied || trust == Trust::pinned; }
+  bool is_broken() const { return has_errors(loaded.diagnostics); }
+};
+
+/// To judge by one policy alone: `Layers{.stages = {{policy}}, .project = folder}`.
+struct Layers {
+  struct Stage {
+    Policy policy;
+    /// The untrusted file that this stage adds to the one before; empty in the first.
+    std::string untrusted;
+    /// That file declares programs or functions, so the call must be analysed again.
+    bool declares = false;
+  };
+  /// The first holds all that is trusted, and each later one an untrusted file more. A call gets the
+  /// strictest of their verdicts, so an untrusted file loosens nothing, not even another one.
+  std::vector<Stage> stages;
+  /// The folder of the set `project`; empty if there is none.
+  std::string project;
+  /// In the order loaded, broken ones included.
+  std::vector<PolicyFile> files;
+
+  /// The source of every setting.
+  const Policy& trusted() const { return stages.front().policy; }
+  /// Every rule that compiled, trusted or not.
+  const Policy& all() const { return stages.back().policy; }
+};
+
+/// Loads the built-in, administrator's and user's policies, and the `.seatbelt` files in and above
+/// each of `folders`. The first of those is where the conversation began, and gives the project.
+Layers load_layers(const std::vector<std::string>& folders, const Host& host);
+
+/// The git root of the folder, or else the folder; empty in place of the home folder or one above it.
+std::string project_of(const std::string& folder, const Host& host);
+/// The `.seatbelt` files in and above the folders, from far to near, with links in their folders resolved.
+std::vector<std::string> project_policies(const std::vector<std::string>& folders, const Host& host);
+
+}  // namespace seatbelt

@@ -1,0 +1,90 @@
+#include "host/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <utility>
+
+#include "host/descriptor.hpp"
+#include "host/links.hpp"
+#include "host/system_host.hpp"
+#include "text/path.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// The owner comes first because changing it clears the setuid bit.
+bool copy_owner_and_mode(const struct stat& old, int descriptor) {
+  const bool owned = fchown(descriptor, old.st_uid, old.st_gid) == 0 || errno == EPERM;
+  return owned && fchmod(descriptor, old.st_mode & 07777U) == 0;
+}
+
+}  // namespace
+
+FileText read_file(const std::string& path, std::size_t max_bytes) {
+  using enum FileText::Problem;
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return {errno == ENOENT || errno == ENOTDIR ? missing : unreadable};
+  if (!S_ISREG(status.st_mode)) return {not_regular};
+  if (std::cmp_greater(status.st_size, max_bytes)) return {too_large};
+  const Descriptor file = open_file(path, O_RDONLY);
+  auto text = file ? read_all(file.get(), max_bytes) : std::nullopt;
+  if (!text) return {unreadable};
+  if (text->size() > max_bytes) return {too_large};
+  return {.text = std::move(*text)};
+}
+
+std::string_view describe(FileText::Problem problem) {
+  constexpr std::array<std::string_view, 5> kPhrases{"is readable", "does not exist", "is not a regular file",
+                                                     "is too large", "cannot be read"};
+  return kPhrases[static_cast<std::size_t>(problem)];
+}
+
+bool make_folders(const std::string& folder, mode_t mode) {
+  const auto make = [&] { return mkdir(folder.c_str(), mode) == 0 || errno == EEXIST; };
+  const std::string parent(parent_path(folder));
+  return make() || (errno == ENOENT && parent != folder && make_folders(parent, mode) && make());
+}
+
+void replace_file(const std::string& path, std::string_view text, mode_t new_mode) {
+  const std::string target = resolve_links(absolute_path(path), SystemHost());
+  const std::string folder(parent_path(target));
+  if (!make_folders(folder, new_mode == kPrivateFile ? kPrivateFolder : 0777))
+    throw_system_error("make", folder);
+
+  struct stat old {};
+  const bool exists = stat(target.c_str(), &old) == 0;
+  if (exists ? !S_ISREG(old.st_mode) : errno != ENOENT) {
+    if (exists) errno = EINVAL;
+    throw_system_error("replace", path);
+  }
+  const std::string draft = join_path(folder, ".seatbelt-draft-" + std::to_string(getpid()));
+  unlink(draft.c_str());
+  const Descriptor file(
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? kPrivateFile : new_mode));
+  if (!file) throw_system_error("write", path);
+  if (!write_all(file.get(), text) || (exists && !copy_owner_and_mode(old, file.get())) ||
+      fsync(file.get()) != 0 || rename(draft.c_str(), target.c_str()) != 0) {
+    const int cause = errno;
+    unlink(draft.c_str());
+    errno = cause;
+    throw_system_error("write", path);
+  }
+}
+
+std::string working_folder() {
+  std::array<char, PATH_MAX> folder{};
+  if (getcwd(folder.data(), folder.size()) == nullptr) throw_system_error("find", "the working folder");
+  return folder.data();
+}
+
+std::string absolute_path(std::string_view path) {
+  return normalise_path(path.starts_with('/') ? std::string(path) : join_path(working_folder(), path));
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,118 @@
+#include "host/git.hpp"
+
+#include <chrono>
+#include <string_view>
+
+#include "host/links.hpp"
+#include "host/process.hpp"
+#include "host/repository.hpp"
+#include "text/path.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt::git {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::chrono::milliseconds kTimeLimit{2000};
+constexpr std::string_view kSeparator{"\0", 1};
+/// The status of `git config` when no key matches.
+constexpr int kNoSuchKey = 1;
+
+/// Shuts out the pager, the file monitor, hooks, and the fetch of a partial clone's missing objects.
+ProcessResult run(const std::string& folder, const Words& arguments) {
+  ProcessRequest request{.arguments = {"git", "-C", folder, "--no-pager", "--no-optional-locks", "-c",
+                                       "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"},
+                         .environment = inherited_variables("PATH HOME XDG_CONFIG_HOME"),
+                         .time_limit = kTimeLimit};
+  request.arguments.insert(request.arguments.end(), arguments.begin(), arguments.end());
+  request.environment->insert(request.environment->end(),
+                              {"GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1", "EMPTY="});
+  return run_process(request);
+}
+
+/// Options that turn off each content filter, which `git status` runs on files that look changed.
+/// Unlike `-c`, `--config-env` can spell a filter whose name holds `=`.
+std::optional<Words> without_filters(const std::string& root) {
+  const ProcessResult keys = run(root, {"config", "-z", "--name-only", "--get-regexp", "^filter\\."});
+  if (!keys.succeeded() && keys.status != kNoSuchKey) return std::nullopt;
+  Words options;
+  for (const std::string_view key : split_words(keys.out, kSeparator)) {
+    options.push_back(std::string("--config-env=").append(key).append("=EMPTY"));
+  }
+  return options;
+}
+
+/// The submodules that are checked out, as absolute paths.
+Words submodules(const std::string& root, const Host& host) {
+  if (host.kind(join_path(root, ".gitmodules")) != FileKind::file) return {};
+  const ProcessResult paths = run(root, {"config", "-z", "-f", ".gitmodules", "--get-regexp", "\\.path$"});
+  Words found;
+  for (const std::string_view entry : split_words(paths.out, kSeparator)) {
+    std::string tree = resolve_links(join_path(root, entry.substr(entry.find('\n') + 1)), host);
+    if (tree != root && is_within(tree, root) && repository_root(tree, host) == tree)
+      found.push_back(std::move(tree));
+  }
+  return found;
+}
+
+/// Git would enter a submodule with that submodule's filters on, so each is asked separately.
+bool collect_uncommitted(const std::string& root, const std::string& path, const Host& host, Words& files) {
+  auto arguments = without_filters(root);
+  if (!arguments) return false;
+  arguments->insert(arguments->end(),
+                    {"--work-tree=.", "--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames",
+                     "--untracked-files=all", "--ignore-submodules=dirty", "--", path});
+  const ProcessResult status = run(root, *arguments);
+  if (!status.succeeded()) return false;
+  for (const std::string_view entry : split_words(status.out, kSeparator)) {
+    const std::string_view state = entry.substr(0, 2);
+    const bool is_gone = state == "D " || state == " D";
+    if (!is_gone && entry.size() > 3) files.push_back(normalise_path(join_path(root, entry.substr(3))));
+  }
+  for (const std::string& tree : submodules(root, host)) {
+    if (is_within(tree, path) && !collect_uncommitted(tree, tree, host, files)) return false;
+  }
+  return true;
+}
+
+/// Git tracks a link, not what it leads to, and takes no path through one.
+std::string as_git_sees(const std::string& path, const Host& host) {
+  return resolve_links(path, false,
+                       [&](const std::string& candidate) { return host.link_target(candidate); });
+}
+
+std::optional<std::string> root_of(const std::string& path, const Host& host) {
+  if (contains(path, '\0')) return std::nullopt;
+  return repository_root(host.kind(path) == FileKind::folder ? path : parent_path(path), host);
+}
+
+}  // namespace
+
+std::optional<std::vector<std::string>> uncommitted(const std::string& path, const Host& host) {
+  const std::string real = as_git_sees(path, host);
+  const auto root = root_of(real, host);
+  Words files;
+  if (!root || !collect_uncommitted(*root, real, host, files)) return std::nullopt;
+  for (std::string& file : files) {
+    if (is_within(file, real)) file.replace(0, real.size(), path);
+  }
+  return files;
+}
+
+bool is_ignored(const std::string& path, const Host& host) {
+  const std::string real = as_git_sees(path, host);
+  const auto root = root_of(real, host);
+  return root && run(*root, {"--work-tree=.", "check-ignore", "--quiet", "--", real}).succeeded();
+}
+
+std::optional<std::string> setting(const std::string& folder, const std::string& key, const Host& host) {
+  if (contains(key, '\0')) return std::nullopt;
+  const auto root = root_of(resolve_links(folder, host), host);
+  ProcessResult value = run(root.value_or("/"), {"config", "-z", "--get", "--", key});
+  if (!value.succeeded() || value.out.empty()) return std::nullopt;
+  value.out.pop_back();
+  return std::move(value.out);
+}
+
+}  // namespace seatbelt::git

@@ -1,0 +1,57 @@
+#include "host/places.hpp"
+
+#include <optional>
+
+#include "host/links.hpp"
+#include "text/path.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr std::string_view kUsualConfig = ".config/seatbelt";
+constexpr std::string_view kUsualState = ".local/state/seatbelt";
+
+/// Nothing if the variable names the usual folder, or is relative, which the XDG specification calls invalid.
+std::optional<std::string> moved_folder(std::string_view variable, std::string_view usual, const Host& host) {
+  const auto base = host.variable(variable);
+  if (!base || !base->starts_with('/')) return std::nullopt;
+  std::string folder = normalise_path(join_path(*base, "seatbelt"));
+  if (folder == join_path(host.home(), usual)) return std::nullopt;
+  return folder;
+}
+
+bool lies_in_project(const std::string& path, const Host& host) {
+  const std::string home = resolve_links(host.home(), host);
+  const std::string real = resolve_links(path, host);
+  for (std::string_view folder = real; !is_within(home, folder); folder = parent_path(folder)) {
+    for (const std::string_view sign : {".git", ".claude"}) {
+      if (host.kind(join_path(folder, sign)) != FileKind::missing) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string config_folder(const Host& host) {
+  return moved_folder("XDG_CONFIG_HOME", kUsualConfig, host).value_or(join_path(host.home(), kUsualConfig));
+}
+
+std::string state_folder(const Host& host) {
+  const auto moved = moved_folder("XDG_STATE_HOME", kUsualState, host);
+  return moved && !lies_in_project(*moved, host) ? *moved : join_path(host.home(), kUsualState);
+}
+
+std::vector<UserPolicy> user_policies(const Host& host) {
+  constexpr std::string_view kName = "policy.seatbelt";
+  std::vector<UserPolicy> policies{{join_path(join_path(host.home(), kUsualConfig), kName)}};
+  if (const auto moved = moved_folder("XDG_CONFIG_HOME", kUsualConfig, host)) {
+    const std::string path = join_path(*moved, kName);
+    if (resolve_links(path, host) != resolve_links(policies.front().path, host)) {
+      policies.push_back({path, lies_in_project(path, host)});
+    }
+  }
+  return policies;
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,135 @@
+#include "host/system_host.hpp"
+
+#include <dirent.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
+
+#include <array>
+#include <climits>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <stdexcept>
+
+#include "host/files.hpp"
+#include "host/git.hpp"
+#include "host/links.hpp"
+#include "text/path.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+template <class Map, class Compute>
+const typename Map::mapped_type& remembered(Map& map, const std::string& key, const Compute& compute) {
+  const auto found = map.find(key);
+  return found != map.end() ? found->second : map.emplace(key, compute()).first->second;
+}
+
+FileKind kind_of(mode_t mode) {
+  if (S_ISREG(mode)) return FileKind::file;
+  if (S_ISDIR(mode)) return FileKind::folder;
+  return S_ISLNK(mode) ? FileKind::link : FileKind::other;
+}
+
+/// The kernel would stop reading the path at a hole.
+bool can_exist(const std::string& path) { return path.size() < PATH_MAX && !contains(path, '\0'); }
+
+std::optional<std::string> read_link(const std::string& path) {
+  std::array<char, PATH_MAX> target;
+  const ssize_t size = readlink(path.c_str(), target.data(), target.size());
+  return size > 0 ? std::optional(std::string(target.data(), static_cast<std::size_t>(size))) : std::nullopt;
+}
+
+/// getpwuid would load shared libraries into a static program.
+std::string account_home() {
+  constexpr std::size_t kMaxBytes = 16U << 20U;
+  constexpr std::size_t kUser = 2, kHome = 5;
+  const FileText accounts = read_file("/etc/passwd", kMaxBytes);
+  for (const std::string_view line : split(accounts.text, '\n')) {
+    const auto fields = split(line, ':');
+    if (fields.size() > kHome && parse_integer(fields[kUser]) == getuid() && fields[kHome].starts_with('/')) {
+      return std::string(fields[kHome]);
+    }
+  }
+  throw std::runtime_error("cannot find the home folder: set HOME to an absolute path");
+}
+
+}  // namespace
+
+FileKind SystemHost::kind(const std::string& path) const {
+  if (!can_exist(path)) return FileKind::missing;
+  return remembered(kinds_, path, [&] {
+    const auto parent = kinds_.find(std::string(parent_path(path)));
+    if (parent != kinds_.end() && parent->second == FileKind::missing) return FileKind::missing;
+    struct stat status {};
+    return lstat(path.c_str(), &status) == 0 ? kind_of(status.st_mode) : FileKind::missing;
+  });
+}
+
+std::optional<std::string> SystemHost::link_target(const std::string& path) const {
+  if (kind(path) != FileKind::link) return std::nullopt;
+  return remembered(links_, path, [&] { return read_link(path); });
+}
+
+FileText SystemHost::read(const std::string& path, std::size_t max_bytes) const {
+  return can_exist(path) ? read_file(path, max_bytes) : FileText{FileText::Problem::missing};
+}
+
+std::vector<FolderEntry> SystemHost::list(const std::string& folder, std::size_t max_entries) const {
+  if (!can_exist(folder)) return {};
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(folder.c_str()), closedir);
+  std::vector<FolderEntry> entries;
+  while (stream && entries.size() < max_entries) {
+    const dirent* const entry = readdir(stream.get());
+    if (entry == nullptr) break;
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    const bool is_typed = entry->d_type != DT_UNKNOWN;
+    entries.push_back(
+        {std::string(name), is_typed ? kind_of(DTTOIF(entry->d_type)) : kind(join_path(folder, name))});
+  }
+  return entries;
+}
+
+std::optional<std::string> SystemHost::variable(std::string_view name) const {
+  const char* const value = std::getenv(std::string(name).c_str());
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::string SystemHost::home() const {
+  if (home_.empty()) {
+    const auto given = variable("HOME");
+    home_ = normalise_path(given && given->starts_with('/') ? *given : account_home());
+  }
+  return home_;
+}
+
+std::string SystemHost::own_program() const {
+#ifdef __APPLE__
+  std::array<char, PATH_MAX> path{};
+  std::uint32_t size = path.size();
+  _NSGetExecutablePath(path.data(), &size);
+  return resolve_links(absolute_path(path.data()), *this);
+#else
+  const std::string link = "/proc/self/exe";
+  return remembered(links_, link, [&] { return read_link(link); }).value_or("/usr/local/bin/seatbelt");
+#endif
+}
+
+std::optional<std::vector<std::string>> SystemHost::uncommitted(const std::string& path) const {
+  return remembered(uncommitted_, path, [&] { return git::uncommitted(path, *this); });
+}
+
+bool SystemHost::is_ignored(const std::string& path) const {
+  return remembered(ignored_, path, [&] { return git::is_ignored(path, *this); });
+}
+
+std::optional<std::string> SystemHost::git_setting(const std::string& folder, const std::string& key) const {
+  return remembered(git_settings_, folder + '\0' + key, [&] { return git::setting(folder, key, *this); });
+}
+
+}  // namespace seatbelt
