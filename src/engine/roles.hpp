@@ -27,10 +27,10 @@ inline constexpr std::string_view kRoleWords =
     "shell python javascript perl ruby php awk sed sql patch code";
 
 enum class Refinement : std::uint8_t {
-  recursive, remote, attached, same, package, existing, by_default, folder, script,
+  recursive, remote, attached, same, package, existing, by_default, folder, script, unsaved,
 };
 inline constexpr std::string_view kRefinementWords =
-    "recursive remote attached same package existing default folder script";
+    "recursive remote attached same package existing default folder script unsaved";
 
 enum class Trait : std::uint8_t {
   ordered, single_dash, bare_flags, abbreviates, partial, dry_run, help, recursive, remote, sends, relays,

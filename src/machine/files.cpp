@@ -8,6 +8,7 @@
 #include "machine/machine.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
+#include "text/utf8.hpp"
 
 namespace seatbelt {
 namespace {
@@ -107,7 +108,10 @@ Value Machine::read(const Value& path, const Scope& scope, const Access& access)
   if (auto contents = read_device({effect.resolved}, scope)) return std::move(*contents);
   const std::string name = name_of(effect, scope);
   const bool is_tree = effect.recursive || effect.selection;
-  const Flow written = effect.from = overlay_.data_at(name, is_tree, flows());
+  // What is unpacked into a folder does not taint the files that were there before.
+  const bool is_new =
+      !overlay_.empty() && (scope.remote || contains(name, kHole) || host_.kind(name) == FileKind::missing);
+  const Flow written = effect.from = overlay_.data_at(name, is_new, is_tree, flows());
   const Flow flow = flows().merge(add(std::move(effect), scope), written);
   return is_tree ? Value::unknown(flow) : contents_of(name, flow, scope);
 }
@@ -134,7 +138,7 @@ std::optional<DiskFile> Machine::look_behind(const Value& value) const {
   // Bash's own test for a file that is not a script.
   file.is_binary = contains(std::string_view(text).substr(0, text.find('\n')), '\0');
   std::erase(text, '\0');
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (contains(text, '\r')) text = replace_all(text, "\r\n", "\n");
   text.append(value.pattern, 1);
   if (file.contents.problem == FileText::Problem::missing && !text.empty()) file.contents.problem = {};
@@ -153,7 +157,9 @@ void Machine::write(const Value& path, const Value& contents, const Scope& scope
   if (write_device({effect.resolved}, contents, scope)) return;
   effect.from = contents.flow;
   const std::string name = name_of(effect, scope);
-  const bool is_tree = effect.selection || (effect.recursive && kind(path, scope) != FileKind::file);
+  const auto existing = kind(path, scope);
+  const bool is_tree =
+      effect.selection || existing == FileKind::folder || (effect.recursive && existing != FileKind::file);
   const bool may_miss = scope.uncertain || !effect.target.is_known();
   add(std::move(effect), scope);
   if (is_tree && contents.flow == Flow::none) return;

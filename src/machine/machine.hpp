@@ -86,6 +86,10 @@ class Machine {
   Value peek(const Value& path, const Scope& scope);
   /// The value with more data in it. If it stood for a file, it still does.
   Value carry(Value value, Flow more);
+  /// Whether the value is a path from `listed`.
+  bool is_listed(const Value& path, const Scope& scope) const {
+    return selection_behind(locate(path, scope)) != nullptr;
+  }
   /// Whether data that was read from a file, or the whole environment, reaches the flow.
   bool holds_file_data(Flow flow) const;
   /// Absolute and normalised, or starting with a hole.

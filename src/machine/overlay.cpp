@@ -24,11 +24,10 @@ Overlay::File& Overlay::at(const std::string& path, File fresh) {
   return files_.try_emplace(path, std::move(fresh)).first->second;
 }
 
-Flow Overlay::data_at(std::string_view path, bool below, FlowGraph& flows) const {
+Flow Overlay::data_at(std::string_view path, bool above, bool below, FlowGraph& flows) const {
   Flow data = Flow::none;
-  if (files_.empty()) return data;
-  for (auto above = path; has_folders(above); above = parent_path(above)) {
-    if (const File* file = find(above)) data = flows.merge(data, file->contents.flow);
+  for (auto at = path; has_folders(at) && (above || at == path); at = parent_path(at)) {
+    if (const File* file = find(at)) data = flows.merge(data, file->contents.flow);
   }
   if (!below) return data;
   const std::string prefix = join_path(path, "");

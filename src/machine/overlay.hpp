@@ -27,8 +27,9 @@ class Overlay {
   const File* find(std::string_view path) const;
   /// The entry at the path, which is `fresh` if there was none. Its folders then exist too.
   File& at(const std::string& path, File fresh);
-  /// The data written to the path or a folder above it and, if `below`, to anything under it.
-  Flow data_at(std::string_view path, bool below, FlowGraph& flows) const;
+  /// The data written to the path; if `above`, into a folder above it; if `below`, to anything under it.
+  Flow data_at(std::string_view path, bool above, bool below, FlowGraph& flows) const;
+  bool empty() const { return files_.empty(); }
   std::vector<FolderEntry> children(const std::string& folder) const;
 
  private:

@@ -7,26 +7,17 @@
 #include <charconv>
 #include <cstdint>
 
+#include "text/utf8.hpp"
+
 namespace seatbelt {
 namespace {
 
-bool is_continuation(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
-
 /// The length of the character that starts the text, or 0 if it is invalid or unsafe to show.
 std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
-  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  std::uint32_t code = lead & (0xFFU >> (length + 1));
-  for (const char c : text.substr(1, length - 1)) {
-    if (!is_continuation(c)) return 0;
-    code = code << 6U | (static_cast<unsigned char>(c) & 0x3FU);
-  }
-  constexpr std::array<std::uint32_t, 5> kSmallest{0, 0, 0xA0, 0x800, 0x10000};
-  const bool invalid = code < kSmallest[length] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF);
+  const auto [code, bytes] = first_character(text);
+  const bool controls = code < 0x20 || (code >= 0x7F && code < 0xA0);
   const bool reorders = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  return invalid || reorders ? 0 : length;
+  return code == Character::kInvalid || controls || reorders ? 0 : bytes;
 }
 
 /// Edits that turn one word into the other, where swapping two neighbours is one edit.

@@ -1,0 +1,92 @@
+#include "commands/analyse.hpp"
+
+#include <algorithm>
+#include <variant>
+
+#include "commands/code.hpp"
+#include "commands/session.hpp"
+#include "effect/limits.hpp"
+#include "text/path.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// Gives each tool the effects of its shell equivalent.
+struct ActionFollower {
+  Session& session;
+  Machine& machine;
+  Scope scope;
+
+  Value path(const std::string& text) const {
+    const bool in_home = text == "~" || text.starts_with("~/");
+    return {in_home ? machine.host().home() + text.substr(1) : text};
+  }
+
+  void operator()(const action::Shell& shell) const {
+    if (shell.command.size() > kMaxCommandBytes) {
+      throw LimitExceeded("The command is longer than " + std::to_string(kMaxCommandBytes) + " bytes.");
+    }
+    Scope whole = scope;
+    whole.span = {0, static_cast<std::uint32_t>(shell.command.size())};
+    std::string code = shell.command;
+    // Agents differ on whether a NUL ends the command or is dropped, and to the shell it would be a hole.
+    if (code.find('\0') != code.npos) machine.unseen_code("the command holds a NUL byte", whole);
+    std::replace(code.begin(), code.end(), '\0', ' ');
+    follow_shell({.code = {std::move(code)}, .scope = whole, .is_call_text = true}, machine, session);
+  }
+
+  void operator()(const action::Read& read) const {
+    machine.print(machine.read(path(read.path), scope).flow, scope);
+  }
+
+  void operator()(const action::Write& write) const {
+    machine.write(path(write.path), Value::unknown(), scope);
+  }
+
+  void operator()(const action::Delete& remove) const {
+    const Value target = path(remove.path);
+    machine.remove(target, scope, {.recursive = machine.kind(target, scope) == FileKind::folder});
+  }
+
+  void operator()(const action::Search& search) const {
+    const Value root = path(search.path.empty() ? "." : search.path);
+    const bool is_tree = machine.kind(root, scope) == FileKind::folder;
+    if (is_tree && !search.shows_lines) return;
+    const Flow data =
+        machine
+            .read(root, scope,
+                  {.selection = is_tree ? std::make_shared<Selection>(search.selection) : nullptr})
+            .flow;
+    if (search.shows_lines) machine.print(data, scope);
+  }
+
+  void operator()(const action::Fetch& fetch) const {
+    machine.print(machine.connect({fetch.url}, scope), scope);
+  }
+
+  void operator()(const action::Patch& patch) const {
+    follow_code(session, {.role = Role::patch, .text = {patch.text}, .scope = scope});
+  }
+
+  void operator()(const action::OpaqueCode& code) const {
+    machine.unseen_code("seatbelt does not read " + code.language, scope);
+  }
+};
+
+}  // namespace
+
+Analysis analyse(const Call& call, const Policy& policy, const Host& host) {
+  Analysis analysis;
+  Machine machine(analysis, host);
+  Session session(call, policy, machine);
+  const ActionFollower follower{session, machine, {.folder = {normalise_path(call.folder)}}};
+  machine.record(EffectKind::tool, {call.tool}, follower.scope);
+  try {
+    for (const Action& action : call.actions) std::visit(follower, action);
+  } catch (const LimitExceeded& limit) {
+    analysis.limit = limit.what();
+  }
+  return analysis;
+}
+
+}  // namespace seatbelt

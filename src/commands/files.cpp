@@ -1,0 +1,187 @@
+#include "commands/files.hpp"
+
+#include <set>
+
+#include "effect/limits.hpp"
+#include "text/path.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+bool is_source(const Binding& binding) {
+  return binding.role == Role::copy || binding.role == Role::move || binding.role == Role::link;
+}
+
+/// A recursive option does nothing to a plain file, and a move takes a folder whole without one.
+Access access_to(const Binding& binding, const Step& step) {
+  if (binding.role == Role::link || (binding.role != Role::move && !step.is_recursive(binding))) return {};
+  const auto kind = step.machine.kind(binding.value(), step.scope_of(binding));
+  return {.recursive = binding.role == Role::move ? kind == FileKind::folder : kind != FileKind::file};
+}
+
+Value read_or_input(Step& step, const Value& path, const Scope& scope, const Access& access) {
+  if (is_standard_stream(path)) return step.invocation.input.value_or(Value::unknown());
+  return step.machine.read(path, scope, access);
+}
+
+/// The path as it is if the variables that stand before a slash are empty.
+std::optional<Value> with_empty_variables(const Value& path) {
+  if (!path.may_vanish) return std::nullopt;
+  std::string text = replace_all(path.pattern, std::string{'/', kHole, '/'}, "/");
+  if (text.starts_with(std::string{kHole, '/'})) text.erase(0, 1);
+  return text == path.pattern ? std::nullopt : std::optional(Value{std::move(text), path.flow});
+}
+
+class Deleter {
+ public:
+  explicit Deleter(Step& step) : step_(step) {}
+
+  void remove(const Binding& binding) {
+    const Scope scope = step_.scope_of(binding);
+    if (binding.words.empty()) {
+      for (const Argument& item : step_.listed) remove(item.value, item.sweeps_folder, scope, true);
+      return;
+    }
+    const Argument& word = binding.words[0];
+    if (binding.is(Refinement::unsaved)) return discard(word.value, scope);
+    const bool recursive = step_.is_recursive(binding);
+    remove(word.value, word.sweeps_folder, scope, recursive);
+    if (const auto bare = scope.definite_only ? std::nullopt : with_empty_variables(word.value)) {
+      remove(*bare, word.sweeps_folder, scope, recursive);
+    }
+  }
+
+ private:
+  void discard(const Value& path, const Scope& scope) {
+    const Value top = step_.machine.locate(path, scope);
+    if (scope.remote || !top.is_known() || step_.machine.kind(top, scope) == FileKind::missing) return;
+    for (std::string& file :
+         step_.machine.host().uncommitted(top.pattern).value_or(std::vector<std::string>{})) {
+      step_.machine.remove({std::move(file)}, scope);
+    }
+  }
+
+  void remove(const Value& path, bool sweeps_folder, const Scope& scope, bool recursive) {
+    if (sweeps_folder && recursive && swept_.emplace(parent_path(path.pattern)).second) {
+      step_.machine.remove(path.with(join_path(parent_path(path.pattern), "")), scope, {.recursive = true});
+    }
+    step_.machine.remove(path, scope, {.recursive = recursive});
+  }
+
+  Step& step_;
+  std::set<std::string> swept_;
+};
+
+Value destination_for(const Binding& source, const Binding& destination, bool into_folder) {
+  const std::string& from = source.value().pattern;
+  if (!into_folder) return destination.value();
+  return destination.value().with(join_path(destination.value().pattern, "") + std::string(base_name(from)));
+}
+
+void transfer(Step& step, const std::vector<Value>& contents, const Binding& destination, const Value& made) {
+  if (is_standard_stream(destination.value())) {
+    return step.machine.print(step.machine.flows().merge(step.carried, made.flow), step.scope);
+  }
+  const Scope there = step.scope_of(destination);
+  const bool into_folder = destination.is(Refinement::folder) || contents.size() > 1 ||
+                           destination.value().pattern.ends_with('/') ||
+                           step.machine.kind(destination.value(), there) == FileKind::folder;
+  if (contents.empty()) {
+    return step.machine.write(destination.value(), made, there,
+                              {.recursive = into_folder, .appends = into_folder});
+  }
+  auto next = contents.begin();
+  for (const Binding& source : step.bindings) {
+    if (!is_source(source)) continue;
+    const Value data = step.machine.carry(*next++, step.machine.flows().merge(step.self, step.received));
+    const Value target = destination_for(source, destination, into_folder);
+    const Access access = access_to(source, step);
+    if (source.role == Role::move) step.machine.remove(source.value(), step.scope_of(source), access);
+    if (source.role != Role::link) {
+      step.machine.write(target, data, there, access);
+      continue;
+    }
+    // A symbolic link's target is relative to the link and a hard link's to the working folder.
+    const bool names_a_file = step.machine.kind(source.value(), there) != FileKind::missing;
+    const Value linked = names_a_file ? step.machine.locate(source.value(), there) : source.value();
+    step.machine.make_link(target, {linked.pattern, data.flow}, there);
+  }
+}
+
+}  // namespace
+
+void take_in(Step& step, const Value& path, const Scope& scope, const Access& access) {
+  Value contents = read_or_input(step, path, scope, access);
+  if (!step.files) {
+    step.files = std::move(contents);
+  } else if (step.output == Output::input && step.bindings.size() <= kMaxAlternatives) {
+    // Once joined, the holes no longer stand for their files.
+    *step.files = step.machine.reveal(*step.files, scope);
+    step.machine.flows().append(*step.files, step.machine.reveal(contents, scope));
+  } else {
+    step.machine.flows().append(*step.files, contents);
+  }
+}
+
+std::vector<Value> read_files(Step& step) {
+  std::vector<Value> sources;
+  for (const Binding& binding : step.bindings) {
+    if (binding.role == Role::read)
+      take_in(step, binding.value(), step.scope_of(binding), access_to(binding, step));
+    if (binding.role != Role::upload && !is_source(binding)) continue;
+    Value contents = read_or_input(step, binding.value(), step.scope_of(binding), access_to(binding, step));
+    step.carried = step.machine.flows().merge(step.carried, contents.flow);
+    if (is_source(binding)) sources.push_back(std::move(contents));
+  }
+  return sources;
+}
+
+void change_files(Step& step, const std::vector<Value>& sources, const Value& made) {
+  Deleter deleter(step);
+  // What a wrapped command prints is not what the wrapper puts in its own files, but may be part of it.
+  const Value written = step.started ? Value::unknown(made.flow) : made;
+  const bool has_data = step.files || step.invocation.input || step.received != Flow::none;
+  for (const Binding& binding : step.bindings) {
+    const Scope scope = step.scope_of(binding);
+    switch (binding.role) {
+      case Role::write:
+      case Role::append:
+        if (is_standard_stream(binding.value())) break;
+        if (binding.role == Role::append && step.output != Output::input) {
+          step.machine.write(binding.value(), {{}, has_data ? made.flow : Flow::none}, scope,
+                             {.recursive = step.is_recursive(binding), .appends = true});
+          break;
+        }
+        step.machine.write(
+            binding.value(), written, scope,
+            {.recursive = step.is_recursive(binding), .appends = binding.role == Role::append});
+        break;
+      case Role::edit:
+        step.machine.edit(binding.value(), made.flow, scope);
+        break;
+      case Role::remove:
+        deleter.remove(binding);
+        break;
+      case Role::mkdir:
+        step.machine.make_folder(binding.value(), scope);
+        break;
+      case Role::fifo:
+        step.machine.make_fifo(binding.value(), scope);
+        break;
+      case Role::destination:
+        transfer(step, sources, binding, written);
+        break;
+      default:
+        break;
+    }
+  }
+}
+
+bool writes_to_output(const Step& step) {
+  return std::any_of(step.bindings.begin(), step.bindings.end(), [](const Binding& binding) {
+    return binding.role == Role::write && is_standard_stream(binding.value());
+  });
+}
+
+}  // namespace seatbelt

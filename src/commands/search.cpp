@@ -1,0 +1,122 @@
+#include "commands/search.hpp"
+
+#include <memory>
+#include <utility>
+
+#include "commands/files.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// The filters between two `or`s. What the selection cannot express is left out, which only widens it.
+struct Branch {
+  std::vector<std::string> include, exclude;
+  Selection::Type type = Selection::Type::any;
+  bool prunes = false;
+};
+
+void add_name(Branch& branch, const Binding& binding, bool negated) {
+  std::string_view glob = binding.value().pattern;
+  if (!binding.value().is_known()) return;
+  bool excludes = negated != (binding.role == Role::exclude);
+  if (glob.starts_with('!')) {
+    glob.remove_prefix(1);
+    excludes = !excludes;
+  }
+  if (glob.starts_with("./")) glob.remove_prefix(2);
+  (excludes ? branch.exclude : branch.include).emplace_back(glob);
+}
+
+std::vector<Branch> branches_of(const Step& step) {
+  std::vector<Branch> branches(1);
+  bool negated = false;
+  for (const Binding& binding : step.bindings) {
+    if (binding.role == Role::alternative) branches.emplace_back();
+    if (binding.role == Role::prune) branches.back().prunes = true;
+    if (binding.role == Role::include || binding.role == Role::exclude)
+      add_name(branches.back(), binding, negated);
+    if (binding.role == Role::type && !negated && has_word("f file d directory", binding.value().pattern)) {
+      branches.back().type =
+          binding.value().pattern[0] == 'f' ? Selection::Type::file : Selection::Type::folder;
+    }
+    negated = binding.role == Role::negation && !negated;
+  }
+  return branches;
+}
+
+void select_names(const Step& step, Selection& selection) {
+  const auto add = [](auto& to, const auto& more) { to.insert(to.end(), more.begin(), more.end()); };
+  std::vector<Branch> branches = branches_of(step);
+  // `-name a -o -name b -prune -o ...` leaves out both names; a `-prune` at the end leaves out nothing.
+  const auto last_pruning =
+      std::find_if(branches.rbegin() + 1, branches.rend(), [](const Branch& one) { return one.prunes; });
+  for (auto pruned = branches.begin(); pruned != last_pruning.base(); ++pruned)
+    add(selection.exclude, pruned->include);
+  branches.erase(branches.begin(), last_pruning.base());
+
+  const bool all_name =
+      std::none_of(branches.begin(), branches.end(), [](const Branch& one) { return one.include.empty(); });
+  if (branches.size() == 1) selection.type = branches[0].type;
+  for (const Branch& branch : branches) {
+    if (all_name) add(selection.include, branch.include);
+    if (branches.size() == 1 || (all_name && &branch == &branches.back()))
+      add(selection.exclude, branch.exclude);
+  }
+}
+
+void select_lines(const Step& step, Selection& selection) {
+  if (step.is(Trait::inverted) || step.files) return;
+  for (const Binding& binding : step.bindings) {
+    if (binding.role != Role::regex) continue;
+    if (!binding.value().is_known()) return selection.lines.clear();
+    for (const std::string_view line : split(binding.value().pattern, '\n'))
+      selection.lines.emplace_back(line);
+  }
+  selection.ignores_case = step.is(Trait::ignores_case);
+  if (step.is(Trait::extended)) selection.syntax = Selection::Syntax::extended;
+  if (step.is(Trait::literal)) selection.syntax = Selection::Syntax::literal;
+}
+
+Selection selection_of(const Step& step) {
+  Selection selection{.skips_hidden = step.is(Trait::skips_hidden),
+                      .skips_ignored = step.is(Trait::skips_ignored)};
+  select_names(step, selection);
+  select_lines(step, selection);
+  for (const Binding& binding : step.bindings) {
+    const auto depth = binding.role == Role::depth ? parse_integer(binding.value().pattern) : std::nullopt;
+    if (depth && *depth >= 0) selection.max_depth = static_cast<unsigned>(std::min(*depth, 10'000LL));
+  }
+  return selection;
+}
+
+}  // namespace
+
+void search_and_list(Step& step) {
+  if (!step.has(Role::search) && !step.has(Role::list)) return;
+  std::shared_ptr<Selection> selection;
+  for (const Binding& binding : step.bindings) {
+    if (binding.role != Role::search && binding.role != Role::list) continue;
+    const Scope scope = step.scope_of(binding);
+    const bool searches = binding.role == Role::search;
+    const bool is_tree = (!searches || step.is_recursive(binding)) && !is_standard_stream(binding.value()) &&
+                         step.machine.kind(binding.value(), scope) != FileKind::file &&
+                         !step.machine.is_listed(binding.value(), scope);
+    if (is_tree && !selection) selection = std::make_shared<Selection>(selection_of(step));
+    if (!is_tree || selection->max_depth == 0U) {
+      if (searches) take_in(step, binding.value(), scope, {});
+      step.listed.push_back({binding.value(), binding.words[0].span});
+      continue;
+    }
+    if (searches) selection->type = Selection::Type::file;
+    if (searches && step.output != Output::names && step.output != Output::summary) {
+      take_in(step, binding.value(), scope, {.selection = selection});
+    }
+    const bool takes_all = selection->include.empty() && selection->exclude.empty() && !searches &&
+                           selection->type != Selection::Type::folder && !selection->max_depth;
+    step.listed.push_back({step.machine.listed(binding.value(), *selection, step.self, scope),
+                           binding.words[0].span, takes_all});
+  }
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,10 @@
+// The roles that search or list a tree, and the filters that narrow them.
+#pragma once
+
+#include "commands/step.hpp"
+
+namespace seatbelt {
+
+void search_and_list(Step& step);
+
+}  // namespace seatbelt

@@ -1,0 +1,140 @@
+#include "engine/declaration_words.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "lang/codes.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+using syntax::Group;
+using syntax::Token;
+
+template <class Enum>
+std::optional<Enum> meaning(const Token& token, std::string_view vocabulary) {
+  const auto words = split_words(vocabulary);
+  const auto found = std::find(words.begin(), words.end(), token.text);
+  if (token.kind != Token::Kind::word || found == words.end()) return std::nullopt;
+  return static_cast<Enum>(found - words.begin());
+}
+
+bool is_traits(const Group& group) {
+  const auto fits = [](const Token& token) {
+    return token.text == "not" || has_word(kTraitWords, token.text);
+  };
+  return group.back().text != "not" && std::all_of(group.begin(), group.end(), fits);
+}
+
+}  // namespace
+
+void DeclarationWords::refuse(const Token& token, std::string message) {
+  report(diagnostics_, Code::bad_declaration, source, token.span, std::move(message));
+}
+
+void DeclarationWords::unknown(const Token& token, std::string_view what,
+                               const std::vector<std::string_view>& known) {
+  std::string message = std::string("no ").append(what).append(" is named ").append(cited(token.text));
+  suggest(report(diagnostics_, Code::unknown_role, source, token.span, std::move(message),
+                 "the choices are " + join(known, ", ")),
+          known);
+}
+
+void DeclarationWords::declare_form(const syntax::Member& form) {
+  if (form.head.size() != 1 || form.head[0].size() != 1) return refuse(form.keyword, "a form has one name");
+  const Token& name = form.head[0][0];
+  if (has_word(kRoleWords, name.text) || has_word(kRefinementWords, name.text) ||
+      has_word(kTraitWords, name.text) ||
+      std::find(forms_.begin(), forms_.end(), name.text) != forms_.end()) {
+    return refuse(name, "the name " + cited(name.text) + " is already in use");
+  }
+  add_form(name.text);
+}
+
+flat::Text DeclarationWords::names(const Group& group) {
+  std::vector<std::string_view> texts;
+  for (const Token& token : group) texts.emplace_back(token.text);
+  return arena_.text(join(texts, " "));
+}
+
+Slot DeclarationWords::slot(const Group& group) {
+  Slot slot;
+  bool has_role = false;
+  for (auto token = group.begin(); token != group.end(); ++token) {
+    const auto role = meaning<Role>(*token, kRoleWords);
+    if (token->text == "...") {
+      slot.repeated = true;
+    } else if (token->text == "until" && slot.repeated) {
+      slot.until = names(Group(token + 1, group.end()));
+      break;
+    } else if (const auto refinement = meaning<Refinement>(*token, kRefinementWords)) {
+      slot.refinements.add(*refinement);
+    } else if (!role && std::find(forms_.begin(), forms_.end(), token->text) == forms_.end()) {
+      auto known = split_words(kRoleWords);
+      known.insert(known.end(), forms_.begin(), forms_.end());
+      unknown(*token, "role", known);
+    } else if (std::exchange(has_role, true)) {
+      refuse(*token, "a value has one role; put a comma between the roles of two values");
+    } else {
+      slot.role = role.value_or(Role::form);
+      if (!role) slot.form = arena_.text(token->text);
+    }
+  }
+  if (slot.is(Refinement::script) && !is_code(slot.role))
+    refuse(group[0], "`script` needs a language, as in `shell script`");
+  return slot;
+}
+
+OptionDeclaration DeclarationWords::option(const Group& spellings, const std::vector<Group>& tail,
+                                           bool takes_value) {
+  OptionDeclaration option{.names = names(spellings), .takes_value = takes_value};
+  std::vector<Slot> slots;
+  for (const Group& group : tail) {
+    if (is_traits(group)) {
+      traits(group, option.traits);
+    } else if (takes_value || has_word("delete not or prune", group[0].text)) {
+      slots.push_back(slot(group));
+    } else {
+      unknown(group.back(), "trait", split_words(kTraitWords));
+    }
+  }
+  if (takes_value && slots.empty()) slots.emplace_back();
+  option.slots = arena_.list(slots);
+  return option;
+}
+
+Implied DeclarationWords::implied(const Group& group, const Implied* previous) {
+  if (group.back().kind != Token::Kind::string || (group.size() == 1 && previous == nullptr)) {
+    refuse(group.back(), "expected a role and a quoted template, as in `does write \"{1}.gz\"`");
+    return {};
+  }
+  return {group.size() == 1 ? previous->slot : slot(Group(group.begin(), group.end() - 1)),
+          arena_.text(group.back().text)};
+}
+
+Output DeclarationWords::output(const Group& group, std::vector<flat::Text>& templates) {
+  if (group.size() > 1) refuse(group[1], "`prints` takes one word, or templates with commas between them");
+  if (group[0].kind == Token::Kind::string) {
+    templates.push_back(arena_.text(group[0].text));
+    return Output::templates;
+  }
+  const auto output = meaning<Output>(group[0], kOutputWords);
+  if (!output) unknown(group[0], "kind of output", split_words(kOutputWords));
+  return output.value_or(Output::unspecified);
+}
+
+void DeclarationWords::traits(const Group& group, TraitChange& change) {
+  bool negated = false;
+  for (const Token& token : group) {
+    if (const auto trait = meaning<Trait>(token, kTraitWords)) {
+      (negated ? change.off : change.on).add(*trait);
+    } else if (token.text != "not") {
+      unknown(token, "trait", split_words(kTraitWords));
+    }
+    negated = token.text == "not";
+  }
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,43 @@
+// Reads the words of a declaration's members as roles and traits, and reports those that are neither.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/declaration.hpp"
+
+namespace seatbelt {
+
+class DeclarationWords {
+ public:
+  DeclarationWords(flat::Arena& arena, Diagnostics& diagnostics) : arena_(arena), diagnostics_(diagnostics) {}
+
+  /// The file that diagnostics point into.
+  std::shared_ptr<const Source> source;
+
+  /// Lets a form's name be used as a role.
+  void add_form(std::string_view name) { forms_.push_back(name); }
+  void declare_form(const syntax::Member& form);
+
+  flat::Text names(const syntax::Group& group);
+  Slot slot(const syntax::Group& group);
+  OptionDeclaration option(const syntax::Group& spellings, const std::vector<syntax::Group>& tail,
+                           bool takes_value);
+  /// A template alone has the role of the `previous` entry.
+  Implied implied(const syntax::Group& group, const Implied* previous);
+  Output output(const syntax::Group& group, std::vector<flat::Text>& templates);
+  void traits(const syntax::Group& group, TraitChange& change);
+
+  void refuse(const syntax::Token& token, std::string message);
+
+ private:
+  void unknown(const syntax::Token& token, std::string_view what, const std::vector<std::string_view>& known);
+
+  flat::Arena& arena_;
+  Diagnostics& diagnostics_;
+  std::vector<std::string_view> forms_;
+};
+
+}  // namespace seatbelt
