@@ -15,7 +15,12 @@ enum class Event : std::uint8_t { before_tool, after_tool, other };
 
 struct Payload {
   Event event = Event::before_tool;
+  /// For Event::other, only `agent` is set.
   Call call;
+  /// The same before and after a call. Empty where the agent sends none.
+  std::string call_id;
+  /// Copilot CLI is running an entry written for Claude Code, and takes Claude Code's replies.
+  bool claude_style = false;
 };
 
 /// The message names the cause and quotes nothing from the payload.
@@ -23,7 +28,8 @@ struct UnreadablePayload : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Tells the agent from the payload. Throws UnreadablePayload.
+/// Tells the agent from the payload. One that names no folder is taken to mean this process's,
+/// since agents start hooks where they work. Throws UnreadablePayload.
 Payload read_payload(std::string_view text);
 
 struct Answer {
@@ -43,6 +49,7 @@ struct Reply {
 
 /// Whether an `ask` reaches the user and is otherwise refused.
 bool can_ask(Agent agent);
+/// For any event but Event::before_tool, the reply that changes nothing.
 Reply reply_to(const Payload& payload, const Answer& answer);
 
 }  // namespace seatbelt

@@ -1,0 +1,98 @@
+// GitHub Copilot CLI, in its own format and in the one that it sends to Claude Code's hook entries.
+#include <fmt/format.h>
+
+#include <array>
+
+#include "agents/adapter.hpp"
+#include "agents/fields.hpp"
+#include "agents/search.hpp"
+#include "agents/tools.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// What is typed into a running process is judged as if that were a shell.
+void types(const Json& input, std::string_view keys, Call& call) {
+  const std::string typed = required_text(input, keys);
+  call.actions.emplace_back(action::Shell{replace_all(typed, "{enter}", "\n")});
+  for (const std::string_view key : {"{backspace}", "{left}", "{right}", "{up}", "{down}"}) {
+    if (contains(typed, key)) {
+      call.actions.emplace_back(action::OpaqueCode{"keystrokes"});
+      return;
+    }
+  }
+}
+
+/// In Claude Code's format a patch is an `Edit` too.
+void edits(const Json& input, std::string_view keys, Call& call) {
+  (input.text() ? patches : writes)(input, keys, call);
+}
+
+void views_or_edits(const Json& input, std::string_view keys, Call& call) {
+  const bool views = input["command"].text() == "view";
+  call.tool_aliases.emplace_back(views ? "Read" : "Edit");
+  (views ? reads : writes)(input, keys, call);
+}
+
+void greps(const Json& input, std::string_view keys, Call& call) {
+  action::Search search = ripgrep_search(input, text_list(input, "glob"));
+  search.shows_lines = shows_lines(input, "files_with_matches");
+  add_search(search, text_list(input, keys), call);
+}
+
+constexpr std::array<Tool, 13> kTools{{
+    {"bash Bash", "Bash", runs_shell, "command"},
+    {"write_bash", "Bash", types, "input"},
+    {"powershell write_powershell", "PowerShell", runs_powershell},
+    {"view Read", "Read", reads, "path file_path"},
+    {"create Write", "Write", writes, "path file_path"},
+    {"edit str_replace Edit", "Edit", edits, "path file_path"},
+    {"str_replace_editor", "", views_or_edits, "path"},
+    {"apply_patch", "Edit Write", patches, "input patch"},
+    {"grep rg Grep", "Grep", greps, "paths path"},
+    {"glob", "Glob"},
+    {"web_fetch WebFetch", "WebFetch", fetches, "url"},
+    {"web_search", "WebSearch"},
+    {"task", "Agent"},
+}};
+
+std::optional<Event> claim(const Json& document) {
+  if (document["toolName"] || document["toolArgs"]) {
+    return document["toolResult"] || document["error"] ? Event::after_tool : Event::before_tool;
+  }
+  if (document["sessionId"] && !document["tool_name"]) return Event::other;
+  return document["timestamp"] ? kClaude.claim(document) : std::nullopt;
+}
+
+void read_own_keys(const Json& document, Call& call) {
+  call.conversation = optional_text(document, "parentAgentId sessionId").value_or("");
+  call.subagent = optional_text(document, "agentId").value_or("");
+  call.tool = required_text(document, "toolName");
+  work_in(optional_text(document, "cwd").value_or(""), call);
+}
+
+void read(const Json& document, Payload& payload) {
+  payload.claude_style = document["tool_name"] && !document["toolName"];
+  if (payload.claude_style) {
+    read_common_keys(document, payload);
+  } else {
+    read_own_keys(document, payload.call);
+  }
+  const Json input = unpacked(document[payload.claude_style ? "tool_input" : "toolArgs"]);
+  if (!read_tool(kTools, input, payload.call)) add_mcp_aliases('-', payload.call);
+}
+
+Reply reply(const Payload& payload, const Answer& answer) {
+  if (payload.claude_style) return kClaude.reply(payload, answer);
+  if (answer.decision == Decision::pass) return {};
+  return {fmt::format(R"({{"permissionDecision":"{}","permissionDecisionReason":{}}})"
+                      "\n",
+                      name_of(answer.decision), json_quote(answer.reason))};
+}
+
+}  // namespace
+
+constexpr Adapter kCopilot{.claim = claim, .read = read, .reply = reply, .can_ask = true};
+
+}  // namespace seatbelt

@@ -1,0 +1,98 @@
+// Cursor, from its documentation: none of this has been run against it.
+#include <fmt/format.h>
+
+#include <array>
+
+#include "agents/adapter.hpp"
+#include "agents/fields.hpp"
+#include "agents/search.hpp"
+#include "agents/tools.hpp"
+
+namespace seatbelt {
+namespace {
+
+void runs_shell_in_folder(const Json& input, std::string_view keys, Call& call) {
+  move_into(input, "working_directory cwd", call);
+  runs_shell(input, keys, call);
+}
+
+void greps(const Json& input, std::string_view keys, Call& call) {
+  if (!input["pattern"] && input["glob"]) return;  // A search for names.
+  action::Search search = ripgrep_search(input, text_list(input, "glob"));
+  search.shows_lines = shows_lines(input, "content");
+  add_search(search, text_list(input, keys), call);
+}
+
+constexpr std::array<Tool, 8> kTools{{
+    {"Shell", "Bash", runs_shell_in_folder, "command"},
+    {"Read", "", reads, "file_path path"},
+    {"Write", "Edit", writes, "file_path path"},
+    {"Edit StrReplace", "Edit", writes, "file_path path"},
+    {"Delete", "", deletes, "file_path path"},
+    {"Grep", "", greps, "file_path path"},
+    {"WebFetch", "", fetches, "url"},
+    {"Task", "Agent"},
+}};
+
+/// An event for one tool, which has that tool's argument at the top of the payload.
+struct NarrowEvent {
+  std::string_view suffix, tool, key;
+};
+
+constexpr std::array<NarrowEvent, 2> kNarrowEvents{{
+    {"ShellExecution", "Shell", "command"},
+    {"ReadFile", "Read", "file_path"},
+}};
+
+/// Names the call's tool and returns its input.
+Json read_input(const Json& document, Call& call) {
+  const std::string event = required_text(document, "hook_event_name");
+  for (const auto& [suffix, tool, key] : kNarrowEvents) {
+    if (!event.ends_with(suffix)) continue;
+    call.tool = tool;
+    // Only that key: the rest, with the user's address, must stay out of the log.
+    return Json::parse(fmt::format(R"({{"{}":{}}})", key, document[key].compact()));
+  }
+  call.tool = required_text(document, "tool_name");
+  if (event.ends_with("MCPExecution")) call.tool.insert(0, "MCP:");
+  if (call.tool.starts_with("MCP:")) {
+    add_mcp_alias(optional_text(document, "mcp_server_name").value_or("unknown"), call.tool.substr(4), call);
+  }
+  return unpacked(document["tool_input"]);
+}
+
+std::optional<Event> claim(const Json& document) {
+  if (!document["cursor_version"] && !document["conversation_id"]) return std::nullopt;
+  return named_event(document, "preToolUse PreToolUse beforeShellExecution beforeMCPExecution beforeReadFile",
+                     "postToolUse PostToolUse postToolUseFailure PostToolUseFailure "
+                     "afterShellExecution afterMCPExecution");
+}
+
+void read(const Json& document, Payload& payload) {
+  payload.call_id = optional_text(document, "tool_use_id").value_or("");
+  Call& call = payload.call;
+  call.conversation = optional_text(document, "conversation_id").value_or("");
+  call.transcript = optional_text(document, "transcript_path").value_or("");
+  // The hook's own folder is no guide: a user's hook starts in ~/.cursor.
+  const std::vector<std::string> roots = text_list(document, "workspace_roots");
+  const std::string workspace = roots.empty() ? required_text(document, "cwd") : roots.front();
+  if (workspace.empty()) throw UnreadablePayload("its `cwd` is missing");
+  work_in(workspace, call);
+  move_into(document, "cwd", call);
+  read_tool(kTools, read_input(document, call), call);
+}
+
+/// Under `failClosed` silence is a failure. Cursor's `allow` does not skip its own approval.
+Reply reply(const Payload& payload, const Answer& answer) {
+  if (payload.event != Event::before_tool) return {"{}\n"};
+  if (answer.decision != Decision::deny) return {"{\"permission\":\"allow\"}\n"};
+  return {fmt::format(R"({{"permission":"deny","user_message":{0},"agent_message":{0}}})"
+                      "\n",
+                      json_quote(answer.reason))};
+}
+
+}  // namespace
+
+constexpr Adapter kCursor{.claim = claim, .read = read, .reply = reply};
+
+}  // namespace seatbelt

@@ -1,0 +1,142 @@
+// Gemini CLI.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "agents/adapter.hpp"
+#include "agents/fields.hpp"
+#include "agents/search.hpp"
+#include "agents/tools.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// Besides the ASCII ones, what JavaScript counts as white space.
+constexpr std::array<std::string_view, 21> kOtherSpaces{
+    "\f",     "\v",     "\u00a0", "\u1680", "\u2000", "\u2001", "\u2002",
+    "\u2003", "\u2004", "\u2005", "\u2006", "\u2007", "\u2008", "\u2009",
+    "\u200a", "\u2028", "\u2029", "\u202f", "\u205f", "\u3000", "\ufeff"};
+
+std::string percent_decode(std::string_view text) {
+  std::string decoded;
+  while (!text.empty()) {
+    unsigned char byte = 0;
+    const bool is_escape = text.size() >= 3 && text[0] == '%' &&
+                           std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
+    decoded += is_escape ? static_cast<char>(byte) : text[0];
+    text.remove_prefix(is_escape ? 3 : 1);
+  }
+  return decoded;
+}
+
+/// Gemini decodes `%2E` in a path, and drops a leading `@` unless a file has that name.
+std::vector<std::string> spellings(const std::string& path) {
+  std::vector<std::string> found{path};
+  if (path.starts_with('@'))
+    found.push_back(path.substr(std::min(path.find_first_not_of("/\\", 1), path.size())));
+  for (const std::string& spelling : std::vector(found)) {
+    std::string decoded = percent_decode(spelling.starts_with("file://") ? spelling.substr(7) : spelling);
+    if (contains(decoded, '\0')) throw UnreadablePayload("its path holds a NUL character");
+    if (decoded != spelling) found.push_back(std::move(decoded));
+  }
+  return found;
+}
+
+template <class FileAction>
+void touches(const Json& input, std::string_view keys, Call& call) {
+  for (const std::string& spelling : spellings(required_text(input, keys))) {
+    for (std::string& path : path_readings(spelling, call))
+      call.actions.emplace_back(FileAction{std::move(path)});
+  }
+}
+
+void runs_shell_in_folder(const Json& input, std::string_view keys, Call& call) {
+  move_into(input, "dir_path directory", call);
+  runs_shell(input, keys, call);
+}
+
+/// Each entry is a file, a folder or a glob.
+void reads_many(const Json& input, std::string_view /*keys*/, Call& call) {
+  std::vector<std::string> entries = text_list(input, "include");
+  for (std::string& path : text_list(input, "paths")) entries.push_back(std::move(path));
+  if (entries.empty()) throw UnreadablePayload("its `include` is missing");
+  const bool skips_ignored = input["file_filtering_options"]["respect_git_ignore"].boolean() != false;
+  for (const std::string& entry : entries) {
+    action::Search search{.selection = {.type = Selection::Type::file, .skips_ignored = skips_ignored}};
+    const std::size_t wildcard = entry.find_first_of("*?[{");
+    const std::size_t root_size = wildcard == entry.npos ? entry.size() : entry.rfind('/', wildcard) + 1;
+    if (wildcard != entry.npos) search.selection.include.push_back(entry.substr(root_size));
+    add_search(search, {entry.substr(0, root_size)}, call);
+  }
+}
+
+/// `case_sensitive` and `fixed_strings` count only where ripgrep is installed, so neither narrows this.
+void greps(const Json& input, std::string_view keys, Call& call) {
+  action::Search search = ripgrep_search(input, text_list(input, "include_pattern include"));
+  search.selection.ignores_case = true;
+  if (is_on(input["fixed_strings"])) search.selection.lines.clear();
+  if (is_on(input["no_ignore"])) search.selection.skips_ignored = false;
+  search.shows_lines = !is_on(input["names_only"]);
+  add_search(search, spellings(optional_text(input, keys).value_or("")), call);
+}
+
+/// Every word of the prompt that holds a URL is fetched.
+void fetches_from_prompt(const Json& input, std::string_view keys, Call& call) {
+  if (input["url"]) fetches(input, "url", call);
+  if (input["url"] && !input[keys]) return;
+  std::string prompt = required_text(input, keys);
+  for (const std::string_view space : kOtherSpaces) prompt = replace_all(prompt, space, " ");
+  for (const std::string_view word : split_words(prompt)) {
+    if (!contains(word, "://")) continue;
+    std::size_t start = word.find(':');
+    while (start > 0 && is_letter(word[start - 1])) --start;
+    const std::string_view url = word.substr(start);
+    add_fetch(url.substr(0, url.find_last_not_of(".,;:!?)>\"'`") + 1), call);
+  }
+}
+
+constexpr std::array<Tool, 10> kTools{{
+    {"run_shell_command", "Bash", runs_shell_in_folder, "command"},
+    {"read_file", "Read", touches<action::Read>, "file_path absolute_path"},
+    {"read_many_files", "Read", reads_many},
+    {"write_file", "Write", touches<action::Write>, "file_path"},
+    {"replace", "Edit", touches<action::Write>, "file_path"},
+    {"grep_search search_file_content", "Grep", greps, "dir_path path"},
+    {"glob list_directory", "Glob"},
+    {"web_fetch", "WebFetch", fetches_from_prompt, "prompt"},
+    {"google_web_search", "WebSearch"},
+    {"invoke_agent", "Agent"},
+}};
+
+std::optional<Event> claim(const Json& document) {
+  const std::string_view event = document["hook_event_name"].text().value_or("");
+  if (!event.starts_with("Before") && !event.starts_with("After")) return std::nullopt;
+  return named_event(document, "BeforeTool", "AfterTool");
+}
+
+void read(const Json& document, Payload& payload) {
+  read_common_keys(document, payload);
+  read_tool(kTools, document["tool_input"], payload.call);
+  if (const Json mcp = document["mcp_context"]) {
+    add_mcp_alias(required_text(mcp, "server_name"), required_text(mcp, "tool_name"), payload.call);
+  }
+}
+
+Reply reply(const Payload& /*payload*/, const Answer& answer) {
+  if (answer.decision != Decision::deny) return {};
+  const std::string reason = json_quote(answer.reason);
+  return {fmt::format(R"({{"decision":"deny","reason":{}{}}})"
+                      "\n",
+                      reason, answer.halts ? R"(,"continue":false,"stopReason":)" + reason : "")};
+}
+
+}  // namespace
+
+// Gemini has an `ask`, but waits for good on it when there is no terminal, and no payload tells.
+constexpr Adapter kGemini{.claim = claim, .read = read, .reply = reply};
+
+}  // namespace seatbelt

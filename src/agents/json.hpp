@@ -1,0 +1,54 @@
+// Reading and quoting JSON, for files that need not see the JSON library's large header.
+#pragma once
+
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace seatbelt {
+
+/// The message says where and why, and quotes nothing from the text.
+struct InvalidJson : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A value in a parsed document, which it keeps alive; or no value. `null` counts as no value.
+class Json {
+ public:
+  enum class Comments : bool { refused, skipped };
+
+  Json() = default;
+  /// Skips a byte-order mark, and reads half a surrogate pair as U+FFFD, which is what JavaScript
+  /// hands to the system for one. Throws InvalidJson, also for nesting past kMaxNesting.
+  static Json parse(std::string_view text, Comments comments = Comments::refused);
+
+  explicit operator bool() const { return value_ != nullptr; }
+  bool is_object() const;
+  bool is_array() const;
+  std::optional<std::string_view> text() const;
+  std::optional<bool> boolean() const;
+
+  /// No value, unless this is an object with that key.
+  Json operator[](std::string_view key) const;
+  /// None, unless this is an array.
+  std::vector<Json> elements() const;
+  /// On one line, without spaces, with sorted keys.
+  std::string compact() const;
+  const std::shared_ptr<const nlohmann::json>& shared() const { return value_; }
+
+ private:
+  Json(const std::shared_ptr<const nlohmann::json>& document, const nlohmann::json& value);
+
+  std::shared_ptr<const nlohmann::json> value_;
+};
+
+/// The text as a JSON string. Invalid UTF-8 becomes U+FFFD.
+std::string json_quote(std::string_view text);
+/// Where the string or comment that begins at `start` ends; for anything else, the next byte.
+std::size_t json_token_end(std::string_view text, std::size_t start);
+
+}  // namespace seatbelt

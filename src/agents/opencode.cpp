@@ -1,0 +1,66 @@
+// OpenCode, which has no command hook: a plugin of ours starts seatbelt and defines the format.
+// The payload holds the `input` and `output` of the plugin's handler, `cwd`, and `conversation`.
+#include <array>
+
+#include "agents/adapter.hpp"
+#include "agents/fields.hpp"
+#include "agents/search.hpp"
+#include "agents/tools.hpp"
+
+namespace seatbelt {
+namespace {
+
+void runs_shell_in_folder(const Json& input, std::string_view keys, Call& call) {
+  move_into(input, "workdir", call);
+  runs_shell(input, keys, call);
+}
+
+void greps(const Json& input, std::string_view keys, Call& call) {
+  add_search(ripgrep_search(input, text_list(input, "include")), text_list(input, keys), call);
+}
+
+constexpr std::array<Tool, 10> kTools{{
+    {"bash", "Bash", runs_shell_in_folder, "command"},
+    {"read", "Read", reads, "filePath"},
+    {"write", "Write", writes, "filePath"},
+    {"edit multiedit", "Edit", writes, "filePath"},
+    {"apply_patch patch", "Edit Write", patches, "patchText"},
+    {"grep", "Grep", greps, "path"},
+    {"glob list", "Glob"},
+    {"webfetch", "WebFetch", fetches, "url"},
+    {"websearch", "WebSearch"},
+    {"task", "Agent"},
+}};
+
+std::optional<Event> claim(const Json& document) {
+  const Json input = document["input"];
+  if (!input["sessionID"]) return std::nullopt;
+  if (input["args"]) return Event::after_tool;
+  return input["tool"] || document["output"]["args"] ? Event::before_tool : Event::other;
+}
+
+void read(const Json& document, Payload& payload) {
+  const Json input = document["input"];
+  payload.call_id = optional_text(input, "callID").value_or("");
+  Call& call = payload.call;
+  const std::string session = required_text(input, "sessionID");
+  call.conversation = optional_text(document, "conversation").value_or(session);
+  if (call.conversation != session) call.subagent = session;
+  call.tool = required_text(input, "tool");
+  work_in(optional_text(document, "cwd").value_or(""), call);
+  const Json arguments = (payload.event == Event::after_tool ? input : document["output"])["args"];
+  if (!read_tool(kTools, arguments, call)) add_mcp_aliases('_', call);
+}
+
+Reply reply(const Payload& /*payload*/, const Answer& answer) {
+  if (answer.decision != Decision::deny) return {};
+  Reply refusal = refusal_by_status(answer.reason);
+  if (answer.halts) refusal.out = "halt\n";
+  return refusal;
+}
+
+}  // namespace
+
+constexpr Adapter kOpenCode{.claim = claim, .read = read, .reply = reply};
+
+}  // namespace seatbelt

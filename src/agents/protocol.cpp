@@ -1,0 +1,64 @@
+#include "agents/protocol.hpp"
+
+#include <array>
+
+#include "agents/adapter.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// The agents borrow each other's keys, so the ones with a key of their own come first.
+constexpr std::array kDetectionOrder{Agent::cursor,  Agent::gemini,   Agent::codex,
+                                     Agent::copilot, Agent::opencode, Agent::claude};
+
+Payload read_event(Agent agent, Event event, const Json& document) {
+  Payload payload{.event = event, .call = {.agent = agent}};
+  try {
+    if (event != Event::other) adapter_of(agent).read(document, payload);
+  } catch (const std::runtime_error&) {
+    // Once a call has run there is nothing to stop, and a refusal would hide its output.
+    if (event == Event::before_tool) throw;
+    return {.event = Event::other, .call = {.agent = agent}};
+  }
+  return payload;
+}
+
+Payload read_document(const Json& document) {
+  if (!document.is_object()) throw UnreadablePayload("it is not a JSON object");
+  for (const Agent agent : kDetectionOrder) {
+    if (const auto event = adapter_of(agent).claim(document)) return read_event(agent, *event, document);
+  }
+  throw UnreadablePayload("it is not in the format of any agent that seatbelt knows");
+}
+
+}  // namespace
+
+const Adapter& adapter_of(Agent agent) {
+  static constexpr std::array kAdapters{&kClaude, &kCodex, &kCopilot, &kGemini, &kOpenCode, &kCursor};
+  return *kAdapters[static_cast<std::size_t>(agent)];
+}
+
+Payload read_payload(std::string_view text) {
+  try {
+    return read_document(Json::parse(text));
+  } catch (const InvalidJson& error) {
+    throw UnreadablePayload(error.what());
+  }
+}
+
+bool can_ask(Agent agent) { return adapter_of(agent).can_ask; }
+
+Reply reply_to(const Payload& payload, const Answer& answer) {
+  const Adapter& adapter = adapter_of(payload.call.agent);
+  Answer sent = payload.event == Event::before_tool ? answer : Answer{};
+  if (sent.decision == Decision::review) sent.decision = Decision::ask;
+  if (sent.decision == Decision::ask && !adapter.can_ask) sent.decision = Decision::deny;
+  if (sent.decision != Decision::deny) sent.halts = false;
+  // Codex runs a call that is denied without a reason.
+  if (sent.decision >= Decision::ask && trim(sent.reason).empty())
+    sent.reason = "seatbelt stopped this call.";
+  return adapter.reply(payload, sent);
+}
+
+}  // namespace seatbelt

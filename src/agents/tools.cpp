@@ -1,0 +1,104 @@
+#include "agents/tools.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "agents/fields.hpp"
+#include "text/path.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// Well above what any model's API takes. It bounds the number of aliases.
+constexpr std::size_t kMaxToolName = 512;
+
+template <class FileAction>
+void add_file_action(const Json& input, std::string_view keys, Call& call) {
+  for (std::string& path : path_readings(required_text(input, keys), call)) {
+    call.actions.emplace_back(FileAction{std::move(path)});
+  }
+}
+
+}  // namespace
+
+bool read_tool(std::span<const Tool> tools, const Json& input, Call& call) {
+  if (call.tool.empty() || call.tool.size() > kMaxToolName) {
+    throw UnreadablePayload(fmt::format("its tool's name is empty or longer than {} bytes", kMaxToolName));
+  }
+  call.input = input.shared();
+  const auto tool = std::ranges::find_if(tools, [&](const Tool& t) { return has_word(t.names, call.tool); });
+  if (tool == tools.end()) return false;
+  for (const std::string_view alias : split_words(tool->aliases)) {
+    if (alias != call.tool) call.tool_aliases.emplace_back(alias);
+  }
+  if (tool->read != nullptr) tool->read(input, tool->keys, call);
+  return true;
+}
+
+void add_mcp_alias(std::string_view server, std::string_view tool, Call& call) {
+  call.tool_aliases.push_back(fmt::format("mcp__{}__{}", server, tool));
+}
+
+void add_mcp_aliases(char separator, Call& call) {
+  const std::string_view name = call.tool;
+  for (auto at = name.find(separator, 1); at < name.size() - 1; at = name.find(separator, at + 1)) {
+    add_mcp_alias(name.substr(0, at), name.substr(at + 1), call);
+  }
+}
+
+void move_into(const Json& input, std::string_view keys, Call& call) {
+  if (const auto folder = optional_text(input, keys)) {
+    call.folder = normalise_path(join_path(call.folder, *folder));
+  }
+}
+
+std::vector<std::string> path_readings(std::string path, const Call& call) {
+  if (!contains(path, "../")) return {std::move(path)};
+  return {path, normalise_path(join_path(call.folder, path))};
+}
+
+void add_fetch(std::string_view url, Call& call) {
+  std::string plain = replace_all(trim(url), "\\", "/");
+  std::erase_if(plain, [](char c) { return c >= '\0' && c < ' '; });
+  // After these schemes any number of slashes will do, even none.
+  const std::size_t colon = plain.find(':');
+  if (colon != plain.npos && has_word("http https ws wss", lower(std::string_view(plain).substr(0, colon)))) {
+    plain.replace(colon, plain.find_first_not_of('/', colon + 1) - colon, "://");
+  }
+  call.actions.emplace_back(action::Fetch{std::move(plain)});
+}
+
+void runs_shell(const Json& input, std::string_view keys, Call& call) {
+  call.actions.emplace_back(action::Shell{required_text(input, keys)});
+}
+
+void runs_powershell(const Json& /*input*/, std::string_view /*keys*/, Call& call) {
+  call.actions.emplace_back(action::OpaqueCode{"PowerShell"});
+}
+
+void fetches(const Json& input, std::string_view keys, Call& call) {
+  add_fetch(required_text(input, keys), call);
+}
+
+void patches(const Json& input, std::string_view keys, Call& call) {
+  const auto bare = input.text();
+  if (bare && contains(*bare, '\0')) throw UnreadablePayload("its patch holds a NUL character");
+  call.actions.emplace_back(action::Patch{bare ? std::string(*bare) : required_text(input, keys)});
+}
+
+void reads(const Json& input, std::string_view keys, Call& call) {
+  add_file_action<action::Read>(input, keys, call);
+}
+
+void writes(const Json& input, std::string_view keys, Call& call) {
+  add_file_action<action::Write>(input, keys, call);
+}
+
+void deletes(const Json& input, std::string_view keys, Call& call) {
+  add_file_action<action::Delete>(input, keys, call);
+}
+
+}  // namespace seatbelt
