@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,8 +17,9 @@ enum class Language : std::uint8_t { python, javascript, perl, ruby, php, awk, s
 class Launcher {
  public:
   virtual ~Launcher() = default;
-  virtual Value run_shell(const Value& code, const Scope& scope) = 0;
-  virtual Value run_program(const std::vector<Value>& words, const Scope& scope) = 0;
+  virtual Value run_shell(const Value& code, const std::optional<Value>& input, const Scope& scope) = 0;
+  virtual Value run_program(const std::vector<Value>& words, const std::optional<Value>& input,
+                            const Scope& scope) = 0;
 };
 
 struct Snippet {

@@ -1,0 +1,111 @@
+#include "languages/cursor.hpp"
+
+#include <charconv>
+
+namespace seatbelt::languages {
+namespace {
+
+/// The character with the number in these digits. Only ASCII matters to paths and commands, so any
+/// other is a hole.
+char numbered_character(Cursor& cursor, std::size_t max_digits, int base) {
+  const auto digits = cursor.rest.substr(0, max_digits);
+  unsigned code = 0;
+  const auto* const end = std::from_chars(digits.data(), digits.data() + digits.size(), code, base).ptr;
+  cursor.take(static_cast<std::size_t>(end - digits.data()));
+  return code < 0x80 ? static_cast<char>(code) : kHole;
+}
+
+void append_escape(Cursor& cursor, std::string& text) {
+  constexpr std::string_view kLetters = "ntrabfve";
+  constexpr std::string_view kControls = "\n\t\r\a\b\f\v\x1b";
+  if (cursor.skip("u{") || cursor.skip("x{")) {
+    text += numbered_character(cursor, 8, 16);
+    cursor.skip("}");
+  } else if (cursor.skip("N{")) {
+    cursor.take_through("}");
+    text += kHole;
+  } else if (cursor.skip("x")) {
+    text += numbered_character(cursor, 2, 16);
+  } else if (cursor.skip("u")) {
+    text += numbered_character(cursor, 4, 16);
+  } else if (cursor.skip("U")) {
+    text += numbered_character(cursor, 8, 16);
+  } else if (cursor.peek() >= '0' && cursor.peek() <= '7') {
+    text += numbered_character(cursor, 3, 8);
+  } else if (const auto letter = kLetters.find(cursor.peek()); letter != kLetters.npos) {
+    cursor.take(1);
+    text += kControls[letter];
+  } else if (!cursor.skip("\n") && !cursor.skip("\r\n")) {
+    text += cursor.take(1);
+  }
+}
+
+/// The length of the bracket expression that starts the text, or 1 if the line does not close it.
+std::size_t bracket_length(std::string_view text) {
+  constexpr std::size_t kLongest = 256;
+  Cursor cursor{text.substr(1, kLongest)};
+  cursor.skip("^");
+  cursor.skip("]");
+  while (cursor.peek() != '\n' && cursor.peek() != ']') {
+    if (cursor.skip("[:")) {
+      cursor.take_through(":]");
+    } else {
+      cursor.take(1);
+    }
+  }
+  return cursor.skip("]") ? static_cast<std::size_t>(cursor.rest.data() - text.data()) : 1;
+}
+
+}  // namespace
+
+std::string_view Cursor::take_delimited() {
+  constexpr std::string_view kOpening = "([{<";
+  const char open = peek();
+  const char close = contains(kOpening, open) ? ")]}>"[kOpening.find(open)] : open;
+  take(1);
+  std::size_t length = 0;
+  for (std::size_t depth = 1; length < rest.size(); length += rest[length] == '\\' ? 2 : 1) {
+    if (rest[length] == close && --depth == 0) break;
+    if (rest[length] == open && open != close) ++depth;
+  }
+  const auto inside = take(length);
+  take(1);
+  return inside;
+}
+
+std::string_view Cursor::take_regex() {
+  const char delimiter = peek();
+  take(1);
+  std::size_t length = 0;
+  while (length < rest.size() && rest[length] != delimiter) {
+    length += rest[length] == '[' ? bracket_length(rest.substr(length)) : rest[length] == '\\' ? 2 : 1;
+  }
+  const auto inside = take(length);
+  take(1);
+  return inside;
+}
+
+std::string unescape(std::string_view text) {
+  std::string decoded;
+  for (Cursor cursor{text}; !cursor.done();) {
+    decoded += cursor.take_until_any("\\");
+    if (cursor.skip("\\")) append_escape(cursor, decoded);
+  }
+  return decoded;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  Cursor cursor{text};
+  cursor.skip("\xEF\xBB\xBF");
+  return cursor.rest;
+}
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  auto lines = split(without_byte_order_mark(text), '\n');
+  for (std::string_view& line : lines) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
+  }
+  return lines;
+}
+
+}  // namespace seatbelt::languages

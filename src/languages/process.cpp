@@ -1,0 +1,49 @@
+#include "languages/process.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "effect/limits.hpp"
+#include "languages/cursor.hpp"
+
+namespace seatbelt::languages {
+
+bool Process::is_unseen(const Value& code) const {
+  const auto is_blank = [](char c) { return c == kHole || contains(kBlanks, c); };
+  if (code.is_known() || !std::ranges::all_of(code.pattern, is_blank)) return false;
+  unseen_code(code.flow);
+  return true;
+}
+
+Nesting::Nesting(unsigned& depth) : depth_(depth) {
+  if (depth >= kMaxNesting) {
+    throw LimitExceeded("The code is nested more than " + std::to_string(kMaxNesting) + " levels deep.");
+  }
+  ++depth;
+}
+
+void Budget::spend(std::size_t bytes) {
+  constexpr std::size_t kStep = 128;
+  spent_ += kStep + bytes;
+  if (spent_ > kBytes) throw LimitExceeded("The code takes too many steps to follow.");
+}
+
+Value format_printf(std::span<const Value> values, FlowGraph& flows) {
+  Value text = values.front().with("");
+  std::size_t next = 1;
+  for (Cursor format{values.front().pattern}; !format.done();) {
+    text.pattern += format.take_until_any("%");
+    if (format.skip("%%")) {
+      text.pattern += '%';
+    } else if (format.skip("%")) {
+      if (format.peek() == '(') format.take_delimited();
+      format.skip_any("0123456789.-+#");
+      format.take(1);
+      flows.append(text, next < values.size() ? values[next++] : Value::unknown());
+    }
+  }
+  for (const Value& unused : values.subspan(next)) text.flow = flows.merge(text.flow, unused.flow);
+  return text;
+}
+
+}  // namespace seatbelt::languages

@@ -1,0 +1,72 @@
+// The process that a snippet runs in, and the readers of each language, which record its effects.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "languages/languages.hpp"
+
+namespace seatbelt::languages {
+
+struct Process {
+  const Snippet& snippet;
+  std::span<const Libraries* const> libraries;
+  Machine& machine;
+  Launcher& launcher;
+  /// The snippet's, as the code has changed it so far.
+  Scope scope = snippet.scope;
+  /// The data that has reached standard output.
+  Flow output = Flow::none;
+
+  Flow merge(Flow a, Flow b) const { return machine.flows().merge(a, b); }
+  void print(Flow data) { output = merge(output, data); }
+  /// A piece of the snippet's code, as a value.
+  Value quote(std::string_view text) const { return snippet.code.with(text); }
+  /// Runs shell code whose output is the snippet's own.
+  void run_shell(const Value& code, const std::optional<Value>& input = std::nullopt) {
+    print(launcher.run_shell(code, input, scope).flow);
+  }
+  void unseen_code(Flow from) const { machine.unseen_code("it is put together at run time", scope, from); }
+  /// Whether nothing of the code is known. If so, this is recorded.
+  bool is_unseen(const Value& code) const;
+};
+
+/// Counts one level of syntax while it lives. Throws LimitExceeded past kMaxNesting.
+class Nesting {
+ public:
+  explicit Nesting(unsigned& depth);
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+  ~Nesting() { --depth_; }
+
+ private:
+  unsigned& depth_;
+};
+
+/// Bounds the text that loops, calls and variables make of a short source.
+class Budget {
+ public:
+  /// Counts a step that handles so many bytes. Throws LimitExceeded when too much has been counted.
+  void spend(std::size_t bytes);
+  /// Time to stop repeating loops, so that the rest of the code can still be followed.
+  bool is_low() const { return spent_ > kBytes / 16; }
+
+ private:
+  static constexpr std::size_t kBytes = 256U << 20U;
+  std::size_t spent_ = 0;
+};
+
+/// The first value, with the others in place of its `%s` and other conversions.
+Value format_printf(std::span<const Value> values, FlowGraph& flows);
+
+/// Python and JavaScript, by their syntax trees.
+void follow_tree(Process& process);
+/// Perl, Ruby and PHP, by their tokens.
+void follow_tokens(Process& process);
+void follow_awk(Process& process);
+void follow_sed(Process& process);
+void follow_sql(Process& process);
+void follow_patch(Process& process);
+
+}  // namespace seatbelt::languages
