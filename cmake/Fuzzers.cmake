@@ -1,0 +1,12 @@
+# Every build compiles the fuzz targets, so that they keep up; only an instrumented one links them.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS tools/fuzz/*.cpp)
+foreach(source ${fuzz_sources})
+  cmake_path(GET source STEM name)
+  if(SEATBELT_SANITIZE MATCHES "fuzzer")
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE seatbelt_authoring)
+endforeach()

@@ -1,0 +1,54 @@
+"""The hook on ordinary calls."""
+
+import functools
+import json
+import subprocess
+
+from .harness import ROOT, Bench, Job, policy_of
+
+RIVALS = ["cc-safety-net", "@openai/codex@0.177.4"]
+
+
+def payload_of(agent: str, bench: Bench, command: str) -> Job:
+    folder = str(bench.project)
+    arguments = {"command": command}
+    common = {"session_id": agent, "cwd": folder, "tool_name": "Bash", "tool_input": arguments}
+    payloads = {
+        "claude": common | {"hook_event_name": "PreToolUse"},
+        "codex": common | {"hook_event_name": "PreToolUse", "turn_id": "1"},
+        "copilot": {"sessionId": agent, "timestamp": 1, "cwd": folder, "toolName": "bash",
+                    "toolArgs": arguments},
+        "gemini": common | {"hook_event_name": "BeforeTool", "tool_name": "run_shell_command"},
+        "opencode": {"agent": agent, "sessionID": agent, "cwd": folder, "tool": "bash", "args": arguments},
+        "cursor": common | {"hook_event_name": "preToolUse", "conversation_id": agent, "tool_name": "Shell"},
+    }
+    return [bench.seatbelt, "hook"], json.dumps(payloads[agent]).encode()
+
+
+def agents(bench: Bench) -> None:
+    names = ["claude", "codex", "copilot", "gemini", "opencode", "cursor"]
+    bench.compare({f"hook, {agent}": functools.partial(payload_of, agent, bench) for agent in names})
+    bench.compare({"check": lambda command: ([bench.seatbelt, "check", "--", command], b"")}, 200)
+    print(f"  peak memory of the hook: {max(bench.measure(bench.hook(c))[0] for c in bench.commands):.1f} MB")
+
+
+def project_policy(bench: Bench) -> None:
+    (bench.project / ".seatbelt").write_text(policy_of(50))
+    bench.compare({"hook, 50 project rules": bench.hook})
+
+
+def rivals(bench: Bench) -> None:
+    folder = ROOT / "build/rivals"
+    subprocess.run(["npm", "install", "--silent", "--prefix", folder, *RIVALS], check=True)
+    packages = folder / "node_modules"
+    print(f"  cc-safety-net {json.loads((packages / 'cc-safety-net/package.json').read_text())['version']}")
+    rules = bench.home / "default.rules"
+    rules.write_text('prefix_rule(pattern = ["git", "push", ["--force", "-f"]], decision = "forbidden")\n')
+    codex = str(next(packages.glob("@openai/codex-*/vendor/*/bin/codex")))
+    bench.compare({
+        "seatbelt hook": bench.hook,
+        "codex execpolicy check": lambda command: (
+            [codex, "execpolicy", "check", "--rules", str(rules), "--", *command.split()], b""),
+        "cc-safety-net": lambda command: (
+            [str(packages / ".bin/cc-safety-net"), "hook", "--claude-code"], bench.hook(command)[1]),
+    }, 200)
