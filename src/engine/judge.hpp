@@ -1,7 +1,6 @@
 // Judges the effects of a call by a policy.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,9 +11,6 @@
 #include "host/host.hpp"
 
 namespace seatbelt {
-
-/// Identifies the question of one `from` or `after` condition, the same in every process.
-using Label = std::uint64_t;
 
 /// What earlier calls of the conversation did. By itself, a conversation that has just begun.
 class History {
@@ -45,6 +41,8 @@ struct Situation {
   const History& history;
   /// The folder of the set `project`, without its other work trees; empty if there is none.
   std::string project;
+  /// Tries every rule and target in turn: the plain way that the evaluation tree must agree with.
+  bool exhaustive = false;
 };
 
 struct Ruling {

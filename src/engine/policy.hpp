@@ -26,6 +26,9 @@ struct Policy {
     std::string folder;
     /// Keeps `unit` alive; null for a unit that is embedded in the binary.
     std::shared_ptr<flat::Arena> arena;
+
+    /// The built-in layer, or a pack.
+    bool is_shipped() const { return layer == Layer::builtin || !unit->pack.empty(); }
   };
 
   /// In the order loaded: built-in, administrator, user, then projects from far to near.

@@ -1,13 +1,18 @@
 // Policy files compiled together: one file with those that it uses, a pack, or all the built-in ones.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "effect/decision.hpp"
+#include "engine/condition.hpp"
 #include "engine/declaration.hpp"
 #include "engine/flat.hpp"
+#include "engine/index.hpp"
 #include "engine/library.hpp"
+#include "engine/target.hpp"
 #include "lang/syntax.hpp"
 
 namespace seatbelt {
@@ -24,6 +29,14 @@ struct Rule {
   bool is_default = false;
   bool is_protected = false;
   flat::List<flat::Text> overrides;
+  Targets targets;
+  /// All must hold.
+  flat::List<Condition> conditions;
+
+  Stance stance() const {
+    const bool loosens = decision < Decision::ask || !overrides.empty();
+    return {loosens ? Strictness::exact : Strictness::generous, is_protected};
+  }
 };
 
 /// A `let`, or a `+=`.
@@ -31,6 +44,7 @@ struct NamedSet {
   flat::Text name;
   syntax::Type type = syntax::Type::paths;
   bool extends = false;
+  Targets targets;
 };
 
 struct Setting {
@@ -43,10 +57,18 @@ struct Unit {
   /// The packs that it uses.
   flat::List<flat::Text> packs;
   flat::List<Rule> rules;
+  /// The roots of the evaluation tree: for each EffectKind, the numbers of its rules.
+  std::array<Index, kEffectNames.size()> rules_by_kind;
+  /// The `from` and `after` conditions of the rules, each once.
+  flat::List<Condition> questions;
+  /// Sorted by name.
   flat::List<NamedSet> sets;
   flat::List<Setting> settings;
   Declarations declarations;
   Libraries libraries;
+
+  /// Its `let` and `+=` items of that name.
+  std::span<const NamedSet> sets_named(std::string_view name) const;
 };
 
 /// The files must have passed the checker. `outer` holds the units loaded before.

@@ -1,0 +1,53 @@
+// Everything that one effect touches, and whether targets cover it: a restriction needs one touched
+// path among its targets, and a loosening rule needs them all.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/membership.hpp"
+#include "host/tree.hpp"
+
+namespace seatbelt {
+
+struct Finding {
+  Truth truth = Truth::no;
+  /// The path below a recursive effect that decided it.
+  std::string path;
+  /// Nothing decided it within the bound on a walk, so the truth is `maybe`.
+  bool cut_short = false;
+};
+
+class Footprint {
+ public:
+  Footprint(const Effect& effect, Membership& membership);
+
+  /// Null for a tree, whose paths could have any keys.
+  const Keys* keys() const { return is_tree_ ? nullptr : &keys_; }
+  /// Absolute, with its links resolved; for a selection, its root. Empty if remote or unknown.
+  const std::string& on_disk() const { return subjects_.front().on_disk; }
+
+  Finding meet(const Targets& targets, const Reading& reading);
+  /// Whether it touches a file that satisfies the test, which must also hold for the folders above one.
+  bool touches_file(const std::function<bool(const std::string&)>& test);
+
+ private:
+  friend class TreeSearch;
+
+  void add_path_subjects(Facts& facts);
+  /// `path` is relative to the root, as in Tree.
+  Truth meet_at(std::string_view path, Subject::Shape shape, const Targets& targets, const Reading& reading);
+  Tree& tree();
+
+  const Effect& effect_;
+  Membership& membership_;
+  bool is_tree_ = false;
+  /// One, or a path as typed and as resolved.
+  std::vector<Subject> subjects_;
+  Keys keys_;
+  std::optional<Tree> tree_;
+};
+
+}  // namespace seatbelt

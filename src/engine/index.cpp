@@ -1,0 +1,128 @@
+#include "engine/index.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// Where a key's text was found, so that the same text in another place gives another key.
+enum Branch : Key { kWhole = 2166136261U, kStart, kExtension };
+
+constexpr std::size_t kStartLength = 3;
+/// Stands for the subcommand of a command that a pattern with any subcommand could match.
+constexpr std::string_view kAnySubcommand = "*";
+/// Wildcards, and what may differ between an SQL pattern and a statement that it matches.
+constexpr std::string_view kNotPlain = "*?[]\\; \t\r\n";
+
+/// FNV-1a.
+Key key_of(Key branch, std::string_view text) {
+  for (const char c : text) branch = (branch ^ static_cast<unsigned char>(lower(c))) * 16777619U;
+  return branch ^ (branch >> 15U);
+}
+
+bool is_plain(std::string_view glob) { return glob.find_first_of(kNotPlain) == glob.npos; }
+
+/// What follows the last wildcard.
+std::string_view plain_end(std::string_view glob) { return glob.substr(glob.find_last_of(kNotPlain) + 1); }
+
+bool is_plain_subcommand(std::string_view word) {
+  return is_plain(word) && !is_option_word(word) && !word.starts_with('~');
+}
+
+}  // namespace
+
+Key name_glob_key(std::string_view glob) {
+  if (is_plain(glob)) return key_of(kWhole, glob);
+  const std::string_view start = glob.substr(0, kStartLength);
+  if (start.size() == kStartLength && is_plain(start)) return key_of(kStart, start);
+  const std::string_view end = plain_end(glob);
+  return contains(end, '.') ? key_of(kExtension, end.substr(end.rfind('.'))) : kAlways;
+}
+
+void add_name_keys(std::string_view name, Keys& keys) {
+  keys.push_back(key_of(kWhole, name));
+  if (name.size() >= kStartLength) keys.push_back(key_of(kStart, name.substr(0, kStartLength)));
+  if (const auto dot = name.rfind('.'); dot != name.npos)
+    keys.push_back(key_of(kExtension, name.substr(dot)));
+}
+
+Key path_glob_key(std::string_view glob) {
+  const auto segments = split_words(glob, "/");
+  for (auto segment = segments.rbegin(); segment != segments.rend(); ++segment) {
+    const Key key = *segment == "." || *segment == ".." ? kAlways : name_glob_key(*segment);
+    if (key != kAlways) return key;
+  }
+  return kAlways;
+}
+
+void add_path_keys(std::string_view path, Keys& keys) {
+  for (const std::string_view segment : split_words(path, "/")) add_name_keys(segment, keys);
+}
+
+Key host_glob_key(std::string_view glob) {
+  if (is_plain(glob)) return key_of(kWhole, glob);
+  const std::string_view end = plain_end(glob);
+  return contains(end, '.') ? key_of(kWhole, end.substr(end.find('.') + 1)) : kAlways;
+}
+
+void add_host_keys(std::string_view host, Keys& keys) {
+  constexpr std::size_t kLongestHost = 255;
+  host.remove_prefix(host.size() - std::min(host.size(), kLongestHost + 1));
+  keys.push_back(key_of(kWhole, host));
+  for (auto dot = host.find('.'); dot != host.npos; dot = host.find('.', dot + 1)) {
+    keys.push_back(key_of(kWhole, host.substr(dot + 1)));
+  }
+}
+
+void add_pattern_keys(const CommandPattern& pattern, Keys& keys) {
+  if (pattern.words.empty()) return;
+  const bool has_subcommand =
+      pattern.words.size() > 1 &&
+      std::all_of(pattern.words[1].begin(), pattern.words[1].end(), is_plain_subcommand);
+  for (const std::string_view glob : pattern.words[0]) {
+    const Key program = contains(glob, '/') ? kAlways : name_glob_key(glob);
+    if (!has_subcommand || program == kAlways || !is_plain(glob)) {
+      keys.push_back(program);
+      continue;
+    }
+    keys.push_back(key_of(program, kAnySubcommand));
+    for (const std::string_view word : pattern.words[1]) keys.push_back(key_of(program, word));
+  }
+}
+
+void add_command_keys(const Command& command, Keys& keys) {
+  std::vector<std::string_view> words;
+  if (command.subcommands.empty()) {
+    // Any operand may be the pattern's second word.
+    constexpr std::size_t kMostOperands = 8;
+    const auto is_simple = [](const Value& word) { return word.is_known() && !contains(word.pattern, '/'); };
+    if (command.operands.size() <= kMostOperands && std::ranges::all_of(command.operands, is_simple)) {
+      for (const Value& operand : command.operands) words.emplace_back(operand.pattern);
+    } else {
+      words.push_back(kAnySubcommand);
+    }
+  } else {
+    words = split(command.subcommands.front(), ' ');
+  }
+  for (const std::string_view name : split(command.names, ' ')) {
+    add_name_keys(name, keys);
+    for (const std::string_view word : words) keys.push_back(key_of(key_of(kWhole, name), word));
+  }
+}
+
+Index Index::of(const std::vector<Entry>& entries, flat::Arena& arena) {
+  if (entries.empty()) return {};
+  const std::size_t buckets = std::bit_ceil(entries.size());
+  std::vector<std::uint32_t> starts(buckets + 1);
+  for (const Entry& entry : entries) ++starts[entry.key & (buckets - 1)];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Entry> grouped(entries.size());
+  for (const Entry& entry : entries) grouped[--starts[entry.key & (buckets - 1)]] = entry;
+  return {arena.list(grouped), arena.list(starts)};
+}
+
+}  // namespace seatbelt

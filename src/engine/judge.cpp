@@ -1,0 +1,145 @@
+#include "engine/judge.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "effect/limits.hpp"
+#include "engine/inquiry.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// A rule that applies to the effect at hand.
+struct Match {
+  const Rule* rule = nullptr;
+  const Policy::Part* part = nullptr;
+  Decision decision = Decision::pass;
+  /// Only a match without doubt overrides other rules.
+  bool certain = false;
+  std::string detail;
+  const Rule* overridden_by = nullptr;
+};
+
+/// The numbers of the rules that could match, in order.
+std::vector<std::uint32_t> candidates(const Index& index, const Keys* keys) {
+  std::vector<std::uint32_t> numbers;
+  if (keys != nullptr) {
+    index.for_each(*keys, [&](std::uint32_t number) { numbers.push_back(number); });
+  } else {
+    for (const Index::Entry& entry : index.entries) numbers.push_back(entry.item);
+  }
+  std::sort(numbers.begin(), numbers.end());
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  return numbers;
+}
+
+std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, EffectId id,
+                              const Analysis& analysis, Inquiry& inquiry) {
+  const Effect& effect = analysis.effects[id];
+  const bool is_dry_run = effect.kind == EffectKind::run && effect.command != kNoCommand &&
+                          analysis.commands[effect.command].dry_run;
+  if (is_dry_run && part.is_shipped() && rule.decision >= Decision::ask) return std::nullopt;
+  const Truth needed = rule.decision == Decision::allow || effect.definite_only ? Truth::yes : Truth::maybe;
+
+  // Paths can need a walk or git, so their conditions go first; other targets are the cheaper test.
+  const bool conditions_first = syntax::type_of(effect.kind) == syntax::Type::paths;
+  Truth conditions = conditions_first ? inquiry.all_hold(rule.conditions, id, part) : Truth::yes;
+  if (conditions < needed) return std::nullopt;
+  Finding finding = inquiry.footprint(id).meet(rule.targets, {&part, rule.stance(), true});
+  if (finding.truth < needed || (finding.cut_short && part.is_shipped())) return std::nullopt;
+  if (!conditions_first) conditions = inquiry.all_hold(rule.conditions, id, part);
+  if (conditions < needed) return std::nullopt;
+
+  Match match{&rule, &part, rule.decision, both(finding.truth, conditions) == Truth::yes,
+              std::move(finding.path)};
+  if (finding.cut_short) {
+    match.decision = std::min(rule.decision, Decision::ask);
+    match.detail = "more than " + std::to_string(kMaxTreeEntries) + " entries, too many to check";
+  }
+  return match;
+}
+
+/// The administrator may override built-in rules; otherwise a part reaches those no nearer than itself.
+bool may_override(const Match& strong, const Match& weak) {
+  if (&strong == &weak || !strong.certain) return false;
+  if (weak.rule->is_protected || weak.part->layer == Layer::administrator) return false;
+  const auto rank = [](const Match& match) {
+    return std::pair(std::max(match.part->layer, Layer::builtin), match.part->nearness);
+  };
+  const auto& names = strong.rule->overrides;
+  return rank(strong) >= rank(weak) &&
+         std::find(names.begin(), names.end(), weak.rule->name.view()) != names.end();
+}
+
+void mark_overridden(std::vector<Match>& matches) {
+  for (const Match& strong : matches) {
+    if (strong.rule->overrides.empty()) continue;
+    for (Match& weak : matches) {
+      if (may_override(strong, weak)) weak.overridden_by = strong.rule;
+    }
+  }
+}
+
+/// Among equally strict rules, the one that is shown is the hardest to lift, and then the nearest.
+auto precedence(const Match& match) {
+  const Policy::Part& part = *match.part;
+  return std::tuple(match.decision, match.rule->is_protected || part.layer == Layer::administrator,
+                    match.certain, !part.is_shipped(), part.layer, part.nearness);
+}
+
+Ruling ruling_of(std::vector<Match>& matches) {
+  Match* ordinary = nullptr;
+  Match* fallback = nullptr;
+  for (Match& match : matches) {
+    Match*& best = match.rule->is_default ? fallback : ordinary;
+    if (match.overridden_by == nullptr && (best == nullptr || precedence(match) > precedence(*best)))
+      best = &match;
+  }
+  const bool review_yields = ordinary != nullptr && ordinary->decision == Decision::review &&
+                             fallback != nullptr && fallback->decision > Decision::review;
+  Match* winner = ordinary == nullptr || review_yields ? fallback : ordinary;
+  if (winner == nullptr) return {};
+  return {winner->decision, winner->rule, winner->part->layer, std::move(winner->detail)};
+}
+
+std::vector<Match> matches_of(EffectId id, const Policy& policy, const Situation& situation,
+                              Inquiry& inquiry) {
+  std::vector<Match> matches;
+  const auto kind = static_cast<std::size_t>(situation.analysis.effects[id].kind);
+  for (const Policy::Part& part : policy.parts) {
+    const Index& index = part.unit->rules_by_kind[kind];
+    if (index.entries.empty()) continue;
+    for (const auto number :
+         candidates(index, situation.exhaustive ? nullptr : inquiry.footprint(id).keys())) {
+      auto match = try_rule(part.unit->rules[number], part, id, situation.analysis, inquiry);
+      if (match) matches.push_back(std::move(*match));
+    }
+  }
+  mark_overridden(matches);
+  return matches;
+}
+
+}  // namespace
+
+Verdict judge(const Policy& policy, const Situation& situation, std::vector<Meeting>* meetings) {
+  Inquiry inquiry(policy, situation);
+  Verdict verdict;
+  verdict.rulings.reserve(situation.analysis.effects.size());
+  for (EffectId id = 0; id < situation.analysis.effects.size(); ++id) {
+    std::vector<Match> matches = matches_of(id, policy, situation, inquiry);
+    for (const Match& match : matches) {
+      if (meetings != nullptr) meetings->push_back({id, match.rule, match.overridden_by});
+    }
+    verdict.rulings.push_back(ruling_of(matches));
+    if (verdict.rulings.back().decision > verdict.decision) {
+      verdict.decision = verdict.rulings.back().decision;
+      verdict.effect = id;
+    }
+  }
+  verdict.traces = inquiry.traces();
+  return verdict;
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,102 @@
+// Whether one command, path, host or name is among some targets.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/condition.hpp"
+#include "engine/facts.hpp"
+#include "text/truth.hpp"
+
+namespace seatbelt {
+
+/// What targets are matched against.
+struct Subject {
+  enum class Shape : std::uint8_t {
+    command,
+    host,
+    name,
+    statement,
+    whole_environment,
+    path,
+    /// Any path below the folder that no target singles out.
+    path_inside,
+    /// The files in the folder and its parents, for `exists`.
+    files_around,
+  };
+
+  Shape shape = Shape::name;
+  /// It is among the targets if one of its spellings is.
+  std::vector<std::string> spellings;
+  const Command* command = nullptr;
+  std::uint16_t port = 0;
+  /// Where a path is on this machine's disk; empty if it is remote or has a hole.
+  std::string on_disk;
+  bool remote = false;
+  /// Where the disk cannot say, the path counts as a folder.
+  bool may_be_folder = false;
+  bool matches_unknown = false;
+  bool has_hole = false;
+  Keys keys;
+};
+
+/// Fills in `has_hole` and `keys`.
+Subject prepared(Subject subject);
+/// `unknown` matches these if they have a hole.
+Subject name_subject(std::vector<std::string> spellings);
+Subject command_subject(const Command& command);
+
+/// How targets are read.
+struct Reading {
+  /// The part of the policy in which they stand.
+  const Policy::Part* part = nullptr;
+  Stance stance;
+  /// A target that may match counts as one that does not. Exceptions keep their doubt.
+  bool needs_evidence = false;
+  /// They are the members of a set named after `itself`.
+  bool itself = false;
+
+  bool is_exact() const { return stance.strictness == Strictness::exact; }
+  Reading of_exceptions() const { return {part, stance.opposite()}; }
+};
+
+class Membership {
+ public:
+  explicit Membership(Facts& facts) : facts_(facts) {}
+
+  Facts& facts() { return facts_; }
+  Truth contains(const Targets& targets, const Subject& subject, const Reading& reading);
+  Truth contains(const TargetList& list, const Subject& subject, const Reading& reading);
+  /// A path target as an absolute glob; empty if it has no place.
+  std::string absolute_glob(const Target& target, const Reading& reading) const;
+
+  /// Calls `visit` with the targets and the reading of each `let` and `+=` of a set.
+  template <class Visit>
+  void for_each_definition(const Target& set, const Reading& reading, Visit visit) {
+    // Through `+=` two sets can name each other.
+    for (const Target* open : open_sets_) {
+      if (open == &set) return;
+    }
+    open_sets_.push_back(&set);
+    for (const Policy::Part& part : facts_.policy().parts) {
+      if (reading.stance.is_protected && part.layer > Layer::builtin) continue;
+      for (const NamedSet& definition : part.unit->sets_named(set.text)) {
+        visit(definition.targets,
+              Reading{&part, reading.stance, reading.needs_evidence, reading.itself || set.itself});
+      }
+    }
+    open_sets_.pop_back();
+  }
+
+ private:
+  Truth matches(const Target& target, const Subject& subject, const Reading& reading);
+  Truth in_set(const Target& set, const Subject& subject, const Reading& reading);
+  Truth in_computed_set(const Target& set, const Subject& subject, const Reading& reading);
+  Truth in_path_target(const Target& target, const Subject& subject, const Reading& reading);
+
+  Facts& facts_;
+  std::vector<const Target*> open_sets_;
+};
+
+}  // namespace seatbelt

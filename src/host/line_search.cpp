@@ -1,0 +1,87 @@
+#include "host/line_search.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <string>
+
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// The length of the bracket expression that starts the text, as POSIX reads it.
+std::size_t bracket_length(std::string_view text) {
+  std::size_t at = text.starts_with("[^") ? 3 : 2;
+  for (; at < text.size() && text[at] != ']'; ++at) {
+    if (text.substr(at - 1).starts_with("[:")) at = std::min(text.find(":]", at), text.size()) + 1;
+  }
+  return std::min(at + 1, text.size());
+}
+
+/// In a basic expression a backslash gives these their meaning; in RE2 it takes it away.
+constexpr std::string_view kReversed = "(){}|+?";
+
+std::string translate(std::string_view expression, bool basic) {
+  std::string translated = "(?m)";
+  while (!expression.empty()) {
+    const bool escaped = expression[0] == '\\' && expression.size() > 1;
+    const char c = expression[escaped ? 1 : 0];
+    const std::size_t length = escaped ? 2 : basic && c == '[' ? bracket_length(expression) : 1;
+    const std::string_view piece = expression.substr(0, length);
+    expression.remove_prefix(length);
+    if (escaped && (c == '<' || c == '>')) {
+      translated += "(?:\\b|[<>])";
+    } else if (escaped && (c == '`' || c == '\'')) {
+      translated += ".?";
+    } else if (basic && contains(kReversed, c)) {
+      translated.append(escaped ? "" : "\\").push_back(c);
+    } else if (basic && !escaped && (c == '^' || c == '$')) {
+      // An anchor or an ordinary character, depending on its place.
+      translated += c == '^' ? "(?:^|\\^)" : "(?:$|\\$)";
+    } else {
+      translated += escaped ? std::string(piece) : replace_all(piece, "\\", "\\\\");
+    }
+  }
+  return translated;
+}
+
+bool is_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+}
+
+}  // namespace
+
+LineSearch::LineSearch(const Selection& selection) : ignores_case_(selection.ignores_case) {
+  const bool literal = selection.syntax == Selection::Syntax::literal;
+  for (const std::string& lines : selection.lines) {
+    for (const std::string_view expression : split(lines, '\n')) {
+      const bool plain = literal || expression.find_first_of("\\^$.[]*+?(){}|") == expression.npos;
+      if (contains(expression, '\0') || (!is_ascii(expression) && (ignores_case_ || !plain))) {
+        plain_.emplace_back();
+      } else if (plain) {
+        plain_.push_back(ignores_case_ ? lower(expression) : std::string(expression));
+      } else {
+        RE2::Options options(RE2::Latin1);
+        options.set_log_errors(false);
+        options.set_case_sensitive(!ignores_case_);
+        const bool basic = selection.syntax == Selection::Syntax::basic;
+        compiled_.push_back(std::make_shared<const RE2>(translate(expression, basic), options));
+      }
+    }
+  }
+}
+
+bool LineSearch::matches(std::string_view text) const {
+  const std::string lowered = ignores_case_ && !plain_.empty() ? lower(text) : std::string();
+  const auto has_text = [&](const std::string& plain) {
+    return contains(ignores_case_ ? lowered : text, plain);
+  };
+  const auto has_match = [&](const auto& expression) {
+    return !expression->ok() || RE2::PartialMatch({text.data(), text.size()}, *expression);
+  };
+  return !text.empty() && (std::any_of(plain_.begin(), plain_.end(), has_text) ||
+                           std::any_of(compiled_.begin(), compiled_.end(), has_match));
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,154 @@
+#include "host/tree.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "effect/limits.hpp"
+#include "text/choices.hpp"
+#include "text/glob.hpp"
+#include "text/path.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr std::size_t kMaxListedEntries = 3 * kMaxTreeEntries;
+/// A file that is larger, or that comes after this much, counts as one that the search prints from.
+constexpr std::size_t kMaxSearchedBytes = 16U << 20U;
+/// Asking git costs about as much as listing this many entries.
+constexpr std::size_t kEntriesPerQuestion = 4'000;
+
+/// The globs without choices. Those for paths, not base names, start with `*/`.
+std::vector<std::string> plain_globs(const std::vector<std::string>& globs) {
+  std::vector<std::string> plain;
+  for (std::string_view glob : globs) {
+    if (glob.starts_with("./")) glob.remove_prefix(2);
+    for (const std::string& choice : expand_choices(replace_all(trim(glob, "/"), "**/", "{,*/}"))) {
+      plain.push_back(contains(choice, '/') && !choice.starts_with("*/") ? "*/" + choice : choice);
+    }
+  }
+  return plain;
+}
+
+bool matches_any(const std::vector<std::string>& globs, std::string_view path) {
+  return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+    return glob_match(glob, contains(glob, '/') ? path : base_name(path));
+  });
+}
+
+}  // namespace
+
+const std::vector<FolderEntry>* Listings::of(const std::string& folder) {
+  if (const auto found = folders_.find(folder); found != folders_.end()) return &found->second;
+  if (entries_ > kMaxListedEntries) return nullptr;
+  std::vector<FolderEntry>& entries = folders_[folder] = host_.list(folder, kMaxTreeEntries + 1);
+  std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
+  entries_ += entries.size();
+  return &entries;
+}
+
+Tree::Tree(Selection selection, bool whole_folders, Listings& listings)
+    : selection_(std::move(selection)), whole_folders_(whole_folders), listings_(listings) {
+  selection_.include = plain_globs(selection_.include);
+  selection_.exclude = plain_globs(selection_.exclude);
+  if (!selection_.lines.empty()) selection_.type = Selection::Type::file;
+}
+
+std::string Tree::absolute(std::string_view path) const {
+  return selection_.root == "/" && !path.empty() ? std::string(path) : selection_.root + std::string(path);
+}
+
+bool Tree::is_included(std::string_view path) const {
+  return !selection_.include.empty() && matches_any(selection_.include, absolute(path));
+}
+
+Tree::Reach Tree::reach(std::string_view path, FileKind kind) const {
+  unsigned depth = 0;
+  for (std::size_t end = 0; end < path.size();) {
+    const bool hidden = path.substr(end).starts_with("/.");
+    end = std::min(path.find('/', end + 1), path.size());
+    const std::string_view step = path.substr(0, end);
+    if (++depth > selection_.max_depth.value_or(depth)) return Reach::left_out;
+    // As in ripgrep, a name that is asked for is searched even if it is hidden.
+    if (hidden && selection_.skips_hidden && !is_included(step)) return Reach::left_out;
+    if (matches_any(selection_.exclude, step)) return Reach::left_out;
+
+    const bool is_folder = end < path.size() || kind == FileKind::folder;
+    const bool fits_type = selection_.type != (is_folder ? Selection::Type::file : Selection::Type::folder);
+    const bool decides = whole_folders_ || end == path.size();
+    if (decides && fits_type && (selection_.include.empty() || is_included(step))) return Reach::selected;
+  }
+  return Reach::passed_through;
+}
+
+bool Tree::selects(std::string_view path, FileKind kind) const {
+  return reach(path, kind) == Reach::selected;
+}
+
+bool Tree::prints_from(const std::string& file) {
+  constexpr std::size_t kCostOfOpening = 4096;
+  if (bytes_searched_ >= kMaxSearchedBytes) return true;
+  if (!search_) search_.emplace(selection_);
+  const FileText contents = listings_.host().read(file, kMaxSearchedBytes - bytes_searched_);
+  bytes_searched_ += contents.text.size() + kCostOfOpening;
+  if (contents) return search_->matches(contents.text);
+  return contents.problem == FileText::Problem::too_large ||
+         contents.problem == FileText::Problem::unreadable;
+}
+
+bool Tree::confirms(const std::string& path) {
+  if (selection_.lines.empty() && !selection_.skips_ignored) return true;
+  const auto [known, is_new] = confirmed_.try_emplace(path);
+  if (!is_new) return known->second;
+  const std::string file = absolute(path);
+  const auto is_ignored = [&] {
+    return listings_.host().is_ignored(is_included(path) ? std::string(parent_path(file)) : file) &&
+           !listings_.host().is_ignored(selection_.root);
+  };
+  known->second =
+      (selection_.lines.empty() || prints_from(file)) && !(selection_.skips_ignored && is_ignored());
+  return known->second;
+}
+
+/// Notes the outermost ignored folder below the root that holds `folder`.
+void Tree::note_if_ignored(std::string_view folder) {
+  const Host& host = listings_.host();
+  if (folder.empty() || !host.is_ignored(absolute(folder)) || host.is_ignored(selection_.root)) return;
+  std::size_t end = folder.find('/', 1);
+  while (end != folder.npos && !host.is_ignored(absolute(folder.substr(0, end)))) {
+    end = folder.find('/', end + 1);
+  }
+  ignored_folders_.emplace_back(folder.substr(0, end));
+}
+
+bool Tree::walk(const std::string& start, const Visitor& visit) {
+  std::size_t seen = 0;
+  std::size_t next_question = kEntriesPerQuestion;
+  for (std::deque<std::string> waiting{start}; !waiting.empty(); waiting.pop_front()) {
+    const std::string& folder = waiting.front();
+    if (selection_.skips_ignored && seen >= next_question) {
+      next_question = seen + kEntriesPerQuestion;
+      note_if_ignored(folder);
+    }
+    const auto holds_folder = [&](const std::string& ignored) { return is_within(folder, ignored); };
+    if (std::any_of(ignored_folders_.begin(), ignored_folders_.end(), holds_folder)) continue;
+    const std::vector<FolderEntry>* entries = listings_.of(absolute(folder));
+    if (entries == nullptr) return false;
+    for (const FolderEntry& entry : *entries) {
+      if (++seen > kMaxTreeEntries) return false;
+      const Step step = visit(folder, entry);
+      if (step == Step::stop) return true;
+      if (step == Step::skip_contents || entry.kind != FileKind::folder || entry.name == ".git") continue;
+      std::string inner = folder + '/' + entry.name;
+      // A folder at the greatest depth is reached, but nothing in it is.
+      const auto depth = static_cast<unsigned>(std::count(inner.begin(), inner.end(), '/'));
+      const Reach reached = reach(inner, entry.kind);
+      const bool goes_deeper = depth < selection_.max_depth.value_or(depth + 1) && reached != Reach::left_out;
+      if (goes_deeper || (whole_folders_ && reached == Reach::selected)) waiting.push_back(std::move(inner));
+    }
+  }
+  return true;
+}
+
+}  // namespace seatbelt
