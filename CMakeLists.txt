@@ -12,6 +12,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+# The hook's code runs once, from cold pages, so the larger code of -O3 only makes it slower.
+set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-ffunction-sections -fdata-sections)
 if(SEATBELT_SANITIZE)
   add_compile_options(-fsanitize=${SEATBELT_SANITIZE} -fno-sanitize-recover=all)
@@ -23,7 +26,9 @@ include(cmake/Dependencies.cmake)
 add_library(seatbelt_settings INTERFACE)
 target_include_directories(seatbelt_settings INTERFACE src ${PROJECT_SOURCE_DIR})
 target_compile_options(seatbelt_settings INTERFACE
-  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -Werror>)
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -Werror>
+  # GCC 12 reports overlaps in `"text" + std::string` that are not there (its bug 105329).
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 target_link_libraries(seatbelt_settings INTERFACE fmt::fmt-header-only nlohmann_json::nlohmann_json)
 
 # One library for each folder of src/. A folder may use only the libraries that it names here.
