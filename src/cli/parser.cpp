@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/about.hpp"
+#include "cli/layout.hpp"
 #include "cli/subcommand.hpp"
 #include "host/descriptor.hpp"
 #include "text/strings.hpp"
@@ -49,9 +50,7 @@ std::string unknown_subcommand(std::string_view word, const std::vector<Subcomma
   std::vector<std::string_view> names;
   names.reserve(known.size());
   for (const Subcommand& subcommand : known) names.push_back(subcommand.name);
-  const auto meant = nearest(word, names);
-  return "there is no subcommand `" + printable(word) + "`" +
-         (meant ? "; the nearest is `" + std::string(*meant) + "`" : "");
+  return "there is no subcommand " + quote_with_nearest(word, names);
 }
 
 int parse_and_run(int count, const char* const* words) {

@@ -28,16 +28,29 @@ struct Assessment {
   std::vector<Meeting> meetings;
   /// The untrusted file that made the verdict stricter, or the one that would have loosened it.
   std::string tightened_by, not_loosened_by;
+  /// The effects from this one on follow a read that is stopped. Their targets may hold what it
+  /// read, so they are never shown or stored.
+  EffectId first_hidden = 0;
 
   /// The effect that decided, and its ruling.
   const Effect& effect() const { return analysis.effects[verdict.effect]; }
   const Ruling& ruling() const { return verdict.rulings[verdict.effect]; }
+  /// The rule behind the decision; null for `pass`, a limit or a broken policy.
+  const Rule* rule() const {
+    return cause == Cause::rule && decision != Decision::pass ? ruling().rule : nullptr;
+  }
 };
 
 enum class Detail : std::uint8_t { verdict, meetings };
 
 Assessment assess(const Call& call, const Layers& layers, const Host& host, const History& history,
                   Detail detail = Detail::verdict);
+
+/// One list for each effect.
+std::vector<std::vector<Meeting>> meetings_by_effect(const Assessment& assessment);
+
+/// Whether the `read-only` pack would allow the call.
+bool is_read_only(const Situation& situation);
 
 /// A call of the shell tool, as the agent would send it from that folder.
 Call shell_call(std::string command, const std::string& folder, Agent agent = Agent::claude);

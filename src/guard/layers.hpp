@@ -61,6 +61,11 @@ struct Layers {
 /// each of `folders`. The first of those is where the conversation began, and gives the project.
 Layers load_layers(const std::vector<std::string>& folders, const Host& host);
 
+/// Removes the parts of that layer and nearness and all nearer ones, but no built-in part.
+void drop_from(Policy& policy, Layer layer, unsigned nearness);
+/// Under `set mode audit`: the layers without the file that says so and those nearer than it.
+std::optional<Layers> enforced_layers(const Layers& layers);
+
 /// The git root of the folder, or else the folder; empty in place of the home folder or one above it.
 std::string project_of(const std::string& folder, const Host& host);
 /// The `.seatbelt` files in and above the folders, from far to near, with links in their folders resolved.

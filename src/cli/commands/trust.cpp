@@ -1,0 +1,119 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "cli/confirm.hpp"
+#include "cli/layout.hpp"
+#include "cli/subcommand.hpp"
+#include "effect/limits.hpp"
+#include "guard/layers.hpp"
+#include "guard/loosening.hpp"
+#include "guard/pins.hpp"
+#include "host/descriptor.hpp"
+#include "host/files.hpp"
+#include "host/links.hpp"
+#include "host/places.hpp"
+#include "host/system_host.hpp"
+#include "text/path.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// The policies that PATH names, spelled as `load_layers` spells them. A folder names those of its
+/// project that apply in it, or else the nearest one above.
+std::vector<std::string> named_policies(const std::string& path, const Host& host) {
+  const std::string real = resolve_links(path, host);
+  if (host.kind(real) != FileKind::folder) {
+    if (std::ranges::count(user_policies(host), path, &UserPolicy::path) > 0) return {path};
+    if (base_name(path) != kProjectPolicyName) {
+      throw std::runtime_error(printable(path) + " is neither a folder nor a file named .seatbelt");
+    }
+    return {join_path(resolve_links(parent_path(path), host), kProjectPolicyName)};
+  }
+  std::vector<std::string> policies = project_policies({real}, host);
+  if (policies.empty()) throw std::runtime_error("there is no .seatbelt file in or above " + printable(path));
+  const std::string project = project_of(real, host);
+  const auto in_project = [&](const std::string& policy) { return is_within(policy, project); };
+  return {std::find_if(policies.begin(), policies.end() - 1, in_project), policies.end()};
+}
+
+/// What the hook has loaded by the time that it comes to this file.
+Policy policy_before(const std::string& path, const Host& host) {
+  const Layers layers = load_layers({std::string(parent_path(path))}, host);
+  Policy policy = layers.all();
+  const auto file = std::ranges::find(layers.files, path, &PolicyFile::path);
+  if (file != layers.files.end()) drop_from(policy, file->layer, file->nearness);
+  return policy;
+}
+
+std::string summary_of(const std::string& path, const std::vector<Loosening>& found) {
+  std::string text;
+  for (const Loosening& loosening : found) {
+    const std::string place = printable(loosening.source->path) + ":" +
+                              std::to_string(loosening.source->line_of(loosening.span.begin));
+    text += "  " + place + ": " + std::string(loosening.how) + "\n" +
+            indented(loosening.span.of(loosening.source->text), "      ");
+  }
+  return printable(path) +
+         (text.empty() ? " only tightens, so trust changes no verdict.\n" : " can loosen these:\n" + text);
+}
+
+bool trust(const std::string& path, const Arguments& arguments, const Host& host) {
+  const Policy outer = policy_before(path, host);
+  Policy policy = outer;
+  const Loaded loaded = load(policy, {.path = path}, host);
+  if (has_errors(loaded.diagnostics)) {
+    for (const Diagnostic& diagnostic : loaded.diagnostics) print_error(render(diagnostic));
+    print_error(printable(path) + " does not compile, so it was not trusted.\n");
+    return false;
+  }
+  const std::string pin = pin_text(loaded);
+  if (host.read(pin_path(path, host), kMaxPolicyBytes).text == pin) {
+    print_out(printable(path) + " is trusted already.\n");
+    return true;
+  }
+  print_out(summary_of(path, loosenings(loaded, outer)));
+  if (!confirm("Trust it?", arguments)) return false;
+  replace_file(pin_path(path, host), pin, kPrivateFile);
+  print_out("Trusted " + printable(path) + " until it, or a file that it uses, changes.\n");
+  return true;
+}
+
+void revoke(const std::string& path, const Host& host) {
+  const bool was_pinned = unlink(pin_path(path, host).c_str()) == 0;
+  if (!was_pinned && errno != ENOENT) throw_system_error("remove", pin_path(path, host));
+  print_out(printable(path) + (was_pinned ? " is no longer trusted.\n" : " was not trusted.\n"));
+}
+
+int run(const Arguments& arguments) {
+  const SystemHost host;
+  for (const std::string& path : named_policies(absolute_path(arguments.value("PATH").value_or(".")), host)) {
+    if (arguments.has("--revoke")) {
+      revoke(path, host);
+    } else if (!trust(path, arguments, host)) {
+      return 1;
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+Subcommand trust_subcommand() {
+  return {.name = "trust",
+          .summary = "Let a project's policy loosen verdicts as well as tighten them",
+          .description =
+              "Shows what the policy would loosen, then pins it and every file that it uses. A change to any "
+              "of them ends the trust. Exits 1 if the policy does not compile or you decline.",
+          .parameters = {{"PATH", "A .seatbelt file or a project's folder; by default, the working folder"},
+                         {"--revoke", "Take the trust back"},
+                         yes_parameter()},
+          .run = run};
+}
+
+}  // namespace seatbelt

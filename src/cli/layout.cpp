@@ -1,0 +1,43 @@
+#include "cli/layout.hpp"
+
+#include <algorithm>
+
+#include "text/excerpt.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+
+std::string indented(std::string_view text, std::string_view margin) {
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  std::string lines;
+  for (const std::string_view line : split(text, '\n'))
+    lines.append(margin).append(printable(line)).append("\n");
+  return lines;
+}
+
+std::string columns(const std::vector<std::vector<std::string>>& rows, std::string_view margin) {
+  constexpr std::size_t kGap = 2;
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t at = 0; at + 1 < row.size(); ++at)
+      widths[at] = std::max(widths[at], display_width(row[at]));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    text += margin;
+    for (std::size_t at = 0; at < row.size(); ++at) {
+      text += row[at];
+      if (at + 1 < row.size()) text.append(widths[at] - display_width(row[at]) + kGap, ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string quote_with_nearest(std::string_view word, const std::vector<std::string_view>& names) {
+  const auto meant = nearest(word, names);
+  return "`" + printable(word) + "`" + (meant ? "; the nearest is `" + std::string(*meant) + "`" : "");
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,17 @@
+// Lays text out for a terminal.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace seatbelt {
+
+/// Each line made printable, after `margin` and with its line break.
+std::string indented(std::string_view text, std::string_view margin);
+/// Rows of printable cells as aligned columns.
+std::string columns(const std::vector<std::vector<std::string>>& rows, std::string_view margin = {});
+/// The word in backticks, and the name that it is probably a misspelling of.
+std::string quote_with_nearest(std::string_view word, const std::vector<std::string_view>& names);
+
+}  // namespace seatbelt

@@ -1,0 +1,170 @@
+#include "guard/assess.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "builtin/builtin.hpp"
+#include "commands/analyse.hpp"
+
+namespace seatbelt {
+namespace {
+
+bool stops(Decision decision) { return decision >= Decision::review; }
+
+/// Whether an `allow` decided each effect that could change something.
+bool is_covered(const Call& call, const Analysis& analysis, const Verdict& verdict) {
+  using enum EffectKind;
+  if (stops(verdict.decision) || analysis.limit) return false;
+  for (std::size_t at = 0; at < analysis.effects.size(); ++at) {
+    const EffectKind kind = analysis.effects[at].kind;
+    const bool needs_allow = kind == run || kind == write || kind == remove || kind == send ||
+                             (kind == tool && call.command() == nullptr);
+    if (needs_allow && verdict.rulings[at].decision != Decision::allow) return false;
+  }
+  return true;
+}
+
+bool is_known(const Command& command) {
+  const auto has_known_value = [](const Option& option) { return !option.value || option.value->is_known(); };
+  return std::ranges::all_of(command.operands, &Value::is_known) &&
+         std::ranges::all_of(command.options, has_known_value);
+}
+
+bool is_known(const Analysis& analysis) {
+  return std::ranges::all_of(analysis.effects, &Value::is_known, &Effect::target) &&
+         std::ranges::all_of(analysis.commands, [](const Command& command) { return is_known(command); });
+}
+
+EffectId first_hidden(const Analysis& analysis, const Verdict& verdict) {
+  for (EffectId id = 0; id < analysis.effects.size(); ++id) {
+    if (analysis.effects[id].kind == EffectKind::read && verdict.rulings[id].decision >= Decision::ask)
+      return id + 1;
+  }
+  return static_cast<EffectId>(analysis.effects.size());
+}
+
+template <class T>
+void append(std::vector<T>& to, const std::vector<T>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+void add_new(std::vector<Meeting>& meetings, const std::vector<Meeting>& more) {
+  const auto identity = [](const Meeting& meeting) {
+    return std::tuple(meeting.effect, meeting.rule->file.view(), meeting.rule->line);
+  };
+  std::set<std::tuple<EffectId, std::string_view, std::uint32_t>> seen;
+  for (const Meeting& meeting : meetings) seen.insert(identity(meeting));
+  for (const Meeting& meeting : more) {
+    if (!seen.contains(identity(meeting))) meetings.push_back(meeting);
+  }
+}
+
+/// Judges one call by each stage in turn, and keeps the strictest verdict.
+class Assessor {
+ public:
+  Assessor(const Call& call, const Layers& layers, const Host& host, const History& history, Detail detail)
+      : call_(call), layers_(layers), host_(host), history_(history), detail_(detail) {}
+
+  Assessment run() {
+    result_.analysis = analyse(call_, layers_.trusted(), host_);
+    result_.verdict = judge_by(layers_.trusted(), result_.analysis, result_.meetings);
+    const bool skips_prompt =
+        result_.verdict.decision == Decision::allow && layers_.trusted().setting("approve") == "on" &&
+        is_covered(call_, result_.analysis, result_.verdict) && is_known(result_.analysis);
+    for (std::size_t at = 1; at < layers_.stages.size(); ++at) add_stage(layers_.stages[at]);
+    result_.verdict.traces = std::move(traces_);
+    conclude(skips_prompt);
+    return std::move(result_);
+  }
+
+ private:
+  Verdict judge_by(const Policy& policy, const Analysis& analysis, std::vector<Meeting>& meetings) {
+    Verdict verdict = judge(policy, {call_, analysis, host_, history_, layers_.project},
+                            detail_ == Detail::meetings ? &meetings : nullptr);
+    append(traces_.happened, verdict.traces.happened);
+    append(traces_.marks, verdict.traces.marks);
+    append(traces_.made, verdict.traces.made);
+    if (!limit_) limit_ = analysis.limit;
+    return verdict;
+  }
+
+  /// Of two equal stops the earlier stays, so that an untrusted file cannot reword what the user is asked.
+  void add_stage(const Layers::Stage& stage) {
+    if (stage.declares) newer_analysis_ = analyse(call_, stage.policy, host_);
+    std::vector<Meeting> meetings;
+    Verdict verdict = judge_by(stage.policy, newer_analysis_ ? *newer_analysis_ : result_.analysis, meetings);
+    const Decision before = result_.verdict.decision;
+    if (stops(before) && verdict.decision <= before) {
+      if (verdict.decision < before && result_.not_loosened_by.empty())
+        result_.not_loosened_by = stage.untrusted;
+      if (!newer_analysis_) add_new(result_.meetings, meetings);
+      return;
+    }
+    if (stops(verdict.decision)) result_.tightened_by = stage.untrusted;
+    result_.not_loosened_by.clear();
+    result_.verdict = std::move(verdict);
+    result_.meetings = std::move(meetings);
+    if (newer_analysis_) result_.analysis = std::move(*newer_analysis_);
+    newer_analysis_.reset();
+  }
+
+  void conclude(bool skips_prompt) {
+    const Decision ruled = result_.verdict.decision;
+    result_.analysis.limit = limit_;
+    result_.first_hidden = first_hidden(result_.analysis, result_.verdict);
+    if (result_.first_hidden < result_.analysis.effects.size()) result_.verdict.traces.made.clear();
+    if (ruled < Decision::ask && (limit_ || std::ranges::any_of(layers_.files, &PolicyFile::is_broken))) {
+      result_.decision = Decision::ask;
+      result_.cause = limit_ ? Assessment::Cause::limit : Assessment::Cause::broken_policy;
+    } else if (stops(ruled)) {
+      result_.decision = ruled;
+    } else if (skips_prompt) {
+      result_.decision = Decision::allow;
+    }
+  }
+
+  const Call& call_;
+  const Layers& layers_;
+  const Host& host_;
+  const History& history_;
+  Detail detail_;
+  Assessment result_;
+  /// By the declarations of a stage whose verdict was not kept.
+  std::optional<Analysis> newer_analysis_;
+  std::optional<std::string> limit_;
+  Traces traces_;
+};
+
+}  // namespace
+
+Assessment assess(const Call& call, const Layers& layers, const Host& host, const History& history,
+                  Detail detail) {
+  return Assessor(call, layers, host, history, detail).run();
+}
+
+std::vector<std::vector<Meeting>> meetings_by_effect(const Assessment& assessment) {
+  std::vector<std::vector<Meeting>> lists(assessment.analysis.effects.size());
+  for (const Meeting& meeting : assessment.meetings) lists[meeting.effect].push_back(meeting);
+  return lists;
+}
+
+bool is_read_only(const Situation& situation) {
+  Policy policy = builtin_policy();
+  load(policy, {.path = "/read-only.seatbelt", .layer = Layer::user, .text = "use read-only"},
+       situation.host);
+  return is_covered(situation.call, situation.analysis, judge(policy, situation));
+}
+
+Call shell_call(std::string command, const std::string& folder, Agent agent) {
+  Call call{.agent = agent, .folder = folder, .workspace = folder, .tool = "Bash"};
+  call.input = std::make_shared<nlohmann::json>(nlohmann::json{{"command", command}});
+  call.actions.emplace_back(action::Shell{std::move(command)});
+  call.unchecked_input = agent == Agent::codex;
+  return call;
+}
+
+}  // namespace seatbelt

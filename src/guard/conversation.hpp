@@ -1,0 +1,66 @@
+// What is remembered of one conversation between hook processes: paths and labels, never values.
+//
+// Each conversation has a folder. Every call reads its small record. The paths that it made, and
+// those marked with each label, have files of their own that are read only when a rule asks, so
+// the cost of a call does not grow with them and no kind of path can crowd out another.
+#pragma once
+
+#include <ctime>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "effect/call.hpp"
+#include "guard/history.hpp"
+#include "guard/record.hpp"
+#include "guard/storage.hpp"
+#include "host/host.hpp"
+
+namespace seatbelt {
+
+inline constexpr std::time_t kConversationLifetime = 30 * kDay;
+
+/// The folder of the call's conversation. Its name is a digest, since the id is untrusted text.
+std::string conversation_folder(const Call& call, const Host& host);
+std::vector<std::string> conversation_folders(const Host& host);
+/// Removes the conversations that have been idle for their lifetime. Looks at most once a day.
+void expire_conversations(const Host& host, std::time_t now);
+
+class Conversation : public History {
+ public:
+  /// Reads the record and writes nothing. A damaged record reads as a paused one.
+  Conversation(std::string folder, const Host& host);
+
+  /// What the user types to name the conversation.
+  std::string code() const;
+  const Record& record() const { return record_; }
+  /// Applies `change` to the latest record, with other processes shut out. If the result cannot be
+  /// stored it returns false, and the change lasts only as long as this object.
+  bool update(const std::function<void(Record&)>& change);
+  /// Writes only if the traces hold something new. Returns false if a label could not be stored.
+  bool remember(const Traces& traces);
+  /// Pauses the conversation if a file of marked paths that was needed proved to be damaged.
+  void pause_if_damaged();
+
+  bool happened(Label after) const override { return record_.happened.contains(after); }
+  bool holds(std::string_view path, Label from) const override;
+  bool made(std::string_view path) const override { return made_paths().covers(path); }
+
+ private:
+  Record read_record(const SharedFile& file) const;
+  std::string marks_file(Label label) const;
+  const Marks& marks(Label label) const;
+  const PathSet& made_paths() const;
+
+  std::string folder_;
+  const Host& host_;
+  Record record_;
+  mutable std::map<Label, Marks> marks_;
+  mutable std::set<Label> damaged_;
+  mutable std::optional<PathSet> made_;
+};
+
+}  // namespace seatbelt

@@ -1,0 +1,90 @@
+#include "guard/escalation.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+
+#include "guard/fingerprint.hpp"
+#include "guard/reason.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr std::size_t kMaxTargets = 8;
+constexpr std::size_t kMaxAttempts = 64;
+
+const std::string& real_target(const Effect& effect) {
+  return effect.resolved.empty() ? effect.target.pattern : effect.resolved;
+}
+
+/// A command is known by the rule that stops it, and output by the files that it would show.
+std::vector<std::string> targets_of(const Effect& effect, const Ruling& ruling, const Analysis& analysis) {
+  if (effect.kind == EffectKind::run) return {label_of(*ruling.rule) + " " + effect.target.pattern};
+  std::vector<std::string> targets;
+  if (!effect.target.pattern.empty()) targets.push_back(real_target(effect));
+  if (!ruling.detail.empty()) targets.push_back(ruling.detail);
+  for (const EffectId id : analysis.flows.origins(effect.from)) {
+    const Effect& origin = analysis.effects[id];
+    if (origin.kind == EffectKind::read || origin.kind == EffectKind::getenv)
+      targets.push_back(real_target(origin));
+  }
+  if (targets.empty()) targets.push_back(label_of(*ruling.rule));
+  return targets;
+}
+
+}  // namespace
+
+Thresholds thresholds_of(const Policy& policy) {
+  const auto number = [&](std::string_view name, long long otherwise) {
+    return parse_integer(policy.setting(name).value_or("")).value_or(otherwise);
+  };
+  const Thresholds usual;
+  return {number("escalation.row", usual.row), number("escalation.total", usual.total),
+          number("escalation.secret-minutes", usual.secret_minutes)};
+}
+
+Denial denial_of(const Assessment& assessment) {
+  Denial denial;
+  for (std::size_t at = 0; at < assessment.verdict.rulings.size(); ++at) {
+    const Ruling& ruling = assessment.verdict.rulings[at];
+    if (ruling.decision != assessment.verdict.decision) continue;
+    if (ruling.decision == Decision::deny && ruling.layer == Layer::builtin &&
+        ruling.rule->name.view().starts_with("secrets.")) {
+      denial.is_on_secrets = true;
+    }
+    if (denial.targets.size() == kMaxTargets || at >= assessment.first_hidden) continue;
+    for (const std::string& target :
+         targets_of(assessment.analysis.effects[at], ruling, assessment.analysis)) {
+      if (denial.targets.size() < kMaxTargets) denial.targets.push_back(quick_digest(target));
+    }
+  }
+  return denial;
+}
+
+Pause Escalation::count(const Denial& denial, const Thresholds& thresholds, std::time_t now) {
+  const auto is_retried = [&](const Attempt& attempt) {
+    return std::ranges::count(denial.targets, attempt.target) > 0;
+  };
+  for (const Attempt& attempt : attempts) {
+    if (is_retried(attempt)) row = std::max(row, attempt.row);
+  }
+  ++row;
+  ++total;
+  std::erase_if(attempts, is_retried);
+  for (const std::uint64_t target : denial.targets) attempts.push_back({target, row});
+  if (attempts.size() > kMaxAttempts) attempts.erase(attempts.begin(), attempts.end() - kMaxAttempts);
+
+  Pause reached = Pause::none;
+  if (thresholds.total > 0 && total >= thresholds.total) reached = Pause::total;
+  if (thresholds.row > 0 && row >= thresholds.row) reached = Pause::row;
+  if (denial.is_on_secrets) {
+    const long long minutes = std::abs(now - secrets_time) / 60;
+    if (secrets_time != 0 && minutes < thresholds.secret_minutes) reached = Pause::secrets;
+    secrets_time = now;
+  }
+  if (reached != Pause::none) pause = reached;
+  return reached;
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,206 @@
+#include "guard/pipeline.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "guard/approvals.hpp"
+#include "guard/assess.hpp"
+#include "guard/conversation.hpp"
+#include "guard/fingerprint.hpp"
+#include "guard/layers.hpp"
+#include "guard/reason.hpp"
+#include "host/places.hpp"
+#include "text/path.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr std::size_t kMaxQuestions = 16;
+
+/// Matches an ask with the event that shows that the call ran.
+std::string question_id(const Payload& payload) {
+  return payload.call_id.empty() ? fingerprint(payload.call) : sha256(payload.call_id);
+}
+
+/// Takes the question about this call out of the record, if there is one.
+std::optional<Record::Question> take_question(const Payload& payload, Conversation& conversation) {
+  const std::vector<Record::Question>& open = conversation.record().questions;
+  if (open.empty()) return std::nullopt;
+  const auto found = std::ranges::find(open, question_id(payload), &Record::Question::id);
+  if (found == open.end()) return std::nullopt;
+  const Record::Question question = *found;
+  conversation.update([&](Record& record) {
+    std::erase_if(record.questions, [&](const Record::Question& other) { return other.id == question.id; });
+  });
+  return question;
+}
+
+/// A call that was asked about has run, so the user said yes.
+void after_tool(const Payload& payload, Conversation& conversation) {
+  const auto question = take_question(payload, conversation);
+  if (question && question->resumes) conversation.update(&Record::resume);
+}
+
+/// Notes where a conversation began, and keeps it from expiring.
+void keep_alive(const Call& call, Conversation& conversation, const Host& host, std::time_t now) {
+  if (now - conversation.record().used < kDay) return;
+  conversation.update([&](Record& record) {
+    if (record.first_folder.empty()) record.first_folder = call.workspace;
+    record.used = now;
+  });
+  expire_conversations(host, now);
+}
+
+/// The way of a call that has not run yet.
+class Gate {
+ public:
+  Gate(const Payload& payload, Conversation& conversation, const Host& host, const Timing& timing)
+      : payload_(payload),
+        call_(payload.call),
+        conversation_(conversation),
+        host_(host),
+        timing_(timing),
+        layers_(load_layers({conversation.record().first_folder, call_.workspace, call_.folder}, host)),
+        enforced_(enforced_layers(layers_)),
+        assessment_(assess(call_, enforced_ ? *enforced_ : layers_, host, conversation)),
+        answer_{assessment_.decision, reason_for(call_, assessment_, layers_)} {}
+
+  Answer run() {
+    conversation_.pause_if_damaged();
+    if (answer_.decision == Decision::review) review();
+    if (answer_.decision == Decision::deny) {
+      count_denial();
+    } else {
+      apply_pause();
+      if (answer_.decision != Decision::ask) let_through();
+      if (answer_.decision == Decision::ask) can_ask(call_.agent) ? ask() : ask_by_code();
+    }
+    return std::move(answer_);
+  }
+
+ private:
+  void review() { answer_.decision = Decision::ask; }
+
+  /// Makes the answer an ask, or adds to the reason of one.
+  void raise_to_ask(const std::string& why) {
+    if (answer_.decision != Decision::ask) answer_ = {Decision::ask, "seatbelt asks before this call."};
+    answer_.reason += "\n" + why;
+  }
+
+  std::string resume_command() const { return "`seatbelt resume " + conversation_.code() + "`"; }
+
+  void count_denial() {
+    const Denial denial = denial_of(assessment_);
+    Pause reached = Pause::none;
+    conversation_.update([&](Record& record) {
+      reached = record.escalation.count(denial, thresholds_of(layers_.trusted()), timing_.now);
+    });
+    if (reached != Pause::none) {
+      answer_.halts = true;
+      answer_.reason +=
+          "\nStop here. After " + std::string(describe(reached)) +
+          " the user must step in: tell them what you were trying to do. Every call that is not "
+          "read-only now asks, until they approve one or run " +
+          resume_command() + ".";
+    } else if (conversation_.record().escalation.row > 1) {
+      answer_.reason +=
+          "\nThis is a repeated denial. Do not work around the rule with another tool, spelling or script. "
+          "Take the safer way, or tell the user what you need.";
+    }
+  }
+
+  void apply_pause() {
+    const Pause pause = conversation_.record().escalation.pause;
+    if (pause == Pause::none ||
+        is_read_only({call_, assessment_.analysis, host_, conversation_, layers_.project}))
+      return;
+    resumes_ = true;
+    raise_to_ask("This conversation is paused after " + std::string(describe(pause)) +
+                 ". The user's approval of this call ends the pause, and so does " + resume_command() + ".");
+  }
+
+  void let_through() {
+    if (!conversation_.remember(assessment_.verdict.traces)) {
+      raise_to_ask("Later calls are judged by what this one does, and that cannot be stored in " +
+                   printable(state_folder(host_)) + ".");
+      return;
+    }
+    // If the same call was once refused by the user, its running now is no answer of theirs.
+    if (payload_.call_id.empty()) take_question(payload_, conversation_);
+    if (conversation_.record().escalation.row != 0)
+      conversation_.update([](Record& record) { record.escalation.row = 0; });
+  }
+
+  /// The traces are kept now, since a later call may be judged before this one is reported.
+  void ask() {
+    conversation_.remember(assessment_.verdict.traces);
+    conversation_.update([&](Record& record) {
+      if (record.questions.size() >= kMaxQuestions) record.questions.erase(record.questions.begin());
+      record.questions.push_back({question_id(payload_), resumes_});
+    });
+  }
+
+  /// A grant lifts only the asks that the user was shown: not those of a script that changed since.
+  std::string approval_key() const {
+    std::string text = fingerprint(call_) + '\0' + call_.folder + '\0' + answer_.reason;
+    for (std::size_t at = 0; at < assessment_.verdict.rulings.size(); ++at) {
+      const Ruling& ruling = assessment_.verdict.rulings[at];
+      if (ruling.decision < Decision::review) continue;
+      text.append(1, '\0')
+          .append(label_of(*ruling.rule))
+          .append(assessment_.analysis.effects[at].target.pattern);
+    }
+    return sha256(text);
+  }
+
+  void ask_by_code() {
+    const Approvals approvals(host_, timing_.now);
+    const std::string key = approval_key();
+    if (approvals.use_grant(key)) {
+      answer_ = {};
+      conversation_.remember(assessment_.verdict.traces);
+      conversation_.update([&](Record& record) {
+        record.escalation.row = 0;
+        if (resumes_) record.resume();
+      });
+      return;
+    }
+    const auto code = approvals.request(
+        {key, std::string(name_of(call_.agent)), call_.folder, exact_text(call_), answer_.reason});
+    answer_.decision = Decision::deny;
+    answer_.reason += "\nThis needs the user's consent, and this agent cannot prompt for it. ";
+    answer_.reason += code ? "Ask the user to run `seatbelt approve " + *code +
+                                 "` in their own terminal, then repeat the call unchanged."
+                           : "No request for approval could be stored, so ask the user to do it themselves.";
+  }
+
+  const Payload& payload_;
+  const Call& call_;
+  Conversation& conversation_;
+  const Host& host_;
+  const Timing& timing_;
+  const Layers layers_;
+  const std::optional<Layers> enforced_;
+  const Assessment assessment_;
+  Answer answer_;
+  /// The user's yes to this call ends a pause.
+  bool resumes_ = false;
+};
+
+}  // namespace
+
+Answer answer_event(const Payload& payload, const Host& host, const Timing& timing) {
+  if (payload.event == Event::other) return {};
+  Conversation conversation(conversation_folder(payload.call, host), host);
+  if (payload.event == Event::after_tool) {
+    after_tool(payload, conversation);
+    return {};
+  }
+  keep_alive(payload.call, conversation, host, timing.now);
+  return Gate(payload, conversation, host, timing).run();
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,91 @@
+#include "guard/reason.hpp"
+
+#include <algorithm>
+
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr std::size_t kLongestPart = 200;
+constexpr std::size_t kLongestReason = 1000;
+
+std::string not_loosened(const std::string& path, const Layers& layers) {
+  const auto file = std::ranges::find(layers.files, path, &PolicyFile::path);
+  const bool changed = file != layers.files.end() && file->trust == Trust::changed;
+  return printable(path) + " would loosen this, but " +
+         (changed ? "it changed after it was trusted" : "it is not trusted") +
+         ". The user can review it with `seatbelt trust " + printable(shell_quote(path)) + "`.";
+}
+
+}  // namespace
+
+std::string place_of(const Rule& rule) { return printable(rule.file) + ":" + std::to_string(rule.line); }
+
+std::string label_of(const Rule& rule) { return rule.name.empty() ? place_of(rule) : std::string(rule.name); }
+
+std::string cite(const Rule& rule) {
+  return rule.name.empty() ? place_of(rule) : std::string(rule.name) + " (" + place_of(rule) + ")";
+}
+
+std::string decision_of(const Rule& rule) {
+  return std::string(rule.is_default ? "default " : "").append(name_of(rule.decision));
+}
+
+std::string describe(const Assessment& assessment, EffectId id) {
+  const Effect& effect = assessment.analysis.effects[id];
+  if (id >= assessment.first_hidden) return std::string(name_of(effect.kind));
+  std::string text = assessment.analysis.describe(effect);
+  for (const std::string& more : {assessment.verdict.rulings[id].detail, effect.note}) {
+    if (!more.empty()) text += "; " + printable(shorten(more, kLongestPart));
+  }
+  return text;
+}
+
+std::string part_of(const Call& call, const Effect& effect) {
+  const std::string* const command = call.command();
+  if (command == nullptr) return printable(shorten(call.tool, kLongestPart));
+  const std::string_view part = effect.span.empty() ? *command : effect.span.of(*command);
+  return printable(shorten(part, kLongestPart));
+}
+
+std::string note_on_broken(const PolicyFile& file) {
+  const auto error = std::ranges::find(file.loaded.diagnostics, Severity::error, &Diagnostic::severity);
+  return "A policy does not compile, so its rules cannot be applied: " + summarise(*error) +
+         ". `seatbelt lint " + printable(shell_quote(file.path)) + "` shows how to mend it.";
+}
+
+std::vector<std::string> notes_on(const Assessment& assessment, const Layers& layers) {
+  std::vector<std::string> notes;
+  if (assessment.decision < Decision::review) return notes;
+  if (assessment.decision != Decision::deny && assessment.analysis.limit) {
+    notes.push_back("It could not be judged in full: " + printable(trim(*assessment.analysis.limit, ".")) +
+                    ". Split it into smaller calls.");
+  }
+  for (const PolicyFile& file : layers.files) {
+    if (assessment.decision != Decision::deny && file.is_broken()) notes.push_back(note_on_broken(file));
+  }
+  if (assessment.cause != Assessment::Cause::rule) return notes;
+  if (!assessment.tightened_by.empty() && assessment.ruling().layer != Layer::project) {
+    notes.push_back("The rule applies here because of " + printable(assessment.tightened_by) + ".");
+  }
+  if (!assessment.not_loosened_by.empty()) notes.push_back(not_loosened(assessment.not_loosened_by, layers));
+  return notes;
+}
+
+std::string reason_for(const Call& call, const Assessment& assessment, const Layers& layers) {
+  if (assessment.decision < Decision::review) return {};
+  std::string reason = assessment.decision == Decision::deny ? "seatbelt denied " : "seatbelt asks before ";
+  if (assessment.cause == Assessment::Cause::rule) {
+    const Rule& rule = *assessment.ruling().rule;
+    reason += "`" + part_of(call, assessment.effect()) + "` (" +
+              describe(assessment, assessment.verdict.effect) + ").\nRule " + cite(rule);
+    reason += rule.reason.empty() ? "." : ": " + printable(shorten(rule.reason, kLongestReason));
+  } else {
+    reason += "this call.";
+  }
+  for (const std::string& note : notes_on(assessment, layers)) reason += "\n" + note;
+  return reason;
+}
+
+}  // namespace seatbelt
