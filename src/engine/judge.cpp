@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "effect/limits.hpp"
-#include "engine/inquiry.hpp"
+#include "engine/examiner.hpp"
 
 namespace seatbelt {
 namespace {
@@ -36,7 +36,7 @@ std::vector<std::uint32_t> candidates(const Index& index, const Keys* keys) {
 }
 
 std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, EffectId id,
-                              const Analysis& analysis, Inquiry& inquiry) {
+                              const Analysis& analysis, Examiner& examiner) {
   const Effect& effect = analysis.effects[id];
   const bool is_dry_run = effect.kind == EffectKind::run && effect.command != kNoCommand &&
                           analysis.commands[effect.command].dry_run;
@@ -45,11 +45,11 @@ std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, Effect
 
   // Paths can need a walk or git, so their conditions go first; other targets are the cheaper test.
   const bool conditions_first = syntax::type_of(effect.kind) == syntax::Type::paths;
-  Truth conditions = conditions_first ? inquiry.all_hold(rule.conditions, id, part) : Truth::yes;
+  Truth conditions = conditions_first ? examiner.all_hold(rule.conditions, id, part) : Truth::yes;
   if (conditions < needed) return std::nullopt;
-  Finding finding = inquiry.footprint(id).meet(rule.targets, {&part, rule.stance(), true});
+  Finding finding = examiner.footprint(id).meet(rule.targets, {&part, rule.stance(), true});
   if (finding.truth < needed || (finding.cut_short && part.is_shipped())) return std::nullopt;
-  if (!conditions_first) conditions = inquiry.all_hold(rule.conditions, id, part);
+  if (!conditions_first) conditions = examiner.all_hold(rule.conditions, id, part);
   if (conditions < needed) return std::nullopt;
 
   Match match{&rule, &part, rule.decision, both(finding.truth, conditions) == Truth::yes,
@@ -105,15 +105,15 @@ Ruling ruling_of(std::vector<Match>& matches) {
 }
 
 std::vector<Match> matches_of(EffectId id, const Policy& policy, const Situation& situation,
-                              Inquiry& inquiry) {
+                              Examiner& examiner) {
   std::vector<Match> matches;
   const auto kind = static_cast<std::size_t>(situation.analysis.effects[id].kind);
   for (const Policy::Part& part : policy.parts) {
     const Index& index = part.unit->rules_by_kind[kind];
     if (index.entries.empty()) continue;
     for (const auto number :
-         candidates(index, situation.exhaustive ? nullptr : inquiry.footprint(id).keys())) {
-      auto match = try_rule(part.unit->rules[number], part, id, situation.analysis, inquiry);
+         candidates(index, situation.exhaustive ? nullptr : examiner.footprint(id).keys())) {
+      auto match = try_rule(part.unit->rules[number], part, id, situation.analysis, examiner);
       if (match) matches.push_back(std::move(*match));
     }
   }
@@ -124,11 +124,11 @@ std::vector<Match> matches_of(EffectId id, const Policy& policy, const Situation
 }  // namespace
 
 Verdict judge(const Policy& policy, const Situation& situation, std::vector<Meeting>* meetings) {
-  Inquiry inquiry(policy, situation);
+  Examiner examiner(policy, situation);
   Verdict verdict;
   verdict.rulings.reserve(situation.analysis.effects.size());
   for (EffectId id = 0; id < situation.analysis.effects.size(); ++id) {
-    std::vector<Match> matches = matches_of(id, policy, situation, inquiry);
+    std::vector<Match> matches = matches_of(id, policy, situation, examiner);
     for (const Match& match : matches) {
       if (meetings != nullptr) meetings->push_back({id, match.rule, match.overridden_by});
     }
@@ -138,7 +138,7 @@ Verdict judge(const Policy& policy, const Situation& situation, std::vector<Meet
       verdict.effect = id;
     }
   }
-  verdict.traces = inquiry.traces();
+  verdict.traces = examiner.traces();
   return verdict;
 }
 

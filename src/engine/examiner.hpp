@@ -14,9 +14,9 @@
 
 namespace seatbelt {
 
-class Inquiry {
+class Examiner {
  public:
-  Inquiry(const Policy& policy, const Situation& situation);
+  Examiner(const Policy& policy, const Situation& situation);
 
   /// Lasts until it is asked for another effect's.
   Footprint& footprint(EffectId effect);

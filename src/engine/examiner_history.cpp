@@ -4,7 +4,7 @@
 #include <functional>
 #include <tuple>
 
-#include "engine/inquiry.hpp"
+#include "engine/examiner.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
 
@@ -24,7 +24,7 @@ void remove_repeats(std::vector<T>& items, Projection projection = {}) {
 
 }  // namespace
 
-bool Inquiry::answers(const Condition& question, EffectId effect, const Policy::Part& part) {
+bool Examiner::answers(const Condition& question, EffectId effect, const Policy::Part& part) {
   const Effect& asked = analysis_.effects[effect];
   if (!question.asks_about(asked.kind)) return false;
   const Reading reading{&part, question.stance, part.is_shipped()};
@@ -35,7 +35,7 @@ bool Inquiry::answers(const Condition& question, EffectId effect, const Policy::
   return finding.truth >= (doubt_counts ? Truth::maybe : Truth::yes);
 }
 
-bool Inquiry::reaches(const Condition& from, Flow flow, const Policy::Part& part) {
+bool Examiner::reaches(const Condition& from, Flow flow, const Policy::Part& part) {
   if (flow == Flow::none) return false;
   const Label label = label_in(from, part);
   const auto is_marked = [&](const std::string& path) { return situation_.history.holds(path, label); };
@@ -52,7 +52,7 @@ bool Inquiry::reaches(const Condition& from, Flow flow, const Policy::Part& part
   return known->second[static_cast<std::size_t>(flow)];
 }
 
-std::optional<EffectId> Inquiry::first_answer(const Condition& after, const Policy::Part& part) {
+std::optional<EffectId> Examiner::first_answer(const Condition& after, const Policy::Part& part) {
   const auto [known, is_new] = first_answers_.try_emplace(label_in(after, part));
   for (EffectId id = 0; is_new && !known->second && id < analysis_.effects.size(); ++id) {
     if (answers(after, id, part)) known->second = id;
@@ -60,7 +60,7 @@ std::optional<EffectId> Inquiry::first_answer(const Condition& after, const Poli
   return known->second;
 }
 
-bool Inquiry::came_before(const Condition& after, EffectId effect, const Policy::Part& part) {
+bool Examiner::came_before(const Condition& after, EffectId effect, const Policy::Part& part) {
   // The connect just before a send is the same request, not an earlier one.
   const EffectId start =
       analysis_.effects[effect].kind == EffectKind::send && effect > 0 ? effect - 1 : effect;
@@ -68,7 +68,7 @@ bool Inquiry::came_before(const Condition& after, EffectId effect, const Policy:
          situation_.history.happened(label_in(after, part));
 }
 
-void Inquiry::trace_write(const Effect& write, Traces& traces) {
+void Examiner::trace_write(const Effect& write, Traces& traces) {
   std::string path = write.resolved.empty() ? write.target.pattern : write.resolved;
   if (write.selection) path = parent_path(path);
   if (write.remote || contains(path, kHole) || path.size() > PATH_MAX) return;
@@ -88,7 +88,7 @@ void Inquiry::trace_write(const Effect& write, Traces& traces) {
   traces.made.emplace_back(outermost);
 }
 
-Traces Inquiry::traces() {
+Traces Examiner::traces() {
   Traces traces;
   for (const Policy::Part& part : facts_.policy().parts) {
     for (const Condition& question : part.unit->questions) {

@@ -1,5 +1,5 @@
-// The conditions about an effect's own circumstances. engine/inquiry_history.cpp has `from` and `after`.
-#include "engine/inquiry.hpp"
+// The conditions about an effect's own circumstances. engine/examiner_history.cpp has `from` and `after`.
+#include "engine/examiner.hpp"
 
 #include "host/links.hpp"
 #include "host/repository.hpp"
@@ -8,10 +8,10 @@ namespace seatbelt {
 
 using Kind = Condition::Kind;
 
-Inquiry::Inquiry(const Policy& policy, const Situation& situation)
+Examiner::Examiner(const Policy& policy, const Situation& situation)
     : situation_(situation), analysis_(situation.analysis), facts_(policy, situation), membership_(facts_) {}
 
-Footprint& Inquiry::footprint(EffectId effect) {
+Footprint& Examiner::footprint(EffectId effect) {
   const Effect& touched = analysis_.effects[effect];
   if (touched.selection) return tree_footprints_.try_emplace(effect, touched, membership_).first->second;
   if (!footprint_ || current_ != effect) footprint_.emplace(touched, membership_);
@@ -19,7 +19,7 @@ Footprint& Inquiry::footprint(EffectId effect) {
   return *footprint_;
 }
 
-Truth Inquiry::all_hold(const flat::List<Condition>& conditions, EffectId effect, const Policy::Part& part) {
+Truth Examiner::all_hold(const flat::List<Condition>& conditions, EffectId effect, const Policy::Part& part) {
   Truth all = Truth::yes;
   for (const Condition& condition : conditions) {
     if (all != Truth::no) all = both(all, holds(condition, effect, part));
@@ -27,7 +27,7 @@ Truth Inquiry::all_hold(const flat::List<Condition>& conditions, EffectId effect
   return all;
 }
 
-Truth Inquiry::holds(const Condition& condition, EffectId id, const Policy::Part& part) {
+Truth Examiner::holds(const Condition& condition, EffectId id, const Policy::Part& part) {
   const Effect& effect = analysis_.effects[id];
   const Command* command = effect.command == kNoCommand ? nullptr : &analysis_.commands[effect.command];
   const CommandId parent = command == nullptr ? kNoCommand : command->parent;
@@ -79,11 +79,11 @@ Truth Inquiry::holds(const Condition& condition, EffectId id, const Policy::Part
   return found;
 }
 
-Truth Inquiry::among(const Condition& condition, const Subject& subject, const Policy::Part& part) {
+Truth Examiner::among(const Condition& condition, const Subject& subject, const Policy::Part& part) {
   return membership_.contains(condition.targets, subject, {&part, condition.stance});
 }
 
-Truth Inquiry::of_command(const Condition& condition, CommandId command, const Policy::Part& part) {
+Truth Examiner::of_command(const Condition& condition, CommandId command, const Policy::Part& part) {
   if (command == kNoCommand) return Truth::no;
   const Command& started = analysis_.commands[command];
   // Each of a long command's arguments may be an effect that asks about the whole command.
@@ -96,7 +96,7 @@ Truth Inquiry::of_command(const Condition& condition, CommandId command, const P
   return known->second;
 }
 
-Truth Inquiry::of_folder(const Condition& condition, const Command* command, const Policy::Part& part) {
+Truth Examiner::of_folder(const Condition& condition, const Command* command, const Policy::Part& part) {
   if (condition.kind == Kind::branch && command != nullptr && command->branch) {
     return among(condition, name_subject({command->branch->pattern}), part);
   }
@@ -128,7 +128,7 @@ Truth Inquiry::of_folder(const Condition& condition, const Command* command, con
   return known->second;
 }
 
-Truth Inquiry::of_variable(const Condition& condition, const Command* command, const Policy::Part& part) {
+Truth Examiner::of_variable(const Condition& condition, const Command* command, const Policy::Part& part) {
   const Environment environment = command != nullptr ? command->environment : Environment::inherited;
   if (const std::optional<Value>* changed = analysis_.variable(environment, condition.key)) {
     return *changed ? among(condition, name_subject({(*changed)->pattern}), part) : Truth::no;
@@ -137,7 +137,7 @@ Truth Inquiry::of_variable(const Condition& condition, const Command* command, c
   return inherited ? among(condition, name_subject({*inherited}), part) : Truth::no;
 }
 
-Truth Inquiry::of_input(const Condition& condition, const Policy::Part& part) {
+Truth Examiner::of_input(const Condition& condition, const Policy::Part& part) {
   const auto [known, is_new] = of_inputs_.try_emplace(&condition);
   if (!is_new) return known->second;
   // One element of an array is enough to restrict, but all are needed to loosen.
