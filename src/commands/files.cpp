@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "commands/search.hpp"
 #include "effect/limits.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
@@ -126,11 +127,16 @@ void take_in(Step& step, const Value& path, const Scope& scope, const Access& ac
 
 std::vector<Value> read_files(Step& step) {
   std::vector<Value> sources;
+  const auto narrowed = files_not_excluded(step);
   for (const Binding& binding : step.bindings) {
-    if (binding.role == Role::read)
-      take_in(step, binding.value(), step.scope_of(binding), access_to(binding, step));
-    if (binding.role != Role::upload && !is_source(binding)) continue;
-    Value contents = read_or_input(step, binding.value(), step.scope_of(binding), access_to(binding, step));
+    if (binding.role != Role::read && binding.role != Role::upload && !is_source(binding)) continue;
+    Access access = access_to(binding, step);
+    if (access.recursive && narrowed) access = {.selection = narrowed};
+    if (binding.role == Role::read) {
+      take_in(step, binding.value(), step.scope_of(binding), access);
+      continue;
+    }
+    Value contents = read_or_input(step, binding.value(), step.scope_of(binding), access);
     step.carried = step.machine.flows().merge(step.carried, contents.flow);
     if (is_source(binding)) sources.push_back(std::move(contents));
   }

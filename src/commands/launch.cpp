@@ -44,7 +44,7 @@ class Launch {
       if (binding.role == Role::run) run(binding);
       if (binding.role == Role::git_alias) alias(binding);
       if (is_code(binding.role)) code(binding);
-      if (is_task(binding.role)) add(follow_tasks(step_, binding, scope_for(binding)));
+      if (is_task(binding.role)) task(binding);
       has_work = has_work || (!binding.implied && (binding.role == Role::run || is_code(binding.role)));
     }
     if (!has_work && !step_.is(Trait::help)) code_from_input();
@@ -99,6 +99,11 @@ class Launch {
     for (const std::vector<Argument>& command : items_.commands(std::move(words))) {
       add(step_.session.start({command, input_, scope}));
     }
+  }
+
+  void task(const Binding& binding) {
+    if (const auto outcome = follow_tasks(step_, binding, scope_for(binding))) return add(*outcome);
+    if (binding.is(Refinement::package)) run(binding);
   }
 
   void alias(const Binding& binding) {

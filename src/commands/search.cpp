@@ -92,6 +92,14 @@ Selection selection_of(const Step& step) {
 
 }  // namespace
 
+std::shared_ptr<const Selection> files_not_excluded(const Step& step) {
+  // An `include` beside the excludes may bring files back, as in rsync.
+  if (!step.has(Role::exclude) || step.has(Role::include)) return nullptr;
+  auto selection = std::make_shared<Selection>(Selection{.type = Selection::Type::file});
+  selection->exclude = branches_of(step)[0].exclude;
+  return selection;
+}
+
 void search_and_list(Step& step) {
   if (!step.has(Role::search) && !step.has(Role::list)) return;
   std::shared_ptr<Selection> selection;

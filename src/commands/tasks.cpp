@@ -37,12 +37,12 @@ std::optional<Value> find_task_file(const Step& step, const TaskFile& file, cons
 
 }  // namespace
 
-Outcome follow_tasks(Step& step, const Binding& binding, Scope scope) {
+std::optional<Outcome> follow_tasks(Step& step, const Binding& binding, Scope scope) {
   Machine& machine = step.machine;
   Outcome outcome{Value::unknown()};
   const TaskFile format = task_file_for(binding.role);
   const auto path = find_task_file(step, format, scope);
-  if (!path) return outcome;
+  if (!path) return std::nullopt;
 
   const bool is_piped = is_standard_stream(*path);
   Value definition = is_piped ? step.invocation.input.value_or(Value{}) : machine.peek(*path, scope);
@@ -66,8 +66,10 @@ Outcome follow_tasks(Step& step, const Binding& binding, Scope scope) {
   // A task that starts itself again adds nothing new.
   auto& open = step.session.open_scripts;
   if (std::find(open.begin(), open.end(), identity) != open.end()) return outcome;
+  std::vector<Value> pieces = task_code(format.format, definition.pattern, words);
+  if (pieces.empty()) return std::nullopt;
   open.emplace_back(identity);
-  for (Value& text : task_code(format.format, definition.pattern, words)) {
+  for (Value& text : pieces) {
     const Outcome one =
         follow_code(step.session, {.text = std::move(text), .input = step.invocation.input, .scope = scope});
     outcome.output.flow = machine.flows().merge(outcome.output.flow, one.output.flow);

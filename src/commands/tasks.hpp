@@ -1,6 +1,8 @@
 // Finds the file that defines a project's tasks, and follows the code of those that are named.
 #pragma once
 
+#include <optional>
+
 #include "commands/step.hpp"
 
 namespace seatbelt {
@@ -9,6 +11,7 @@ constexpr bool is_task(Role role) {
   return role == Role::package_task || role == Role::make_task || role == Role::just_task;
 }
 
-Outcome follow_tasks(Step& step, const Binding& binding, Scope scope);
+/// Nothing if no such task is defined.
+std::optional<Outcome> follow_tasks(Step& step, const Binding& binding, Scope scope);
 
 }  // namespace seatbelt
