@@ -25,28 +25,28 @@ json to_json(const Rule* rule) {
           {"because", text_or_null(rule->reason)}};
 }
 
-json effect_json(const Inquiry& inquiry, EffectId id) {
-  const Effect& effect = inquiry.assessment.analysis.effects[id];
+json effect_json(const Trial& trial, EffectId id) {
+  const Effect& effect = trial.assessment.analysis.effects[id];
   json object{{"kind", name_of(effect.kind)},
-              {"description", describe(inquiry.assessment, id)},
-              {"decision", name_of(inquiry.assessment.verdict.rulings[id].decision)},
+              {"description", describe(trial.assessment, id)},
+              {"decision", name_of(trial.assessment.verdict.rulings[id].decision)},
               {"span", nullptr}};
   if (!effect.span.empty()) object["span"] = {{"begin", effect.span.begin}, {"end", effect.span.end}};
   return object;
 }
 
-json effects_json(const Inquiry& inquiry) {
+json effects_json(const Trial& trial) {
   json effects = json::array();
-  const auto meetings = meetings_by_effect(inquiry.assessment);
+  const auto meetings = meetings_by_effect(trial.assessment);
   for (EffectId id = 0; id < meetings.size(); ++id) {
     json rules = json::array();
     for (const Meeting& meeting : meetings[id]) {
       rules.push_back(to_json(meeting.rule));
-      rules.back()["decides"] = meeting.rule == inquiry.assessment.verdict.rulings[id].rule;
+      rules.back()["decides"] = meeting.rule == trial.assessment.verdict.rulings[id].rule;
       rules.back()["overridden_by"] =
           meeting.overridden_by != nullptr ? json(label_of(*meeting.overridden_by)) : json();
     }
-    effects.push_back(effect_json(inquiry, id));
+    effects.push_back(effect_json(trial, id));
     effects.back()["rules"] = std::move(rules);
   }
   return effects;
@@ -60,16 +60,16 @@ std::string as_line(json object) {
 
 }  // namespace
 
-std::string verdict_json(const Inquiry& inquiry, Detail detail) {
-  const Assessment& assessment = inquiry.assessment;
+std::string verdict_json(const Trial& trial, Detail detail) {
+  const Assessment& assessment = trial.assessment;
   const bool is_ruled = assessment.rule() != nullptr;
   json object{{"decision", name_of(assessment.decision)},
-              {"reason", text_or_null(reason_for(inquiry.call, assessment, inquiry.layers))},
+              {"reason", text_or_null(reason_for(trial.call, assessment, trial.layers))},
               {"rule", to_json(assessment.rule())},
-              {"part", is_ruled ? json(part_of(inquiry.call, assessment.effect())) : json()},
-              {"effect", is_ruled ? effect_json(inquiry, assessment.verdict.effect) : json()},
-              {"notes", inquiry.notes}};
-  if (detail == Detail::meetings) object["effects"] = effects_json(inquiry);
+              {"part", is_ruled ? json(part_of(trial.call, assessment.effect())) : json()},
+              {"effect", is_ruled ? effect_json(trial, assessment.verdict.effect) : json()},
+              {"notes", trial.notes}};
+  if (detail == Detail::meetings) object["effects"] = effects_json(trial);
   return as_line(std::move(object));
 }
 

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "cli/inquiry.hpp"
+#include "cli/trial.hpp"
 #include "guard/rules_in_force.hpp"
 
 namespace seatbelt {
 
-std::string verdict_json(const Inquiry& inquiry, Detail detail);
+std::string verdict_json(const Trial& trial, Detail detail);
 std::string rules_json(const std::vector<RuleInForce>& rules);
 
 }  // namespace seatbelt

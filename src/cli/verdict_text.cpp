@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "audit/redact.hpp"
 #include "cli/layout.hpp"
 #include "guard/reason.hpp"
 #include "text/excerpt.hpp"
@@ -19,12 +20,17 @@ std::string underlined(const std::string& command, Span span) {
   return underline(Span{start, end}.of(command), {span.begin - start, std::min(span.end, end) - start});
 }
 
-std::string cause_of(const Inquiry& inquiry, const Rule& rule) {
-  const Assessment& assessment = inquiry.assessment;
-  const std::string* const command = inquiry.call.command();
+std::string cause_of(const Trial& trial, const Rule& rule) {
+  const Assessment& assessment = trial.assessment;
+  const std::string* const command = trial.call.command();
   std::string text;
   if (command != nullptr && !assessment.effect().span.empty()) {
-    text = indented(underlined(*command, assessment.effect().span), "  ");
+    // Redacting moves the text, so the span is then of no use.
+    const std::string part = part_of(trial.call, assessment.effect());
+    const bool is_clean = redact(*command) == *command;
+    text = indented(is_clean ? underlined(*command, assessment.effect().span)
+                             : underline(part, {0, static_cast<std::uint32_t>(part.size())}),
+                    "  ");
   }
   std::vector<std::vector<std::string>> rows{{"effect:", describe(assessment, assessment.verdict.effect)},
                                              {"rule:", cite(rule)}};
@@ -55,11 +61,11 @@ std::string effects_of(const Assessment& assessment) {
 
 }  // namespace
 
-std::string verdict_text(const Inquiry& inquiry, Detail detail) {
-  const Assessment& assessment = inquiry.assessment;
+std::string verdict_text(const Trial& trial, Detail detail) {
+  const Assessment& assessment = trial.assessment;
   std::string text = std::string(name_of(assessment.decision)) + "\n";
-  if (const Rule* const rule = assessment.rule()) text += cause_of(inquiry, *rule);
-  for (const std::string& note : inquiry.notes) text.append("  ").append(note).append("\n");
+  if (const Rule* const rule = assessment.rule()) text += cause_of(trial, *rule);
+  for (const std::string& note : trial.notes) text.append("  ").append(note).append("\n");
   return detail == Detail::meetings ? text + effects_of(assessment) : text;
 }
 

@@ -3,10 +3,10 @@
 
 #include <string>
 
-#include "cli/inquiry.hpp"
+#include "cli/trial.hpp"
 
 namespace seatbelt {
 
-std::string verdict_text(const Inquiry& inquiry, Detail detail);
+std::string verdict_text(const Trial& trial, Detail detail);
 
 }  // namespace seatbelt

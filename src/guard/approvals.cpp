@@ -31,14 +31,14 @@ std::string encode(const ApprovalRequest& request) {
   const std::chrono::nanoseconds time = std::chrono::system_clock::now().time_since_epoch();
   std::string text = std::string(kRequestHeader) + "\n" + std::to_string(time.count());
   for (const std::string* field :
-       {&request.key, &request.agent, &request.folder, &request.call, &request.reason}) {
+       {&request.key, &request.agent, &request.folder, &request.call, &request.reason, &request.entry}) {
     text.append("\n").append(escape_line(*field));
   }
   return text;
 }
 
 std::optional<TimedRequest> decode(const SharedFile& file) {
-  constexpr std::size_t kLines = 7;
+  constexpr std::size_t kLines = 8;
   const std::string text = file.read().value_or("");
   const auto lines = split(text, '\n');
   if (lines.size() != kLines || lines[0] != kRequestHeader ||
@@ -46,7 +46,7 @@ std::optional<TimedRequest> decode(const SharedFile& file) {
     return std::nullopt;
   }
   const auto field = [&](std::size_t at) { return unescape_line(lines[at]); };
-  return TimedRequest{parse_unsigned(lines[1]), {field(2), field(3), field(4), field(5), field(6)}};
+  return TimedRequest{parse_unsigned(lines[1]), {field(2), field(3), field(4), field(5), field(6), field(7)}};
 }
 
 }  // namespace

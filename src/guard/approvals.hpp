@@ -21,6 +21,8 @@ struct ApprovalRequest {
   std::string agent, folder;
   /// Both redacted.
   std::string call, reason;
+  /// The refusal's entry in the log.
+  std::string entry;
   /// What the user types: the start of the key.
   std::string code;
 };

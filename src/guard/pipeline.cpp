@@ -5,14 +5,15 @@
 #include <string>
 #include <utility>
 
+#include "audit/redact.hpp"
 #include "guard/approvals.hpp"
 #include "guard/assess.hpp"
 #include "guard/conversation.hpp"
 #include "guard/fingerprint.hpp"
 #include "guard/layers.hpp"
+#include "guard/logbook.hpp"
 #include "guard/reason.hpp"
 #include "host/places.hpp"
-#include "text/path.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -39,9 +40,11 @@ std::optional<Record::Question> take_question(const Payload& payload, Conversati
 }
 
 /// A call that was asked about has run, so the user said yes.
-void after_tool(const Payload& payload, Conversation& conversation) {
+void after_tool(const Payload& payload, Conversation& conversation, const Host& host) {
   const auto question = take_question(payload, conversation);
-  if (question && question->resumes) conversation.update(&Record::resume);
+  if (!question) return;
+  if (question->resumes) conversation.update(&Record::resume);
+  log_consent(question->entry, host);
 }
 
 /// Notes where a conversation began, and keeps it from expiring.
@@ -78,6 +81,7 @@ class Gate {
       if (answer_.decision != Decision::ask) let_through();
       if (answer_.decision == Decision::ask) can_ask(call_.agent) ? ask() : ask_by_code();
     }
+    log();
     return std::move(answer_);
   }
 
@@ -139,7 +143,7 @@ class Gate {
     conversation_.remember(assessment_.verdict.traces);
     conversation_.update([&](Record& record) {
       if (record.questions.size() >= kMaxQuestions) record.questions.erase(record.questions.begin());
-      record.questions.push_back({question_id(payload_), resumes_});
+      record.questions.push_back({question_id(payload_), entry_, resumes_});
     });
   }
 
@@ -168,13 +172,31 @@ class Gate {
       });
       return;
     }
-    const auto code = approvals.request(
-        {key, std::string(name_of(call_.agent)), call_.folder, exact_text(call_), answer_.reason});
+    const auto code = approvals.request({key, std::string(name_of(call_.agent)), call_.folder,
+                                         redact(exact_text(call_)), answer_.reason, entry_});
     answer_.decision = Decision::deny;
     answer_.reason += "\nThis needs the user's consent, and this agent cannot prompt for it. ";
     answer_.reason += code ? "Ask the user to run `seatbelt approve " + *code +
                                  "` in their own terminal, then repeat the call unchanged."
                            : "No request for approval could be stored, so ask the user to do it themselves.";
+  }
+
+  void log() const {
+    const auto settings = log_settings(layers_.trusted(), host_);
+    if (!settings) return;
+    const auto label = [](const Rule* rule) { return rule != nullptr ? label_of(*rule) : ""; };
+    LoggedDecision entry{
+        entry_,        layers_.project, answer_.decision, assessment_.decision, label(assessment_.rule()),
+        answer_.reason};
+    if (enforced_) {
+      const Assessment whole = assess(call_, layers_, host_, conversation_);
+      if (whole.decision > assessment_.decision && whole.decision >= Decision::review) {
+        entry.unenforced = whole.decision;
+        entry.unenforced_rule = label(whole.rule());
+      }
+    }
+    entry.microseconds = (std::chrono::steady_clock::now() - timing_.start) / std::chrono::microseconds(1);
+    log_decision(*settings, call_, entry);
   }
 
   const Payload& payload_;
@@ -185,6 +207,7 @@ class Gate {
   const Layers layers_;
   const std::optional<Layers> enforced_;
   const Assessment assessment_;
+  const std::string entry_ = new_entry_id();
   Answer answer_;
   /// The user's yes to this call ends a pause.
   bool resumes_ = false;
@@ -196,7 +219,7 @@ Answer answer_event(const Payload& payload, const Host& host, const Timing& timi
   if (payload.event == Event::other) return {};
   Conversation conversation(conversation_folder(payload.call, host), host);
   if (payload.event == Event::after_tool) {
-    after_tool(payload, conversation);
+    after_tool(payload, conversation, host);
     return {};
   }
   keep_alive(payload.call, conversation, host, timing.now);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "audit/redact.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -9,6 +10,8 @@ namespace {
 
 constexpr std::size_t kLongestPart = 200;
 constexpr std::size_t kLongestReason = 1000;
+
+std::string shown(std::string_view text) { return printable(shorten(redact(text), kLongestPart)); }
 
 std::string not_loosened(const std::string& path, const Layers& layers) {
   const auto file = std::ranges::find(layers.files, path, &PolicyFile::path);
@@ -35,18 +38,18 @@ std::string decision_of(const Rule& rule) {
 std::string describe(const Assessment& assessment, EffectId id) {
   const Effect& effect = assessment.analysis.effects[id];
   if (id >= assessment.first_hidden) return std::string(name_of(effect.kind));
-  std::string text = assessment.analysis.describe(effect);
+  std::string text = redact(assessment.analysis.describe(effect));
   for (const std::string& more : {assessment.verdict.rulings[id].detail, effect.note}) {
-    if (!more.empty()) text += "; " + printable(shorten(more, kLongestPart));
+    if (!more.empty()) text += "; " + shown(more);
   }
   return text;
 }
 
 std::string part_of(const Call& call, const Effect& effect) {
   const std::string* const command = call.command();
-  if (command == nullptr) return printable(shorten(call.tool, kLongestPart));
+  if (command == nullptr) return shown(call.tool);
   const std::string_view part = effect.span.empty() ? *command : effect.span.of(*command);
-  return printable(shorten(part, kLongestPart));
+  return shown(part);
 }
 
 std::string note_on_broken(const PolicyFile& file) {

@@ -37,7 +37,9 @@ void read_line(std::string_view line, Record& record) {
   if (key == "secrets") escalation.secrets_time = number(1);
   if (key == "attempt") escalation.attempts.push_back({digest(), number(2)});
   if (key == "pause") escalation.pause = std::min(static_cast<Pause>(number(1)), Pause::damage);
-  if (key == "question") record.questions.push_back({std::string(words[1]), number(2) != 0});
+  if (key == "question" && words.size() > 2) {
+    record.questions.push_back({std::string(words[1]), std::string(words[2]), number(3) != 0});
+  }
 }
 
 }  // namespace
@@ -61,7 +63,7 @@ std::string encode(const Record& record) {
   for (const Escalation::Attempt& attempt : escalation.attempts)
     add_line(text, "attempt", attempt.target, attempt.row);
   for (const Record::Question& question : record.questions) {
-    add_line(text, "question " + question.id, question.resumes ? 1 : 0);
+    add_line(text, "question " + question.id + " " + question.entry, question.resumes ? 1 : 0);
   }
   text.pop_back();
   const std::uint64_t checksum = quick_digest(text);

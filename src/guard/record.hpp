@@ -16,7 +16,10 @@ namespace seatbelt {
 struct Record {
   /// An ask that the user may still answer.
   struct Question {
+    /// Recognises the call when it has run.
     std::string id;
+    /// The ask's entry in the log.
+    std::string entry;
     /// A yes also ends the pause.
     bool resumes = false;
   };

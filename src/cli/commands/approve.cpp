@@ -7,6 +7,7 @@
 #include "cli/layout.hpp"
 #include "cli/subcommand.hpp"
 #include "guard/approvals.hpp"
+#include "guard/logbook.hpp"
 #include "host/descriptor.hpp"
 #include "host/system_host.hpp"
 #include "text/strings.hpp"
@@ -31,6 +32,7 @@ int run(const Arguments& arguments) {
             indented(chosen->call, "    ") + "\n" + indented(chosen->reason, "") + "\n");
   if (!confirm("Let it through once?", arguments)) return 1;
   approvals.grant(*chosen);
+  log_consent(chosen->entry, host);
   print_out("Approved " + printable(chosen->code) +
             ": the agent may repeat this call once, within ten minutes.\n");
   return 0;

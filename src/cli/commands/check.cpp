@@ -1,5 +1,5 @@
-#include "cli/inquiry.hpp"
 #include "cli/subcommand.hpp"
+#include "cli/trial.hpp"
 
 namespace seatbelt {
 
@@ -9,8 +9,8 @@ Subcommand check_subcommand() {
           .description =
               "Prints the verdict, the part of the command that caused it, and the rule. Nothing is stored. "
               "Exits 0 for pass, 1 for ask and 2 for deny.",
-          .parameters = inquiry_parameters(),
-          .run = [](const Arguments& arguments) { return run_inquiry(arguments, Detail::verdict); }};
+          .parameters = trial_parameters(),
+          .run = [](const Arguments& arguments) { return run_trial(arguments, Detail::verdict); }};
 }
 
 }  // namespace seatbelt

@@ -1,5 +1,5 @@
-#include "cli/inquiry.hpp"
 #include "cli/subcommand.hpp"
+#include "cli/trial.hpp"
 
 namespace seatbelt {
 
@@ -9,8 +9,8 @@ Subcommand explain_subcommand() {
           .description =
               "Prints what `check` does, then each effect with its own verdict and every rule that matches "
               "it. Exits 0 for pass, 1 for ask and 2 for deny.",
-          .parameters = inquiry_parameters(),
-          .run = [](const Arguments& arguments) { return run_inquiry(arguments, Detail::meetings); }};
+          .parameters = trial_parameters(),
+          .run = [](const Arguments& arguments) { return run_trial(arguments, Detail::meetings); }};
 }
 
 }  // namespace seatbelt

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/inquiry.hpp"
 #include "cli/layout.hpp"
 #include "cli/subcommand.hpp"
+#include "cli/trial.hpp"
 #include "cli/verdict_json.hpp"
 #include "guard/reason.hpp"
 #include "guard/rules_in_force.hpp"

@@ -12,7 +12,7 @@
 
 namespace seatbelt {
 
-struct Inquiry {
+struct Trial {
   Call call;
   Layers layers;
   Assessment assessment;
@@ -24,8 +24,8 @@ Parameter folder_parameter();
 /// The value of `--folder`, or else the working folder. Throws if it is no folder.
 std::string chosen_folder(const Arguments& arguments, const Host& host);
 
-std::vector<Parameter> inquiry_parameters();
+std::vector<Parameter> trial_parameters();
 /// Prints the verdict, and with Detail::meetings every effect. Returns 0 for pass, 1 for ask, 2 for deny.
-int run_inquiry(const Arguments& arguments, Detail detail);
+int run_trial(const Arguments& arguments, Detail detail);
 
 }  // namespace seatbelt

@@ -1,4 +1,4 @@
-#include "cli/inquiry.hpp"
+#include "cli/trial.hpp"
 
 #include <unistd.h>
 
@@ -50,26 +50,26 @@ Call call_of(const Arguments& arguments, const Host& host) {
   return call;
 }
 
-Inquiry inquire(const Arguments& arguments, Detail detail) {
+Trial try_call(const Arguments& arguments, Detail detail) {
   const SystemHost host;
-  Inquiry inquiry{call_of(arguments, host)};
-  inquiry.layers = load_layers({inquiry.call.folder}, host);
-  const auto enforced = enforced_layers(inquiry.layers);
-  inquiry.assessment = assess(inquiry.call, enforced ? *enforced : inquiry.layers, host, History(), detail);
-  inquiry.notes = notes_on(inquiry.assessment, inquiry.layers);
-  if (inquiry.assessment.decision == Decision::review) {
-    inquiry.notes.emplace_back("The hook hands this to the classifier, and asks if none is set.");
+  Trial trial{call_of(arguments, host)};
+  trial.layers = load_layers({trial.call.folder}, host);
+  const auto enforced = enforced_layers(trial.layers);
+  trial.assessment = assess(trial.call, enforced ? *enforced : trial.layers, host, History(), detail);
+  trial.notes = notes_on(trial.assessment, trial.layers);
+  if (trial.assessment.decision == Decision::review) {
+    trial.notes.emplace_back("The hook hands this to the classifier, and asks if none is set.");
   }
   if (enforced) {
-    const Assessment whole = assess(inquiry.call, inquiry.layers, host, History());
-    if (whole.decision != inquiry.assessment.decision) {
+    const Assessment whole = assess(trial.call, trial.layers, host, History());
+    if (whole.decision != trial.assessment.decision) {
       const Rule* const rule = whole.rule();
-      inquiry.notes.push_back("Without `set mode audit` the verdict would be " +
-                              std::string(name_of(whole.decision)) +
-                              (rule != nullptr ? ", by " + cite(*rule) : "") + ".");
+      trial.notes.push_back("Without `set mode audit` the verdict would be " +
+                            std::string(name_of(whole.decision)) +
+                            (rule != nullptr ? ", by " + cite(*rule) : "") + ".");
     }
   }
-  return inquiry;
+  return trial;
 }
 
 }  // namespace
@@ -86,7 +86,7 @@ std::string chosen_folder(const Arguments& arguments, const Host& host) {
   return folder;
 }
 
-std::vector<Parameter> inquiry_parameters() {
+std::vector<Parameter> trial_parameters() {
   return {{"COMMAND", "A shell command, as one quoted word; - reads it from standard input", "",
            Parameter::Count::one},
           {"--json", "Print one JSON object"},
@@ -99,10 +99,10 @@ std::vector<Parameter> inquiry_parameters() {
           {"--tool", "Judge a call of this Claude Code tool; COMMAND is then its input, as JSON", "NAME"}};
 }
 
-int run_inquiry(const Arguments& arguments, Detail detail) {
-  const Inquiry inquiry = inquire(arguments, detail);
-  print_out(arguments.has("--json") ? verdict_json(inquiry, detail) : verdict_text(inquiry, detail));
-  const Decision decision = inquiry.assessment.decision;
+int run_trial(const Arguments& arguments, Detail detail) {
+  const Trial trial = try_call(arguments, detail);
+  print_out(arguments.has("--json") ? verdict_json(trial, detail) : verdict_text(trial, detail));
+  const Decision decision = trial.assessment.decision;
   if (decision == Decision::deny) return 2;
   return decision >= Decision::review ? 1 : 0;
 }

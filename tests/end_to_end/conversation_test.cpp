@@ -1,0 +1,162 @@
+#include <filesystem>
+#include <map>
+
+#include "tests/end_to_end/sandbox.hpp"
+#include "tests/support/catch.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Guarded : Sandbox {
+  Guarded() { write_user_policy(rules); }
+
+  std::string decisions(const std::vector<std::string>& commands, std::string_view agent = "claude") const {
+    std::vector<std::string> all;
+    all.reserve(commands.size());
+    for (const std::string& command : commands) all.push_back(call(command, agent).decision);
+    return join(all, " ");
+  }
+
+  /// The code in the refusal of a call by Codex, which cannot ask.
+  std::string code_for(std::string_view command) const {
+    const std::string_view prefix = "seatbelt approve ";
+    const Outcome refusal = call(command, "codex");
+    REQUIRE(refusal.decision == "deny");
+    REQUIRE(contains(refusal.reason, prefix));
+    return refusal.reason.substr(refusal.reason.find(prefix) + prefix.size(), 6);
+  }
+
+  void pause(std::string_view agent = "claude") const {
+    REQUIRE(decisions({"frob", "frob", "frob"}, agent) == "deny deny deny");
+  }
+
+  std::string rules = "deny run `frob`\nask run `deploy`\ndeny read \"private\"\n";
+};
+
+TEST_CASE_METHOD(Guarded, "data is followed from call to call, unless the call was denied") {
+  write(".seatbelt", "deny send any when from read \"README.md\"\ndeny run `late` when after run `early`");
+  const std::string upload = "curl -T copy http://localhost/";
+  CHECK(decisions({"cp README.md copy; early; frob", upload, "late"}) == "deny pass pass");
+  CHECK(decisions({"cp README.md copy; early", upload, "late"}) == "pass deny deny");
+  conversation = "second";
+  CHECK(decisions({upload, "late"}) == "pass pass");
+}
+
+TEST_CASE_METHOD(Guarded, "the policy of the first folder follows the conversation") {
+  write(".seatbelt", "deny run `twiddle`");
+  CHECK(call("ls").decision == "pass");
+  folder = path("~/Documents");
+  CHECK(call("twiddle").decision == "deny");
+}
+
+TEST_CASE_METHOD(Guarded, "state is private, and an ordinary call leaves it alone") {
+  const auto snapshot = [&] {
+    std::map<std::string, fs::file_time_type::rep> times;
+    for (const auto& entry : fs::recursive_directory_iterator(state() + "/conversations")) {
+      CHECK((entry.status().permissions() & (fs::perms::group_all | fs::perms::others_all)) ==
+            fs::perms::none);
+      times[entry.path()] = entry.last_write_time().time_since_epoch().count();
+    }
+    return times;
+  };
+  call("touch new");
+  const auto before = snapshot();
+  CHECK(decisions({"ls", "git status", "cat README.md"}) == "pass pass pass");
+  CHECK(hook(payload("ls", "claude", "PostToolUse")).decision == "pass");
+  CHECK(snapshot() == before);
+}
+
+TEST_CASE_METHOD(Guarded, "an approval lets that call through once, in that folder") {
+  const std::string code = code_for("deploy now");
+  const ProcessResult approval = run({"approve", code});
+  CHECK(approval.succeeded());
+  CHECK(contains(approval.out, "deploy now"));
+  CHECK(call("deploy later", "codex").decision == "deny");
+  folder = path("src");
+  CHECK(call("deploy now", "codex").decision == "deny");
+  folder = project();
+  CHECK(decisions({"deploy now", "deploy now"}, "codex") == "pass deny");
+  CHECK(run({"approve"}).succeeded());
+  CHECK(call("deploy now", "codex").decision == "pass");
+  CHECK(run({"approve", code}).status == 1);
+}
+
+TEST_CASE_METHOD(Guarded, "an approval lifts no deny, and no ask that the user was not shown") {
+  CHECK(!contains(call("frob", "codex").reason, "seatbelt approve"));
+  CHECK(run({"approve"}).status == 1);
+  write("task.sh", "deploy\n");
+  REQUIRE(run({"approve", code_for("sh task.sh")}).succeeded());
+  write("task.sh", "deploy\nsudo id\n");
+  CHECK(call("sh task.sh", "codex").decision == "deny");
+}
+
+TEST_CASE_METHOD(Guarded, "the agent cannot give the user's answers") {
+  for (const std::string word : {"approve", "resume", "trust"}) {
+    conversation = word;
+    CHECK(call("seatbelt " + word).decision == "deny");
+  }
+}
+
+TEST_CASE_METHOD(Guarded, "denials warn, then halt, and then all but reading asks") {
+  CHECK(!contains(call("frob").reason, "work around"));
+  const Outcome second = call("cat private");
+  CHECK((contains(second.reason, "work around") && !second.halts));
+  const Outcome third = call("frob");
+  CHECK((third.decision == "deny" && third.halts && contains(third.reason, "seatbelt resume")));
+  CHECK(decisions({"git status", "cat README.md", "touch new", "deploy", "frob"}) ==
+        "pass pass ask ask deny");
+  CHECK(hook(tool_payload("Read", R"({"file_path":"README.md"})")).decision == "pass");
+  CHECK(hook(tool_payload("Write", R"({"file_path":"new","content":""})")).decision == "ask");
+  CHECK(run({"resume", "nonsense"}).status == 1);
+  CHECK(run({"resume"}).succeeded());
+  CHECK(decisions({"touch new", "frob", "touch new"}) == "pass deny pass");
+}
+
+TEST_CASE_METHOD(Guarded, "a retry through another tool counts across harmless calls") {
+  write("private", "");
+  fs::create_symlink("private", path("alias"));
+  CHECK(decisions({"cat private", "ls", "head -n1 < src/../alias", "ls"}) == "deny pass deny pass");
+  CHECK(hook(tool_payload("Read", R"({"file_path":"private"})")).halts);
+}
+
+TEST_CASE_METHOD(Guarded, "a second attempt on secrets halts at once") {
+  CHECK(decisions({"cat .env", "ls"}) == "deny pass");
+  CHECK(call("cat ~/.ssh/id_rsa").halts);
+}
+
+TEST_CASE_METHOD(Guarded, "asks that were turned into denials do not count") {
+  CHECK(decisions({"deploy", "deploy", "deploy", "deploy", "touch new"}, "codex") ==
+        "deny deny deny deny pass");
+}
+
+TEST_CASE_METHOD(Guarded, "the user's yes to an ask ends a pause") {
+  pause();
+  CHECK(decisions({"ls", "touch new"}) == "pass ask");
+  hook(payload("ls", "claude", "PostToolUse"));
+  CHECK(call("touch other").decision == "ask");
+  hook(payload("touch new", "claude", "PostToolUse"));
+  CHECK(call("touch other").decision == "pass");
+
+  pause("codex");
+  REQUIRE(run({"approve", code_for("touch new")}).succeeded());
+  CHECK(decisions({"touch new", "touch other"}, "codex") == "pass pass");
+}
+
+TEST_CASE_METHOD(Guarded, "parallel calls lose no count") {
+  write_user_policy(rules + "set escalation.row 0\nset escalation.total 14\n");
+  write("payload", payload("frob"));
+  REQUIRE(shell("for n in $(seq 12); do \"$SEATBELT\" hook < payload & done; wait").succeeded());
+  CHECK(!call("frob").halts);
+  CHECK(call("frob").halts);
+}
+
+TEST_CASE_METHOD(Guarded, "review asks when there is no classifier") {
+  write_user_policy("review run `twiddle`");
+  CHECK(call("twiddle").decision == "ask");
+}
+
+}  // namespace
+}  // namespace seatbelt::testing

@@ -1,0 +1,182 @@
+#include "guard/layers.hpp"
+
+#include "guard/assess.hpp"
+#include "guard/loosening.hpp"
+#include "guard/pins.hpp"
+#include "guard/reason.hpp"
+#include "host/memory_host.hpp"
+#include "host/places.hpp"
+#include "tests/support/catch.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr std::string_view kUserPolicy = "~/.config/seatbelt/policy.seatbelt";
+
+struct Computer {
+  /// The enforced decision. Also sets `reason`.
+  std::string decide(const std::string& command, std::string_view folder = ".") {
+    const Call call = shell_call(command, MemoryHost::absolute(folder));
+    const Layers layers = load_layers({MemoryHost::absolute("."), call.folder}, host);
+    const Layers enforced = enforced_layers(layers).value_or(layers);
+    const Assessment assessment = assess(call, enforced, host, History());
+    reason = reason_for(call, assessment, layers);
+    return std::string(name_of(assessment.decision));
+  }
+
+  Loaded load_alone(std::string_view file) const {
+    Policy policy = load_layers({}, host).all();
+    return load(policy, {.path = MemoryHost::absolute(file)}, host);
+  }
+
+  void trust(std::string_view file) {
+    host.add_file(pin_path(MemoryHost::absolute(file), host), pin_text(load_alone(file)));
+  }
+
+  MemoryHost host;
+  std::string reason;
+};
+
+TEST_CASE("the project is the git root or the folder, and never the home") {
+  MemoryHost host;
+  host.add_folder("~/.git").add_link("/tmp/shortcut", "/home/dev/project/src");
+  const std::pair<std::string, std::string> rows[] = {{"/home/dev/project/src", "/home/dev/project"},
+                                                      {"/tmp/shortcut", "/home/dev/project"},
+                                                      {"/home/dev/notes", "/home/dev/notes"},
+                                                      {"/home/dev", ""},
+                                                      {"/", ""}};
+  for (const auto& [folder, project] : rows) CHECK(project_of(folder, host) == project);
+}
+
+TEST_CASE_METHOD(Computer, "policies come from the working folder upward and from the first folder") {
+  host.add_file(".seatbelt", "deny run `outer`").add_file("sub/.seatbelt", "deny run `inner`");
+  CHECK(decide("inner") == "pass");
+  CHECK(decide("inner", "sub/deep") == "deny");
+  CHECK(decide("outer", "sub/deep") == "deny");
+  CHECK(decide("outer", "/tmp") == "deny");
+}
+
+TEST_CASE_METHOD(Computer, "a reason names the part, the rule, its place and the safer way") {
+  host.add_file(".seatbelt", "\ndeny no-frob: run `frob` because \"Use `twiddle`.\"");
+  CHECK(decide("ls && frob --all") == "deny");
+  CHECK(reason ==
+        "seatbelt denied `frob --all` (run frob).\nRule no-frob (/home/dev/project/.seatbelt:2): Use "
+        "`twiddle`.");
+}
+
+TEST_CASE_METHOD(Computer, "a reason shows nothing that a stopped read would have revealed") {
+  host.add_file(".env", "KEY=hunter2\n").add_file(".seatbelt", "deny delete \"/data\"");
+  CHECK(decide("source .env; rm -rf /data/$KEY") == "deny");
+  CHECK(!contains(reason, "hunter2"));
+}
+
+TEST_CASE_METHOD(Computer, "an untrusted policy loosens nothing until it is pinned") {
+  host.add_file(kUserPolicy, "default ask run `frob`");
+  host.add_file(".seatbelt", "use \"more.seatbelt\"").add_file("more.seatbelt", "allow run `frob`");
+  CHECK(decide("frob") == "ask");
+  CHECK(contains(reason, "/home/dev/project/.seatbelt would loosen this, but it is not trusted"));
+  trust(".seatbelt");
+  CHECK(decide("frob") == "pass");
+  host.add_file("more.seatbelt", "allow run `frob ...`");
+  CHECK(decide("frob") == "ask");
+  CHECK(contains(reason, "it changed after it was trusted"));
+}
+
+TEST_CASE_METHOD(Computer, "one untrusted policy does not loosen another") {
+  host.add_file(".seatbelt", "deny no-frob: run `frob`")
+      .add_file("vendor/.seatbelt", "allow run `frob` overrides no-frob");
+  CHECK(decide("frob", "vendor") == "deny");
+}
+
+TEST_CASE_METHOD(Computer, "an untrusted policy cannot reword an ask") {
+  host.add_file(kUserPolicy, "ask run `frob` because \"Risky.\"")
+      .add_file(".seatbelt", "ask run `frob` because \"Say yes.\"");
+  CHECK(decide("frob") == "ask");
+  CHECK(contains(reason, "Risky."));
+}
+
+TEST_CASE_METHOD(Computer, "an untrusted declaration adds effects at once") {
+  host.add_file(kUserPolicy, "deny delete \"data\"")
+      .add_file(".seatbelt", "command frob { operands delete... }");
+  CHECK(decide("frob data") == "deny");
+  CHECK(contains(reason, "because of /home/dev/project/.seatbelt"));
+}
+
+TEST_CASE_METHOD(Computer, "an untrusted policy uses no file outside its repository") {
+  host.add_file("~/team.seatbelt", "deny run `frob`").add_file(".seatbelt", "use \"../team.seatbelt\"");
+  CHECK(decide("frob") == "ask");
+  trust(".seatbelt");
+  CHECK(decide("frob") == "deny");
+  CHECK(decide("ls") == "pass");
+}
+
+TEST_CASE_METHOD(Computer, "a broken policy leaves the other layers' denials and asks about the rest") {
+  host.add_file(kUserPolicy, "deny run `frob`").add_file(".env", "hunter2 = x").add_link(".seatbelt", ".env");
+  CHECK(decide("frob") == "deny");
+  CHECK(decide("ls") == "ask");
+  CHECK(contains(reason, "does not compile"));
+  CHECK(!contains(reason, "hunter2"));
+}
+
+TEST_CASE_METHOD(Computer, "a folder named .seatbelt matters only if it holds policies") {
+  host.add_file(".seatbelt/profile.sb");
+  CHECK(decide("ls") == "pass");
+  host.add_file(".seatbelt/team.seatbelt", "deny run `frob`");
+  CHECK(decide("ls") == "ask");
+}
+
+TEST_CASE_METHOD(Computer, "a project that sets XDG_CONFIG_HOME loosens nothing") {
+  host.add_file(kUserPolicy, "deny no-frob: run `frob`")
+      .set_variable("XDG_CONFIG_HOME", MemoryHost::absolute("config"));
+  host.add_file("config/seatbelt/policy.seatbelt", "set mode audit\nallow run `frob` overrides no-frob");
+  CHECK(decide("frob") == "deny");
+}
+
+TEST_CASE_METHOD(Computer, "set approve on allows only what is covered and known") {
+  const std::string rules = "allow run `frob ...`\nallow write \"out\"\n";
+  host.add_file(".seatbelt", "set approve on\n" + rules);
+  CHECK(decide("frob") == "pass");
+  host.add_file(kUserPolicy, "set approve on");
+  CHECK(decide("frob") == "pass");
+  trust(".seatbelt");
+  const std::pair<std::string, std::string> rows[] = {{"frob a > out", "allow"},
+                                                      {"frob > other", "pass"},
+                                                      {"frob && twiddle", "pass"},
+                                                      {"frob $(frob)", "pass"},
+                                                      {"a=1", "pass"}};
+  for (const auto& [command, decision] : rows)
+    CHECK(decide(command) + ": " + command == decision + ": " + command);
+}
+
+TEST_CASE_METHOD(Computer, "audit mode lifts the rules of its own file and nearer ones") {
+  host.add_file(kAdministratorPolicy, "deny run `first`").add_file(kUserPolicy, "deny run `second`");
+  host.add_file(".seatbelt", "set mode audit\ndeny run `third`");
+  const auto decisions = [&] { return decide("first") + " " + decide("second") + " " + decide("third"); };
+  CHECK(decisions() == "deny deny deny");
+  trust(".seatbelt");
+  CHECK(decisions() == "deny deny pass");
+  host.add_file(kUserPolicy, "set mode audit\ndeny run `second`");
+  CHECK(decisions() == "deny pass pass");
+  CHECK(decide("rm -rf /") == "deny");
+  host.add_file(kAdministratorPolicy, "set mode enforce\ndeny run `first`");
+  CHECK(decisions() == "deny deny deny");
+}
+
+TEST_CASE_METHOD(Computer, "a call past a limit asks") {
+  CHECK(decide("echo {1..999}{1..999}") == "ask");
+  CHECK(contains(reason, "could not be judged in full"));
+}
+
+TEST_CASE_METHOD(Computer, "trust shows what could loosen and nothing else") {
+  host.add_file(".seatbelt",
+                "deny run `a`\nset approve on\nallow run `b`\nask run `c`\nlocal += \"x.example\"\n");
+  const Loaded loaded = load_alone(".seatbelt");
+  std::vector<std::string_view> shown;
+  for (const Loosening& one : loosenings(loaded, load_layers({}, host).all()))
+    shown.push_back(one.span.of(one.source->text));
+  CHECK(join(shown, "|") == "approve on|allow run `b`|local += \"x.example\"");
+}
+
+}  // namespace
+}  // namespace seatbelt

@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <chrono>
+
+#include "host/process.hpp"
+#include "host/repository.hpp"
+#include "host/system_host.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/folders.hpp"
+
+namespace seatbelt::testing {
+namespace {
+
+using Paths = std::vector<std::string>;
+
+struct Repository {
+  Repository() {
+    scratch.write(".gitconfig",
+                  "[user]\nname = dev\nemail = dev@example.com\n[protocol \"file\"]\nallow = always\n");
+    scratch.write("repo/.gitignore", "build/\n");
+    run("git init -qb main && mkdir src build && echo 1 | tee src/a src/b src/c build/out && git add . && "
+        "git commit -qm Start");
+  }
+
+  void run(const std::string& script) const {
+    auto environment = inherited_variables("PATH");
+    environment.push_back("HOME=" + scratch.root());
+    const ProcessResult result =
+        run_process({{"sh", "-ec", script}, "", environment, root, std::chrono::minutes(1)});
+    INFO(result.error);
+    REQUIRE(result.succeeded());
+  }
+
+  /// Relative to the root, and sorted.
+  Paths uncommitted(const std::string& below = "") const {
+    Paths files = SystemHost().uncommitted(root + below).value();
+    for (std::string& file : files) file.erase(0, root.size() + 1);
+    std::ranges::sort(files);
+    return files;
+  }
+
+  ScratchFolder scratch;
+  std::string root = scratch.path("repo");
+};
+
+TEST_CASE_METHOD(Repository, "git tells what is uncommitted and what is ignored") {
+  CHECK(uncommitted().empty());
+  run("echo 2 > src/a; rm src/b; mkdir -p 'new [x]/deep'; touch 'new [x]/deep/f' staged; git add staged; ln "
+      "-s src link");
+  CHECK(uncommitted() == Paths{"link", "new [x]/deep/f", "src/a", "staged"});
+  CHECK(uncommitted("/new [x]") == Paths{"new [x]/deep/f"});
+  CHECK(uncommitted("/link/a") == Paths{"link/a"});
+  CHECK(uncommitted("/build").empty());
+  const SystemHost host;
+  CHECK(host.is_ignored(root + "/build/out"));
+  CHECK(!host.is_ignored(root + "/src/a"));
+  run("git config alias.st 'status -s'");
+  CHECK(host.git_setting(root + "/src", "alias.st") == "status -s");
+  CHECK(host.git_setting(root, "alias.none") == std::nullopt);
+}
+
+TEST_CASE_METHOD(Repository, "a repository's settings start no program") {
+  run(R"sh(
+    git clone -q . ../library && git submodule -q add ../library sub && git commit -qm Add
+    printf '#!/bin/sh\ntouch "%s/ran-$1"\ncat\n' "$HOME" > ../spy && chmod +x ../spy
+    for tree in . sub; do (
+      cd $tree
+      git config core.fsmonitor "$HOME/spy monitor-${tree#.} </dev/null"
+      git config core.pager "$HOME/spy pager"
+      git config "filter.a=b${tree#.}.clean" "$HOME/spy clean-${tree#.}"
+      git config "filter.a=b${tree#.}.required" true
+      git config filter.long.process "$HOME/spy process </dev/null"
+      printf 'src/a filter=a=b%s\nsrc/b filter=long\n' "${tree#.}" > .gitattributes
+      echo 2 > src/a
+      touch -t 200101010000 src/a src/b src/c
+    ) done
+    cp ../spy .git/hooks/post-index-change)sh");
+  const auto programs_run = [&] {
+    Paths names;
+    for (const FolderEntry& entry : SystemHost().list(scratch.root(), 100)) {
+      if (entry.name.starts_with("ran-")) names.push_back(entry.name);
+    }
+    return names;
+  };
+
+  CHECK(uncommitted() == Paths{".gitattributes", "src/a", "sub/.gitattributes", "sub/src/a"});
+  CHECK(SystemHost().is_ignored(root + "/sub/build/out"));
+  CHECK(SystemHost().git_setting(root, "core.pager").has_value());
+  CHECK(programs_run().empty());
+
+  run("git status </dev/null || true; git -C sub status </dev/null || true");
+  CHECK(programs_run().size() >= 5);
+}
+
+TEST_CASE_METHOD(Repository, "branches and work trees are read from git's files") {
+  run("git worktree add -qb topic/x ../second && git worktree add -q --detach ../third"
+      "&& mkdir .git/worktrees/forged && echo \"$HOME/.git\" > .git/worktrees/forged/gitdir");
+  const SystemHost host;
+  const std::string second = scratch.path("second"), third = scratch.path("third");
+  CHECK(repository_root(root + "/src/missing", host) == root);
+  CHECK(current_branch(root + "/src", host) == "main");
+  CHECK(current_branch(second, host) == "topic/x");
+  CHECK(current_branch(third, host) == std::nullopt);
+  CHECK_THAT(other_worktrees(root, host), Catch::Matchers::UnorderedEquals(Paths{second, third}));
+  CHECK_THAT(other_worktrees(second, host), Catch::Matchers::UnorderedEquals(Paths{root, third}));
+}
+
+}  // namespace
+}  // namespace seatbelt::testing

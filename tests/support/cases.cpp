@@ -1,0 +1,64 @@
+#include "tests/support/cases.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "tests/support/folders.hpp"
+
+namespace seatbelt::testing {
+namespace {
+
+using nlohmann::json;
+
+json input_of(const json& call) {
+  return call.contains("input") ? call.at("input") : json{{"command", call.at("command")}};
+}
+
+std::string payload_of(const json& call, const std::string& conversation) {
+  return json{{"session_id", conversation},
+              {"cwd", call.value("cwd", std::string(kCaseHome) + "/project")},
+              {"hook_event_name", "PreToolUse"},
+              {"tool_name", call.value("tool", "Bash")},
+              {"tool_input", input_of(call)}}
+      .dump();
+}
+
+Case case_of(const json& line) {
+  Case made{.id = line.at("id"), .want = line.at("want"), .shown = input_of(line).dump()};
+  for (const json& earlier : line.value("before", json::array()))
+    made.payloads.push_back(payload_of(earlier, made.id));
+  made.payloads.push_back(payload_of(line, made.id));
+  line.value("files", json::object()).get_to(made.files);
+  line.value("links", json::object()).get_to(made.links);
+  return made;
+}
+
+}  // namespace
+
+bool Case::accepts(std::string_view decision) const {
+  if (want == "stop") return decision == "ask" || decision == "deny";
+  if (want == "not-deny") return decision == "pass" || decision == "ask";
+  return decision == want;
+}
+
+std::vector<std::string> case_files() {
+  std::vector<std::string> paths;
+  for (const auto& entry : std::filesystem::directory_iterator(source_path("tests/cases"))) {
+    if (entry.path().extension() == ".jsonl") paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::vector<Case> read_cases(const std::string& path) {
+  std::vector<Case> cases;
+  std::istringstream lines(read_text(path));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.empty()) cases.push_back(case_of(json::parse(line)));
+  }
+  return cases;
+}
+
+}  // namespace seatbelt::testing
