@@ -66,12 +66,9 @@ class FileCompiler {
   }
 
  private:
-  void reject(const Token& token, std::string message, std::string help, Code code = Code::bad_declaration) {
-    diagnostics_.push_back({.code = code,
-                            .source = file_.source,
-                            .span = token.span,
-                            .message = std::move(message),
-                            .help = std::move(help)});
+  void reject(const Token& token, std::string message, std::string help) {
+    report(diagnostics_, Code::bad_declaration, file_.source, token.span, std::move(message),
+           std::move(help));
   }
 
   /// The token's place among the words.
@@ -80,10 +77,10 @@ class FileCompiler {
     const auto names = split_words(words);
     const auto found = std::ranges::find(names, token.text);
     if (found != names.end()) return found - names.begin();
-    const auto close = nearest(token.text, names);
-    reject(token, "a library has no " + what + " named `" + printable(token.text) + "`",
-           close ? "the nearest name is `" + std::string(*close) + "`" : "use one of: " + join(names, ", "),
-           code);
+    suggest(report(diagnostics_, code, file_.source, token.span,
+                   "a library has no " + what + " named " + cited(token.text),
+                   "use one of: " + join(names, ", ")),
+            names);
     return std::nullopt;
   }
 

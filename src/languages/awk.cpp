@@ -9,7 +9,7 @@
 namespace seatbelt::languages {
 namespace {
 
-struct Token {
+struct AwkToken {
   enum class Kind : std::uint8_t { symbol, word, string, regex };
   Kind kind = Kind::symbol;
   std::string_view text;
@@ -21,8 +21,8 @@ struct Token {
   bool ends_operand() const { return kind == Kind::symbol ? has_word(") ] ++ --", text) : !is_keyword(); }
 };
 
-std::vector<Token> tokenise(std::string_view code) {
-  std::vector<Token> tokens;
+std::vector<AwkToken> tokenise(std::string_view code) {
+  std::vector<AwkToken> tokens;
   for (Cursor cursor{code}; cursor.skip_any(" \t\r"), !cursor.done();) {
     const char next = cursor.peek();
     const bool after_operand = !tokens.empty() && tokens.back().ends_operand();
@@ -30,18 +30,18 @@ std::vector<Token> tokenise(std::string_view code) {
     if (next == '#') {
       cursor.take_until_any("\n");
     } else if (next == '"') {
-      tokens.push_back({Token::Kind::string, cursor.take_delimited()});
+      tokens.push_back({AwkToken::Kind::string, cursor.take_delimited()});
     } else if (next == '/' && !after_operand) {
-      tokens.push_back({Token::Kind::regex, cursor.take_regex()});
+      tokens.push_back({AwkToken::Kind::regex, cursor.take_regex()});
     } else if (is_word_char(next) || next == '$') {
       tokens.push_back(
-          {Token::Kind::word, cursor.take_while([](char c) { return is_word_char(c) || c == '$'; })});
+          {AwkToken::Kind::word, cursor.take_while([](char c) { return is_word_char(c) || c == '$'; })});
     } else if (next == '\n' && !tokens.empty() && has_word(", && || | (", tokens.back().text) &&
                !after_operand) {
       cursor.take(1);
     } else {
       const bool is_pair = has_word("|| |& && >> >= <= == != ++ -- +=", cursor.rest.substr(0, 2));
-      tokens.push_back({Token::Kind::symbol, cursor.take(is_pair ? 2 : 1)});
+      tokens.push_back({AwkToken::Kind::symbol, cursor.take(is_pair ? 2 : 1)});
     }
   }
   return tokens;
@@ -69,8 +69,8 @@ class AwkReader {
   }
 
  private:
-  const Token& peek(std::size_t ahead = 0) const {
-    static constexpr Token kEnd{Token::Kind::symbol, ";"};
+  const AwkToken& peek(std::size_t ahead = 0) const {
+    static constexpr AwkToken kEnd{AwkToken::Kind::symbol, ";"};
     return at_ + ahead < tokens_.size() ? tokens_[at_ + ahead] : kEnd;
   }
   bool skip(std::string_view spelling) { return at_ < tokens_.size() && peek().is(spelling) && ++at_ > 0; }
@@ -108,7 +108,7 @@ class AwkReader {
 
   Value expression() {
     const Nesting nesting(depth_);
-    if (peek().kind == Token::Kind::word && peek(1).is("=")) {
+    if (peek().kind == AwkToken::Kind::word && peek(1).is("=")) {
       const std::string_view name = peek().text;
       at_ += 2;
       const Value value = expression();
@@ -126,7 +126,7 @@ class AwkReader {
   Value concatenation() {
     Value value;
     while (peek().is("(") || peek().is("getline") ||
-           (peek().kind != Token::Kind::symbol && !peek().is_keyword())) {
+           (peek().kind != AwkToken::Kind::symbol && !peek().is_keyword())) {
       process_.machine.flows().append(value, operand());
     }
     return value;
@@ -134,8 +134,8 @@ class AwkReader {
 
   Value operand() {
     if (peek().is("(")) return bracketed(")", false);
-    const Token token = tokens_[at_++];
-    if (token.kind == Token::Kind::string) return process_.quote(unescape(token.text));
+    const AwkToken token = tokens_[at_++];
+    if (token.kind == AwkToken::Kind::string) return process_.quote(unescape(token.text));
     if (token.is("getline")) {
       skip_getline_variable();
       if (skip("<")) gather(process_.machine.read(concatenation(), process_.scope));
@@ -166,7 +166,8 @@ class AwkReader {
     ++at_;
     Value value = list(has_format);
     while (at_ < tokens_.size() && !skip(close) && !peek().is("}")) {
-      if (peek().kind == Token::Kind::symbol ? !peek().is("(") : peek().is_keyword() && !peek().is("getline"))
+      if (peek().kind == AwkToken::Kind::symbol ? !peek().is("(")
+                                                : peek().is_keyword() && !peek().is("getline"))
         ++at_;
       expression();
       value = unknown();
@@ -175,13 +176,13 @@ class AwkReader {
   }
 
   void skip_getline_variable() {
-    if (peek().kind == Token::Kind::word && !peek().is_keyword()) variables_.erase(tokens_[at_++].text);
+    if (peek().kind == AwkToken::Kind::word && !peek().is_keyword()) variables_.erase(tokens_[at_++].text);
   }
 
   static constexpr std::size_t kLongestValue = 4096;
 
   Process& process_;
-  std::vector<Token> tokens_;
+  std::vector<AwkToken> tokens_;
   std::size_t at_ = 0;
   unsigned depth_ = 0;
   std::map<std::string_view, Value> variables_;
@@ -193,7 +194,6 @@ class AwkReader {
 }  // namespace
 
 void follow_awk(Process& process) {
-  if (process.is_unseen(process.snippet.code)) return;
   const std::string_view code = process.snippet.code.pattern;
   const bool may_reach_out = code.find_first_of("|>") != code.npos || contains(code, "system") ||
                              contains(code, "getline") || contains(code, "ENVIRON");

@@ -15,7 +15,7 @@ char numbered_character(Cursor& cursor, std::size_t max_digits, int base) {
   return code < 0x80 ? static_cast<char>(code) : kHole;
 }
 
-void append_escape(Cursor& cursor, std::string& text) {
+void append_escape(Cursor& cursor, std::string& text, bool keeps_unknown) {
   constexpr std::string_view kLetters = "ntrabfve";
   constexpr std::string_view kControls = "\n\t\r\a\b\f\v\x1b";
   if (cursor.skip("u{") || cursor.skip("x{")) {
@@ -36,6 +36,7 @@ void append_escape(Cursor& cursor, std::string& text) {
     cursor.take(1);
     text += kControls[letter];
   } else if (!cursor.skip("\n") && !cursor.skip("\r\n")) {
+    if (keeps_unknown && !contains("\\'\"", cursor.peek())) text += '\\';
     text += cursor.take(1);
   }
 }
@@ -85,11 +86,11 @@ std::string_view Cursor::take_regex() {
   return inside;
 }
 
-std::string unescape(std::string_view text) {
+std::string unescape(std::string_view text, bool keeps_unknown) {
   std::string decoded;
   for (Cursor cursor{text}; !cursor.done();) {
     decoded += cursor.take_until_any("\\");
-    if (cursor.skip("\\")) append_escape(cursor, decoded);
+    if (cursor.skip("\\")) append_escape(cursor, decoded, keeps_unknown);
   }
   return decoded;
 }

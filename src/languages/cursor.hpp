@@ -51,7 +51,8 @@ constexpr bool is_word_char(char c) {
 }
 
 /// Decodes `\n`, `\x41`, `\101`, `\u0041` and their like. A character given by name is a hole.
-std::string unescape(std::string_view text);
+/// The backslash of an escape without a meaning is dropped, unless it `keeps_unknown`, as Python does.
+std::string unescape(std::string_view text, bool keeps_unknown = false);
 /// Without a byte-order mark, and without their line breaks (LF or CRLF).
 std::vector<std::string_view> lines_of(std::string_view text);
 std::string_view without_byte_order_mark(std::string_view text);

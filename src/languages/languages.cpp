@@ -24,7 +24,7 @@ Flow follow_snippet(const Snippet& snippet, std::span<const Libraries* const> li
       follow_sed(process);
       break;
     case Language::sql:
-      follow_sql(process);
+      follow_sql(process, snippet.code);
       break;
     case Language::patch:
       follow_patch(process);

@@ -1,19 +1,11 @@
 #include "languages/process.hpp"
 
-#include <algorithm>
 #include <string>
 
 #include "effect/limits.hpp"
 #include "languages/cursor.hpp"
 
 namespace seatbelt::languages {
-
-bool Process::is_unseen(const Value& code) const {
-  const auto is_blank = [](char c) { return c == kHole || contains(kBlanks, c); };
-  if (code.is_known() || !std::ranges::all_of(code.pattern, is_blank)) return false;
-  unseen_code(code.flow);
-  return true;
-}
 
 Nesting::Nesting(unsigned& depth) : depth_(depth) {
   if (depth >= kMaxNesting) {

@@ -18,18 +18,22 @@ struct Process {
   Scope scope = snippet.scope;
   /// The data that has reached standard output.
   Flow output = Flow::none;
+  /// What the code has put in place of the standard input of the programs that it starts.
+  std::optional<Value> input;
 
   Flow merge(Flow a, Flow b) const { return machine.flows().merge(a, b); }
   void print(Flow data) { output = merge(output, data); }
   /// A piece of the snippet's code, as a value.
   Value quote(std::string_view text) const { return snippet.code.with(text); }
   /// Runs shell code whose output is the snippet's own.
-  void run_shell(const Value& code, const std::optional<Value>& input = std::nullopt) {
-    print(launcher.run_shell(code, input, scope).flow);
+  void run_shell(const Value& code, const std::optional<Value>& fed = std::nullopt) {
+    print(launcher.run_shell(code, fed, scope).flow);
+  }
+  void set_variable(const Value& name, const Value& value) {
+    if (name.is_known() && !name.pattern.empty())
+      scope.environment = machine.analysis().bind(scope.environment, name.pattern, value);
   }
   void unseen_code(Flow from) const { machine.unseen_code("it is put together at run time", scope, from); }
-  /// Whether nothing of the code is known. If so, this is recorded.
-  bool is_unseen(const Value& code) const;
 };
 
 /// Counts one level of syntax while it lives. Throws LimitExceeded past kMaxNesting.
@@ -66,7 +70,7 @@ void follow_tree(Process& process);
 void follow_tokens(Process& process);
 void follow_awk(Process& process);
 void follow_sed(Process& process);
-void follow_sql(Process& process);
+void follow_sql(Process& process, const Value& code);
 void follow_patch(Process& process);
 
 }  // namespace seatbelt::languages

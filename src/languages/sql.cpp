@@ -144,6 +144,6 @@ class SqlReader {
 
 }  // namespace
 
-void follow_sql(Process& process) { SqlReader(process).follow(process.snippet.code); }
+void follow_sql(Process& process, const Value& code) { SqlReader(process).follow(code); }
 
 }  // namespace seatbelt::languages

@@ -1,0 +1,174 @@
+#include "languages/runtime.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "languages/cursor.hpp"
+
+namespace seatbelt::languages {
+namespace {
+
+using library::Function;
+using Shape = Object::Shape;
+
+/// The name of a member of a module with effects, chosen at run time.
+constexpr std::string_view kUnknownMember = "<unknown>";
+
+std::string_view last_part(std::string_view name) { return name.substr(name.rfind('.') + 1); }
+
+}  // namespace
+
+Runtime::Runtime(Process& process, Interpreter& interpreter)
+    : process_(process), interpreter_(interpreter), heap_(process) {
+  for (const Libraries* unit : process.libraries) {
+    for (const library::Library& library : unit->languages) {
+      if (library.language == language()) libraries_.push_back(&library);
+    }
+  }
+}
+
+std::string_view Runtime::language() const {
+  constexpr std::array<std::string_view, 5> kNames{"python", "javascript", "perl", "ruby", "php"};
+  return kNames.at(static_cast<std::size_t>(process_.snippet.language));
+}
+
+bool Runtime::is_trigger(std::string_view word) const {
+  return std::ranges::any_of(libraries_, [&](const auto* library) { return library->is_trigger(word); });
+}
+
+bool Runtime::may_have_effects(std::string_view code) const {
+  for (Cursor cursor{code}; !cursor.done(); cursor.take(1)) {
+    const auto word = cursor.take_while(is_identifier_char);
+    if (cursor.peek() == kHole || (!word.empty() && is_trigger(word))) return true;
+  }
+  return false;
+}
+
+std::vector<const Function*> Runtime::find(std::string_view name, bool is_variable) const {
+  std::vector<const Function*> found;
+  for (const library::Library* library : libraries_) {
+    for (const Function& function : library->find(name)) {
+      if (function.is_variable == is_variable) found.push_back(&function);
+    }
+  }
+  return found;
+}
+
+std::vector<const Function*> Runtime::find_member(std::string_view name, bool is_variable) const {
+  const auto found = find(name, is_variable);
+  return found.empty() && contains(name, '.') ? find("*." + std::string(last_part(name)), is_variable)
+                                              : found;
+}
+
+Object Runtime::global(std::string_view name) {
+  const auto variables = find(name, true);
+  return variables.empty() ? Object{.name = std::string(name)} : apply(variables, {});
+}
+
+Object Runtime::module(const Value& name) {
+  Cursor cursor{name.pattern};
+  cursor.skip("node:");
+  if (!name.is_known() || cursor.peek() == '.' || cursor.peek() == '/') return {};
+  Object found = global(cursor.take_until_any("./"));
+  for (const std::string_view part : split_words(cursor.rest, "./"))
+    found = member(found, {std::string(part)});
+  return found;
+}
+
+Object Runtime::member(const Object& object, const Value& name) {
+  if (object.is(Shape::map) && object.parts->fields.contains(name.pattern))
+    return object.parts->fields.at(name.pattern);
+  if (!name.is_known()) {
+    const bool hides_effects = object.name == kGlobalObject || is_trigger(object.name);
+    return {Value::unknown(process_.merge(name.flow, heap_.flow_of(object))), Shape::other,
+            std::string(hides_effects ? kUnknownMember : "")};
+  }
+  if (object.name == kGlobalObject) return global(name.pattern);
+  const std::string path = (object.name.empty() ? "*" : object.name) + "." + name.pattern;
+  heap_.budget().spend(path.size());
+  if (const auto variables = find_member(path, true); !variables.empty())
+    return apply(variables, {.self = object});
+  return {Value::unknown(object.is_environment() ? Flow::none : heap_.flow_of(object)), Shape::other, path};
+}
+
+Object Runtime::call(const Object& callee, const Arguments& arguments) {
+  const Nesting nesting(depth_);
+  heap_.budget().spend(0);
+  if (callee.closure != nullptr) return interpreter_.invoke(*callee.closure, arguments);
+  if (callee.name == kUnknownMember) process_.unseen_code(callee.text.flow);
+  const auto functions = find_member(callee.name, false);
+  if (functions.empty()) return call_undeclared(callee, arguments);
+
+  const auto choice = std::ranges::find(arguments.positional, Shape::choice, &Object::shape);
+  const auto has_effect = [](const auto& parameter) { return parameter.role >= library::Role::shell; };
+  if (choice == arguments.positional.end() ||
+      std::ranges::none_of(functions.front()->parameters, has_effect)) {
+    return apply(functions, arguments);
+  }
+  std::vector<Object> results;
+  Arguments chosen = arguments;
+  for (const Object& option : choice->parts->items) {
+    chosen.positional[static_cast<std::size_t>(choice - arguments.positional.begin())] = option;
+    results.push_back(apply(functions, chosen));
+  }
+  return heap_.any_of(results);
+}
+
+Object Runtime::apply(std::span<const Function* const> functions, const Arguments& arguments) {
+  const Function& first = *functions.front();
+  Object result = result_of(first, arguments, perform(first, arguments, *this), *this);
+  for (const Function* again : functions.subspan(1)) perform(*again, arguments, *this);
+  if (!first.type.empty()) result.name = first.type;
+  const bool takes_functions =
+      first.result == library::Result::mapped || first.result == library::Result::extended;
+  if (!takes_functions) call_back(arguments, result);
+  return result;
+}
+
+Object Runtime::call_undeclared(const Object& callee, const Arguments& arguments) {
+  // A key that is handed to a client does not come back in its answers. So data passes only through
+  // plain arguments: not through settings, not into a new object, and in a script on disk not at all.
+  const std::string_view name = last_part(callee.name);
+  const bool passes_data =
+      !process_.scope.definite_only && (name.empty() || name.front() == lower(name.front()));
+  const bool has_option_maps = process_.snippet.language == Language::javascript;
+  const Object* stream = arguments.self && arguments.self->is_stream() ? &*arguments.self : nullptr;
+  Flow given = stream == nullptr ? callee.text.flow : Flow::none;
+  Flow returned = arguments.self ? heap_.flow_of(*arguments.self) : callee.text.flow;
+  for (const Object& argument : arguments.positional) {
+    if (argument.is_stream()) stream = &argument;
+    const Flow data = heap_.flow_of(argument);
+    if (!argument.is_stream()) given = process_.merge(given, data);
+    if (passes_data && !(has_option_maps && argument.is(Shape::map)))
+      returned = process_.merge(returned, data);
+  }
+  // It may write to a stream that it is given, as `json.dump` does, and reorder a list.
+  const bool is_file = stream != nullptr && stream->parts->stream == Parts::Stream::file;
+  if (stream != nullptr && !arguments.positional.empty() && (is_file || given != Flow::none))
+    write(*stream, Value::unknown(given));
+  if (arguments.self && arguments.self->is(Shape::list)) arguments.self->parts->is_exact = false;
+  const Object result = Object::unknown(returned);
+  call_back(arguments, result);
+  return result;
+}
+
+void Runtime::call_back(const Arguments& arguments, const Object& result) {
+  for (const Object& argument : arguments.positional) {
+    // Node passes an error first, and then the result.
+    if (argument.closure != nullptr) interpreter_.invoke(*argument.closure, {.positional = {result, result}});
+  }
+}
+
+void Runtime::write(const Object& stream, const Value& data) {
+  if (!stream.is_stream()) return;
+  const Parts& parts = *stream.parts;
+  if (parts.stream == Parts::Stream::output) {
+    process_.print(data.flow);
+  } else if (parts.stream == Parts::Stream::file) {
+    process_.machine.write(parts.target, data, process_.scope, {.appends = true});
+  } else if (!parts.target.pattern.empty()) {
+    process_.machine.connect(parts.target, process_.scope, data.flow);
+  }
+}
+
+}  // namespace seatbelt::languages

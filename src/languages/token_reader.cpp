@@ -1,0 +1,249 @@
+// Follows Perl, Ruby and PHP from left to right, without their grammars: calls of declared functions,
+// and the strings, lists and variables that reach them.
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "languages/cursor.hpp"
+#include "languages/runtime.hpp"
+#include "languages/tokens.hpp"
+
+namespace seatbelt::languages {
+namespace {
+
+using Kind = Token::Kind;
+using Shape = Object::Shape;
+
+constexpr std::string_view kKeywords =
+    "or and if unless while until for foreach do end then else my our local return";
+
+class TokenReader final : public Interpreter {
+ public:
+  explicit TokenReader(Process& process) : process_(process), runtime_(process, *this) {}
+
+  void run() {
+    follow(process_.snippet.code);
+    if (prints_) process_.print(data_);
+  }
+
+  Object follow(const Value& code) override {
+    heap_.budget().spend(code.pattern.size() * sizeof(Token));
+    Source outer = std::exchange(source_, {tokenise(code.pattern, process_.snippet.language), 0, code.flow});
+    Object last;
+    while (source_.at < source_.tokens.size()) {
+      const std::size_t start = source_.at;
+      const bool starts_statement = start == 0 || source_.tokens[start - 1].is(";");
+      if (starts_statement && peek().is({&kHole, 1})) process_.unseen_code(code.flow);
+      last = expression();
+      if (source_.at == start) ++source_.at;
+    }
+    source_ = std::move(outer);
+    return last;
+  }
+
+  /// The bodies of functions are followed where they stand, so there are no closures.
+  Object invoke(Closure& /*closure*/, const Arguments& /*arguments*/) override { return {}; }
+
+ private:
+  struct Source {
+    std::vector<Token> tokens;
+    std::size_t at = 0;
+    Flow flow = Flow::none;
+  };
+
+  const Token& peek(std::size_t ahead = 0) const {
+    static constexpr Token kEnd{Kind::symbol, ";"};
+    return source_.at + ahead < source_.tokens.size() ? source_.tokens[source_.at + ahead] : kEnd;
+  }
+  Token take() { return source_.tokens[source_.at++]; }
+  bool skip(std::string_view spelling) { return peek().is(spelling) && take().is(spelling); }
+  bool at_operand() const {
+    if (peek().kind == Kind::symbol) return peek().is("(") || peek().is("[");
+    return peek().kind != Kind::word || !has_word(kKeywords, peek().text);
+  }
+  Object quote(std::string text) const {
+    const Flow flow = contains(text, kHole) ? source_.flow : Flow::none;
+    return Object::of({std::move(text), flow});
+  }
+  /// Which variable holds what is followed only for plain assignments, so an unknown value may be
+  /// anything that the code has read so far.
+  Object unknown() const { return Object::unknown(data_); }
+  Object gather(Object object) {
+    if (!object.is_environment()) data_ = process_.merge(data_, heap_.flow_of(object));
+    return object;
+  }
+
+  Object expression() {
+    const Nesting nesting(depth_);
+    if (peek().kind == Kind::word && peek(1).is("=")) {
+      const std::string name(take().text);
+      take();
+      const Object value = expression();
+      const auto old = variables_.find(name);
+      return variables_[name] = old == variables_.end() ? value : heap_.either(old->second, value);
+    }
+    if (peek().kind == Kind::word && (peek(1).is(".=") || peek(1).is("+="))) {
+      const std::string name(take().text);
+      take();
+      const Object more = expression();
+      return variables_[name] = heap_.add(variable(name), more);
+    }
+    Object value = operand();
+    while (skip(is_ruby_ ? "+" : ".")) value = heap_.add(std::move(value), operand());
+    return value;
+  }
+
+  Object operand() {
+    if (!at_operand()) return unknown();
+    const Token token = take();
+    Object value = token.kind == Kind::word     ? named(token.text)
+                   : token.kind == Kind::symbol ? bracketed(token)
+                                                : quoted(token);
+    while (peek(1).kind == Kind::word && skip(is_ruby_ ? "." : "->")) {
+      const Object method = runtime_.member(value, {std::string(take().text)});
+      value = call(method, std::move(value));
+    }
+    return value;
+  }
+
+  Object bracketed(const Token& open) {
+    const std::vector<Object> items = arguments(open.is("(") ? ")" : "]").positional;
+    return open.is("(") && items.size() == 1 ? items.front() : heap_.list(items);
+  }
+
+  Object quoted(const Token& token) {
+    switch (token.kind) {
+      case Kind::literal:
+        return quote(replace_all(token.text, "\\'", "'"));
+      case Kind::string:
+        return interpolate(token.text);
+      case Kind::command:
+        return gather(
+            {process_.launcher.run_shell(interpolate(token.text).text, std::nullopt, process_.scope)});
+      case Kind::words: {
+        Object words = heap_.list({});
+        for (const std::string_view word : split_words(token.text))
+          heap_.add_item(words, quote(std::string(word)));
+        return words;
+      }
+      default:
+        return unknown();
+    }
+  }
+
+  Object interpolate(std::string_view text) {
+    Object all = Object::of({});
+    for (Cursor cursor{text}; !cursor.done();) {
+      std::size_t plain = 0;
+      const auto starts_code = [&](std::string_view rest) {
+        return is_ruby_ ? rest.starts_with("#{")
+                        : rest.size() > 1 && rest[0] == '$' && (is_word_char(rest[1]) || rest[1] == '{');
+      };
+      while (plain < cursor.rest.size() && !starts_code(cursor.rest.substr(plain)))
+        plain += cursor.rest[plain] == '\\' ? 2 : 1;
+      all = heap_.add(std::move(all), quote(unescape(cursor.take(plain))));
+      if (!cursor.done()) all = heap_.add(std::move(all), Object::of(heap_.value_of(interpolated(cursor))));
+    }
+    return all;
+  }
+
+  /// `#{code}`, `${name}`, `$name` or `$name{key}`.
+  Object interpolated(Cursor& cursor) {
+    cursor.take(1);
+    if (is_ruby_) return follow(quote(std::string(cursor.take_delimited())).text);
+    const Object found = variable(
+        "$" + std::string(cursor.peek() == '{' ? cursor.take_delimited() : cursor.take_while(is_word_char)));
+    return contains("{[", cursor.peek())
+               ? item(found, quote(std::string(trim(cursor.take_delimited(), "'\""))))
+               : found;
+  }
+
+  Object variable(const std::string& name) {
+    const auto found = variables_.find(name);
+    if (found == variables_.end()) return runtime_.global(name);
+    heap_.budget().spend(found->second.text.pattern.size());
+    return found->second;
+  }
+
+  Object item(const Object& object, const Object& key) {
+    return gather(heap_.item(object, key).value_or(unknown()));
+  }
+
+  Object named(std::string_view word) {
+    if (is_digit(word.front())) return {{std::string(word)}, Shape::number};
+    const bool is_member =
+        source_.at > 1 && has_word("sub def function ->", source_.tokens[source_.at - 2].text);
+    if (is_member || peek().is("=>")) return quote(std::string(word));
+    if (has_word("print puts p pp say printf echo print_r var_dump die warn", word)) prints_ = true;
+    if (word.starts_with("CORE::")) word.remove_prefix(word.rfind(':') + 1);
+    Object found = variable(replace_all(word, "::", "."));
+    if (runtime_.declares(found.name)) return call(found, std::nullopt);
+    const bool is_indexed = peek().is("[") || (peek().is("{") && found.is_environment());
+    if (!is_indexed)
+      return found.is(Shape::other) && found.text.flow == Flow::none && !found.text.is_known()
+                 ? Object{unknown().text, Shape::other, found.name}
+                 : found;
+    const bool is_bare_key = peek().is("{") && peek(1).kind == Kind::word && peek(2).is("}");
+    const Object bare_key = quote(std::string(peek(1).text));
+    const std::vector<Object> keys = arguments(take().is("[") ? "]" : "}").positional;
+    return item(found, is_bare_key ? bare_key : keys.empty() ? Object{} : keys.front());
+  }
+
+  Object call(const Object& function, std::optional<Object> self) {
+    const bool takes_bare_arguments = runtime_.declares(function.name) && at_operand();
+    Arguments given = skip("(") ? arguments(")") : takes_bare_arguments ? arguments({}) : Arguments{};
+    given.self = std::move(self);
+    return gather(runtime_.call(function, given));
+  }
+
+  /// Through `close` or, without one, as far as the commas go.
+  Arguments arguments(std::string_view close) {
+    Arguments all;
+    do {
+      if (!close.empty() && skip(close)) return all;
+      if (is_ruby_ && peek().kind == Kind::word && peek(1).is(":")) {
+        const std::string name(take().text);
+        take();
+        all.named[name] = argument(close);
+      } else {
+        all.positional.push_back(argument(close));
+      }
+    } while (skip(",") || skip("=>"));
+    if (!close.empty()) skip(close);
+    return all;
+  }
+
+  /// An argument with other operators in it is unknown.
+  Object argument(std::string_view close) {
+    Object value = expression();
+    while (!close.empty() && source_.at < source_.tokens.size() && !peek().is(close) && !peek().is(",") &&
+           !peek().is("=>")) {
+      if (peek().is(";") && is_ruby_) {
+        take();
+        continue;
+      }
+      if (at_operand())
+        expression();
+      else
+        take();
+      value = unknown();
+    }
+    return value;
+  }
+
+  Process& process_;
+  Runtime runtime_;
+  Heap& heap_ = runtime_.heap();
+  const bool is_ruby_ = process_.snippet.language == Language::ruby;
+  Source source_;
+  std::map<std::string, Object> variables_;
+  Flow data_ = process_.snippet.input;
+  bool prints_ = false;
+  unsigned depth_ = 0;
+};
+
+}  // namespace
+
+void follow_tokens(Process& process) { TokenReader(process).run(); }
+
+}  // namespace seatbelt::languages
