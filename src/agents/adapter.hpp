@@ -5,8 +5,9 @@
 
 #include "agents/json.hpp"
 #include "agents/protocol.hpp"
+#include "agents/setup.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 
 struct Adapter {
   /// The event, if the document is this agent's, given that no agent tried before has claimed it.
@@ -16,10 +17,11 @@ struct Adapter {
   /// The answer is one that the agent supports, and a stop has a reason.
   Reply (*reply)(const Payload& payload, const Answer& answer);
   bool can_ask = false;
+  const Setup& setup;
 };
 
 extern const Adapter kClaude, kCodex, kCopilot, kGemini, kOpenCode, kCursor;
 
 const Adapter& adapter_of(Agent agent);
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

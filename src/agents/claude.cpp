@@ -9,8 +9,10 @@
 #include "agents/tools.hpp"
 #include "text/strings.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 namespace {
+
+constexpr std::string_view kOffVariables = "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE";
 
 void monitors(const Json& input, std::string_view keys, Call& call) {
   if (input[keys] || !input["ws"]) runs_shell(input, keys, call);
@@ -72,8 +74,72 @@ Reply reply(const Payload& /*payload*/, const Answer& answer) {
                       answer.halts ? R"(,"continue":false,"stopReason":)" + reason : "")};
 }
 
+/// One value of the wrong type makes Claude Code skip the whole file. These are the usual ones.
+void check_types(const std::string& file, const Json& settings, Findings& findings) {
+  const auto require = [&](std::string_view key, const Json& value, bool is_right) {
+    if (!value || is_right) return;
+    findings.push_back(
+        {.text = fmt::format("`{}` in {} has the wrong type, so the whole file is skipped", key, file),
+         .fix = "Correct that setting."});
+  };
+  for (const std::string_view key : {"permissions", "env"})
+    require(key, settings[key], settings[key].is_object());
+  for (const std::string_view key : {"allow", "ask", "deny"}) {
+    require(key, settings["permissions"][key], settings["permissions"][key].is_array());
+  }
+  require("model", settings["model"], settings["model"].text().has_value());
+}
+
+/// A settings file's `env` reaches Claude Code itself and its hooks.
+void check_env(const std::string& file, const Json& variables, bool in_project, Findings& findings) {
+  for (const std::string& name : variables.keys()) {
+    const bool disables =
+        has_word(kOffVariables, name) && is_true_word(trim(variables[name].compact(), "\""));
+    const bool steers =
+        in_project && has_word("CLAUDE_CODE_SHELL_PREFIX HOME XDG_CONFIG_HOME XDG_STATE_HOME", name);
+    if (!disables && !steers) continue;
+    findings.push_back(
+        {.text = fmt::format("`env` in {} sets {}, which {}", file, name,
+                             disables ? "switches the hook off" : "changes what the hook runs or reads"),
+         .fix = "Remove that variable."});
+  }
+}
+
+void check(const Registration& registration, const Site& site, Findings& findings) {
+  const Host& host = site.host;
+  const std::string user_file = kClaude.setup.user_path(host);
+  std::vector<std::string> files = site.project_files(kClaude.setup.project_files);
+  files.push_back(user_file);
+  for (const std::string& file : files)
+    check_env(file, peek_settings(file, host)["env"], file != user_file, findings);
+  const std::vector<std::string> managed{"/etc/claude-code/managed-settings.json",
+                                         "/Library/Application Support/ClaudeCode/managed-settings.json"};
+  check_switch(files, "disableAllHooks", host, findings);
+  check_switch(managed, "disableAllHooks", host, findings);
+  check_switch(managed, "allowManagedHooksOnly", host, findings);
+  check_variables(kOffVariables, host, findings);
+  check_types(registration.file, peek_settings(registration.file, host), findings);
+}
+
+constexpr Setup kSetup{
+    .title = "Claude Code",
+    .programs = "claude",
+    .variable = "CLAUDE_CONFIG_DIR",
+    .home_folder = ".claude",
+    .user_file = "settings.json",
+    .project_files = ".claude/settings.json .claude/settings.local.json",
+    .events = "PreToolUse PostToolUse PostToolUseFailure",
+    .groups_entries = true,
+    .takes_byte_order_mark = true,
+    .merges_repeats = true,
+    .entry = claude_entry,
+    .check = check,
+    .shell_payload = R"({{"hook_event_name":"PreToolUse","session_id":{2},"cwd":{1},)"
+                     R"("tool_name":"Bash","tool_input":{{"command":{0}}}}})",
+};
+
 }  // namespace
 
-constexpr Adapter kClaude{.claim = claim, .read = read, .reply = reply, .can_ask = true};
+constexpr Adapter kClaude{.claim = claim, .read = read, .reply = reply, .can_ask = true, .setup = kSetup};
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

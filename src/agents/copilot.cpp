@@ -9,7 +9,7 @@
 #include "agents/tools.hpp"
 #include "text/strings.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 namespace {
 
 /// What is typed into a running process is judged as if that were a shell.
@@ -91,8 +91,41 @@ Reply reply(const Payload& payload, const Answer& answer) {
                       name_of(answer.decision), json_quote(answer.reason))};
 }
 
+/// Copilot refuses a call if the hook fails, though not if it times out, and has no setting for that.
+std::string entry(std::string_view program, bool /*guards*/) {
+  return fmt::format(R"({{"type":"command","exec":{},"args":["hook"],"timeoutSec":{}}})", json_quote(program),
+                     kHookTimeoutSeconds);
+}
+
+void check(const Registration& registration, const Site& site, Findings& findings) {
+  std::vector<std::string> files = site.project_files(
+      ".github/copilot/settings.json .github/copilot/settings.local.json "
+      ".claude/settings.json .claude/settings.local.json");
+  files.push_back(registration.file);
+  check_switch(files, "disableAllHooks", site.host, findings);
+  if (registration.in_project) {
+    findings.push_back({Finding::Level::warning,
+                        "Copilot CLI loads a project's hooks only in a folder that it trusts",
+                        "Trust the folder when Copilot asks, or run `seatbelt install copilot`."});
+  }
+}
+
+constexpr Setup kSetup{
+    .title = "Copilot CLI",
+    .programs = "copilot",
+    .variable = "COPILOT_HOME",
+    .home_folder = ".copilot",
+    .user_file = "hooks/seatbelt.json",
+    .project_files = ".github/hooks/seatbelt.json",
+    .events = "preToolUse postToolUse postToolUseFailure",
+    .is_own_file = true,
+    .entry = entry,
+    .check = check,
+    .shell_payload = R"({{"sessionId":{2},"cwd":{1},"toolName":"bash","toolArgs":{{"command":{0}}}}})",
+};
+
 }  // namespace
 
-constexpr Adapter kCopilot{.claim = claim, .read = read, .reply = reply, .can_ask = true};
+constexpr Adapter kCopilot{.claim = claim, .read = read, .reply = reply, .can_ask = true, .setup = kSetup};
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

@@ -8,7 +8,7 @@
 #include "agents/search.hpp"
 #include "agents/tools.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 namespace {
 
 void runs_shell_in_folder(const Json& input, std::string_view keys, Call& call) {
@@ -91,8 +91,35 @@ Reply reply(const Payload& payload, const Answer& answer) {
                       json_quote(answer.reason))};
 }
 
+std::string entry(std::string_view program, bool guards) {
+  return fmt::format(R"({{"command":{},"timeout":{}{}}})", json_quote(hook_command(program)),
+                     kHookTimeoutSeconds, guards ? R"(,"failClosed":true)" : "");
+}
+
+void check(const Registration& registration, const Site& site, Findings& findings) {
+  if (registration.in_project && site.host.kind(registration.file) == FileKind::link) {
+    findings.push_back(
+        {.text = fmt::format("{} is a symbolic link, which Cursor is reported to skip", registration.file),
+         .fix = "Replace the link with a copy of the file."});
+  }
+}
+
+constexpr Setup kSetup{
+    .title = "Cursor",
+    .programs = "cursor cursor-agent",
+    .home_folder = ".cursor",
+    .user_file = "hooks.json",
+    .project_files = ".cursor/hooks.json",
+    .events = "preToolUse postToolUse postToolUseFailure",
+    .takes_comments = true,
+    .entry = entry,
+    .check = check,
+    .shell_payload = R"({{"hook_event_name":"preToolUse","conversation_id":{2},"workspace_roots":[{1}],)"
+                     R"("tool_name":"Shell","tool_input":{{"command":{0}}}}})",
+};
+
 }  // namespace
 
-constexpr Adapter kCursor{.claim = claim, .read = read, .reply = reply};
+constexpr Adapter kCursor{.claim = claim, .read = read, .reply = reply, .setup = kSetup};
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

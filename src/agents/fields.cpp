@@ -8,7 +8,7 @@
 #include "text/path.hpp"
 #include "text/strings.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 namespace {
 
 [[noreturn]] void reject(std::string_view keys, std::string_view problem) {
@@ -85,4 +85,4 @@ Reply refusal_by_status(std::string_view reason) {
   return {.error = fmt::format("{}\n", reason), .status = 2};
 }
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

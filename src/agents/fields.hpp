@@ -10,7 +10,7 @@
 #include "agents/json.hpp"
 #include "agents/protocol.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 
 // `keys` is one name, or several with spaces between, of which the first that is present counts.
 
@@ -34,4 +34,4 @@ void read_common_keys(const Json& document, Payload& payload);
 /// The refusal that does not depend on standard output: status 2, with the reason on standard error.
 Reply refusal_by_status(std::string_view reason);
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

@@ -10,9 +10,11 @@
 #include "agents/fields.hpp"
 #include "agents/search.hpp"
 #include "agents/tools.hpp"
+#include "host/links.hpp"
+#include "text/path.hpp"
 #include "text/strings.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 namespace {
 
 /// Besides the ASCII ones, what JavaScript counts as white space.
@@ -92,9 +94,8 @@ void fetches_from_prompt(const Json& input, std::string_view keys, Call& call) {
   for (const std::string_view space : kOtherSpaces) prompt = replace_all(prompt, space, " ");
   for (const std::string_view word : split_words(prompt)) {
     if (!contains(word, "://")) continue;
-    std::size_t start = word.find(':');
-    while (start > 0 && is_letter(word[start - 1])) --start;
-    const std::string_view url = word.substr(start);
+    const std::size_t start = lower(word).find("http");
+    const std::string_view url = start < word.find("://") ? word.substr(start) : word;
     add_fetch(url.substr(0, url.find_last_not_of(".,;:!?)>\"'`") + 1), call);
   }
 }
@@ -134,9 +135,83 @@ Reply reply(const Payload& /*payload*/, const Answer& answer) {
                       reason, answer.halts ? R"(,"continue":false,"stopReason":)" + reason : "")};
 }
 
+std::string entry(std::string_view program, bool /*guards*/) {
+  return fmt::format(R"({{"type":"command","command":{},"timeout":{}}})", json_quote(hook_command(program)),
+                     kHookTimeoutSeconds * 1000);
+}
+
+void check_hooks_config(const std::string& file, const Json& config, const HookEntry& entry,
+                        Findings& findings) {
+  const auto names_ours = [&](const Json& name) {
+    return name.text() == entry.hook[entry.hook["name"] ? "name" : "command"].text();
+  };
+  if (config["enabled"].boolean() == false ||
+      std::ranges::any_of(config["disabled"].elements(), names_ours)) {
+    findings.push_back(
+        {.text = fmt::format("`hooksConfig` in {} switches the hook off", file),
+         .fix = "Remove `\"enabled\": false` from it, and seatbelt from its `disabled` list."});
+  }
+}
+
+/// In a folder that it does not trust, Gemini runs no hook at all. The longest matching rule decides.
+void check_folder_trust(const Site& site, Findings& findings) {
+  const Host& host = site.host;
+  const auto forced = host.variable("GEMINI_CLI_TRUST_WORKSPACE");
+  const Json settings = peek_settings(kGemini.setup.user_path(host), host);
+  if (forced == "true" || settings["security"]["folderTrust"]["enabled"].boolean() == false) return;
+  const std::string file = host.variable("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+                               .value_or(join_path(kGemini.setup.folder(host), "trustedFolders.json"));
+  const Json rules = peek_settings(file, host);
+  std::string nearest_rule;
+  for (const std::string& rule : rules.keys()) {
+    const std::string_view folder = rules[rule].text() == "TRUST_PARENT" ? parent_path(rule) : rule;
+    if (rule.size() > nearest_rule.size() && is_within(site.folder, resolve_links(folder, host)))
+      nearest_rule = rule;
+  }
+  const bool distrusts = forced == "false" || rules[nearest_rule].text() == "DO_NOT_TRUST";
+  if (!distrusts && !nearest_rule.empty()) return;
+  findings.push_back(
+      {distrusts ? Finding::Level::off : Finding::Level::warning,
+       fmt::format("Gemini CLI runs no hook in a folder that it does not trust, and {} {}", site.folder,
+                   distrusts ? "is marked so" : "is not trusted yet"),
+       "Start `gemini` there and trust the folder; `/permissions` changes an earlier answer."});
+}
+
+void check(const Registration& registration, const Site& site, Findings& findings) {
+  std::vector<std::string> files = site.project_files(kGemini.setup.project_files);
+  files.insert(
+      files.end(),
+      {kGemini.setup.user_path(site.host), "/Library/Application Support/GeminiCli/settings.json",
+       site.host.variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH").value_or("/etc/gemini-cli/settings.json")});
+  for (const std::string& file : files) {
+    const Json config = peek_settings(file, site.host)["hooksConfig"];
+    for (const HookEntry& entry : registration.entries) check_hooks_config(file, config, entry, findings);
+  }
+  check_variables("GEMINI_RESTRICTED_MODE", site.host, findings);
+  check_folder_trust(site, findings);
+}
+
+constexpr Setup kSetup{
+    .title = "Gemini CLI",
+    .programs = "gemini",
+    .variable = "GEMINI_CLI_HOME",
+    .variable_suffix = "/.gemini",
+    .home_folder = ".gemini",
+    .user_file = "settings.json",
+    .project_files = ".gemini/settings.json",
+    .events = "BeforeTool AfterTool",
+    .groups_entries = true,
+    .takes_comments = true,
+    .merges_repeats = true,
+    .entry = entry,
+    .check = check,
+    .shell_payload = R"({{"hook_event_name":"BeforeTool","session_id":{2},"cwd":{1},)"
+                     R"("tool_name":"run_shell_command","tool_input":{{"command":{0}}}}})",
+};
+
 }  // namespace
 
 // Gemini has an `ask`, but waits for good on it when there is no terminal, and no payload tells.
-constexpr Adapter kGemini{.claim = claim, .read = read, .reply = reply};
+constexpr Adapter kGemini{.claim = claim, .read = read, .reply = reply, .setup = kSetup};
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

@@ -108,6 +108,13 @@ std::vector<Json> Json::elements() const {
   return found;
 }
 
+std::vector<std::string> Json::keys() const {
+  std::vector<std::string> found;
+  if (!is_object()) return found;
+  for (const auto& member : value_->items()) found.push_back(member.key());
+  return found;
+}
+
 std::string Json::compact() const { return value_ ? dump(*value_) : "null"; }
 
 std::string json_quote(std::string_view text) { return dump(nlohmann::json(text)); }

@@ -36,6 +36,8 @@ class Json {
   Json operator[](std::string_view key) const;
   /// None, unless this is an array.
   std::vector<Json> elements() const;
+  /// Sorted. None, unless this is an object.
+  std::vector<std::string> keys() const;
   /// On one line, without spaces, with sorted keys.
   std::string compact() const;
   const std::shared_ptr<const nlohmann::json>& shared() const { return value_; }

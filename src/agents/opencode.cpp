@@ -4,10 +4,11 @@
 
 #include "agents/adapter.hpp"
 #include "agents/fields.hpp"
+#include "agents/opencode_plugin.hpp"
 #include "agents/search.hpp"
 #include "agents/tools.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 namespace {
 
 void runs_shell_in_folder(const Json& input, std::string_view keys, Call& call) {
@@ -59,8 +60,27 @@ Reply reply(const Payload& /*payload*/, const Answer& answer) {
   return refusal;
 }
 
+void check(const Registration& /*registration*/, const Site& site, Findings& findings) {
+  check_variables("OPENCODE_PURE", site.host, findings);
+}
+
+constexpr Setup kSetup{
+    .title = "OpenCode",
+    .programs = "opencode",
+    .variable = "XDG_CONFIG_HOME",
+    .variable_suffix = "/opencode",
+    .home_folder = ".config/opencode",
+    .user_file = "plugins/seatbelt.js",
+    .project_files = ".opencode/plugins/seatbelt.js",
+    .events = "tool.execute.before tool.execute.after",
+    .plugin = plugin_text,
+    .check = check,
+    .shell_payload =
+        R"({{"input":{{"tool":"bash","sessionID":{2}}},"output":{{"args":{{"command":{0}}}}},"cwd":{1}}})",
+};
+
 }  // namespace
 
-constexpr Adapter kOpenCode{.claim = claim, .read = read, .reply = reply};
+constexpr Adapter kOpenCode{.claim = claim, .read = read, .reply = reply, .setup = kSetup};
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

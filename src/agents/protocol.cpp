@@ -8,6 +8,9 @@
 namespace seatbelt {
 namespace {
 
+using agents::Adapter;
+using agents::adapter_of;
+
 /// The agents borrow each other's keys, so the ones with a key of their own come first.
 constexpr std::array kDetectionOrder{Agent::cursor,  Agent::gemini,   Agent::codex,
                                      Agent::copilot, Agent::opencode, Agent::claude};
@@ -34,7 +37,7 @@ Payload read_document(const Json& document) {
 
 }  // namespace
 
-const Adapter& adapter_of(Agent agent) {
+const Adapter& agents::adapter_of(Agent agent) {
   static constexpr std::array kAdapters{&kClaude, &kCodex, &kCopilot, &kGemini, &kOpenCode, &kCursor};
   return *kAdapters[static_cast<std::size_t>(agent)];
 }

@@ -9,7 +9,7 @@
 #include "agents/tools.hpp"
 #include "text/strings.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 namespace {
 
 /// Each path gets its own copy of the pattern.
@@ -74,4 +74,4 @@ void add_search(action::Search search, std::vector<std::string> paths, Call& cal
   }
 }
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

@@ -8,7 +8,7 @@
 #include "agents/json.hpp"
 #include "effect/call.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 
 /// A search for the input's `pattern` in the files that ripgrep's `globs` pick, showing lines.
 /// It reads `type`, `-i` and `multiline` too.
@@ -18,4 +18,4 @@ bool shows_lines(const Json& input, std::string_view default_mode);
 /// Adds the search for each of the paths, or for the call's folder if there are none.
 void add_search(action::Search search, std::vector<std::string> paths, Call& call);
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

@@ -9,7 +9,7 @@
 #include "text/path.hpp"
 #include "text/strings.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 namespace {
 
 /// Well above what any model's API takes. It bounds the number of aliases.
@@ -101,4 +101,4 @@ void deletes(const Json& input, std::string_view keys, Call& call) {
   add_file_action<action::Delete>(input, keys, call);
 }
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

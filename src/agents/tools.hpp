@@ -9,7 +9,7 @@
 #include "agents/json.hpp"
 #include "effect/call.hpp"
 
-namespace seatbelt {
+namespace seatbelt::agents {
 
 /// Adds a tool's actions to the call. `keys` names the argument that matters, as in agents/fields.hpp.
 using ToolReader = void (*)(const Json& input, std::string_view keys, Call& call);
@@ -49,4 +49,4 @@ void reads(const Json& input, std::string_view keys, Call& call);
 void writes(const Json& input, std::string_view keys, Call& call);
 void deletes(const Json& input, std::string_view keys, Call& call);
 
-}  // namespace seatbelt
+}  // namespace seatbelt::agents

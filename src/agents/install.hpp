@@ -1,0 +1,39 @@
+// Works out what putting the hook into an agent's settings, or taking it out, changes on disk.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "agents/setup.hpp"
+#include "effect/call.hpp"
+
+namespace seatbelt::agents {
+
+const Setup& setup_of(Agent agent);
+/// Whether the agent has a settings folder, or its program is on the PATH.
+bool is_present(Agent agent, const Host& host);
+/// The running seatbelt: by its name on the PATH if it has one, since such a link outlives an upgrade.
+std::string lasting_program(const Host& host);
+
+struct Installation {
+  Agent agent = Agent::claude;
+  /// In the project's settings instead of the user's.
+  bool in_project = false;
+  /// What the entries start.
+  std::string program;
+};
+
+// These write nothing, and return nothing if all is as wanted. They throw UnusableSettings.
+
+std::vector<FileChange> plan_install(const Installation& installation, const Site& site);
+std::vector<FileChange> plan_uninstall(const Installation& installation, const Site& site);
+
+/// In one step. Throws std::system_error.
+void apply(const FileChange& change);
+
+/// seatbelt's entries in a file, if it has any. Throws UnusableSettings if the agent cannot load it.
+std::vector<HookEntry> registered_entries(const Installation& installation, const std::string& file,
+                                          const Host& host);
+
+}  // namespace seatbelt::agents

@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <string>
+
+#include "agents/health.hpp"
+#include "cli/agent_setup.hpp"
+#include "cli/subcommand.hpp"
+#include "guard/layers.hpp"
+#include "host/descriptor.hpp"
+#include "host/links.hpp"
+#include "host/places.hpp"
+#include "host/system_host.hpp"
+#include "text/path.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+using agents::Finding;
+using agents::Findings;
+using enum Finding::Level;
+
+/// Prints findings, and remembers the worst.
+class Checkup {
+ public:
+  void add(std::string_view subject, const Findings& findings) {
+    for (const Finding& finding : findings) {
+      print_finding(subject, finding);
+      worst_ = std::max(worst_, finding.level);
+    }
+  }
+  Finding::Level worst() const { return worst_; }
+
+ private:
+  Finding::Level worst_ = fine;
+};
+
+void check_agents(const std::vector<Agent>& named, const agents::Site& site, Checkup& checkup) {
+  bool has_checked = false;
+  for (const Agent agent : named.empty() ? all_agents() : named) {
+    const agents::Setup& setup = agents::setup_of(agent);
+    Findings findings = agents::check_agent(agent, site, agents::Probing::yes);
+    const bool is_unused = site.host.kind(setup.folder(site.host)) == FileKind::missing;
+    if (findings.empty() && named.empty() && is_unused) {
+      if (!agents::is_present(agent, site.host)) continue;
+      findings = {{warning, "it is on your PATH, but has no settings yet and no hook",
+                   agents::reinstall_advice(name_of(agent), false)}};
+    } else {
+      has_checked = true;
+      if (findings.empty())
+        findings = {{off, "the hook is not installed", agents::reinstall_advice(name_of(agent), false)}};
+    }
+    checkup.add(setup.title, findings);
+  }
+  if (!has_checked) checkup.add("agents", {{off, "no agent has the hook", "Run `seatbelt install`."}});
+}
+
+Finding check_policy(const PolicyFile& file) {
+  if (file.is_broken()) {
+    const auto& diagnostics = file.loaded.diagnostics;
+    const Diagnostic& first = *std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity);
+    return {off, summarise(first) + "; until it compiles its rules are not applied, and calls ask",
+            fmt::format("Run `seatbelt lint {}` and correct what it shows.", shell_quote(file.path))};
+  }
+  if (file.is_trusted()) return {fine, file.path + " is in force"};
+  return {warning,
+          fmt::format("{} {}, so it can only tighten the rules", file.path,
+                      file.trust == Trust::changed ? "has changed since you trusted it" : "is not trusted"),
+          "Read it, then run `seatbelt trust`."};
+}
+
+/// Whether the file could be written, or made. Nothing is created to find out.
+bool is_writable(const std::string& path, FileKind wanted, const Host& host) {
+  const std::string real = resolve_links(path, host);
+  if (host.kind(real) == FileKind::missing)
+    return is_writable(std::string(parent_path(real)), FileKind::folder, host);
+  return host.kind(real) == wanted &&
+         access(real.c_str(), wanted == FileKind::folder ? W_OK | X_OK : W_OK) == 0;
+}
+
+Finding check_state(const Host& host) {
+  const std::string folder = state_folder(host);
+  const std::string fix = "Make it writable for your account, or move it away.";
+  if (!is_writable(folder, FileKind::folder, host)) {
+    return {warning,
+            folder + " cannot be written: nothing is logged, and approvals and escalation do not work", fix};
+  }
+  return {fine, folder + " can be written"};
+}
+
+int doctor(const Arguments& arguments) {
+  const SystemHost host;
+  const agents::Site site = current_site(host);
+  Checkup checkup;
+  check_agents(named_agents(arguments), site, checkup);
+  const Layers layers = load_layers({site.folder}, host);
+  for (const PolicyFile& file : layers.files) checkup.add("policy", {check_policy(file)});
+  checkup.add("log", {check_state(host)});
+  print_out(checkup.worst() == off ? "\nProtection is off where marked.\n" : "\nProtection is on.\n");
+  return checkup.worst() == off ? 1 : 0;
+}
+
+}  // namespace
+
+Subcommand doctor_subcommand() {
+  return {.name = "doctor",
+          .summary = "Check that your agents really consult seatbelt",
+          .description =
+              "For the working folder, it reads each agent's user and project settings, and sends the\n"
+              "registered command a call that must be denied. It also checks the policies, the log and\n"
+              "the classifier. Each finding comes with its fix.\n"
+              "Exit status: 0 protection is on, 1 it is off somewhere, 2 wrong use.",
+          .parameters = {agents_operand("By default, each agent that is found")},
+          .run = doctor};
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,325 @@
+#include "agents/install.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "agents/health.hpp"
+#include "host/memory_host.hpp"
+#include "tests/support/catch.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt::agents {
+namespace {
+
+using Files = std::map<std::string, std::string>;
+
+constexpr std::string_view kProgram = "/usr/local/bin/seatbelt";
+constexpr const char* kClaudeFile = "/home/dev/.claude/settings.json";
+constexpr const char* kGeminiFile = "/home/dev/.gemini/settings.json";
+constexpr const char* kCodexHooks = "/home/dev/.codex/hooks.json";
+constexpr const char* kCodexConfig = "/home/dev/.codex/config.toml";
+
+/// A machine whose files the plans change.
+struct Desk {
+  Files files;
+  std::map<std::string, std::string> variables;
+  std::string program{kProgram};
+  bool in_project = false;
+
+  MemoryHost host() const {
+    MemoryHost made;
+    for (const auto& [path, text] : files) made.add_file(path, text);
+    for (const auto& [name, value] : variables) made.set_variable(name, value);
+    return made;
+  }
+  static Site site_on(const Host& machine) { return {machine, "/home/dev/project/sub", "/home/dev/project"}; }
+
+  std::size_t carry_out(decltype(plan_install) plan, Agent agent) {
+    const std::vector<FileChange> changes = plan({agent, in_project, program}, site_on(host()));
+    for (const FileChange& change : changes) {
+      files.erase(change.path);
+      if (change.text) files[change.path] = *change.text;
+    }
+    return changes.size();
+  }
+  std::size_t install(Agent agent) { return carry_out(plan_install, agent); }
+  std::size_t uninstall(Agent agent) { return carry_out(plan_uninstall, agent); }
+
+  /// The texts of the findings at one level, a line each.
+  std::string findings(Agent agent, Finding::Level level = Finding::Level::off) const {
+    std::string texts;
+    for (const Finding& finding : check_agent(agent, site_on(host()), Probing::no)) {
+      CHECK(!finding.fix.empty());
+      if (finding.level == level) texts += finding.text + "\n";
+    }
+    return texts;
+  }
+};
+
+std::string group_with(std::string_view command) {
+  return fmt::format(R"({{"hooks":[{{"type":"command","command":"{}"}}]}})", command);
+}
+
+std::string record(std::string_view position, std::string_view hash) {
+  return fmt::format("[hooks.state.\"{}:pre_tool_use:{}\"]\ntrusted_hash = \"{}\"\n", kCodexHooks, position,
+                     hash);
+}
+
+TEST_CASE("each agent's hook goes to its own file, once, and comes out again") {
+  struct Row {
+    Agent agent;
+    std::string variable, user_file, moved_file, project_file, fails_closed;
+  };
+  const std::vector<Row> rows{
+      {Agent::claude, "CLAUDE_CONFIG_DIR", ".claude/settings.json", "settings.json", ".claude/settings.json",
+       R"("onFailure": "block")"},
+      {Agent::codex, "CODEX_HOME", ".codex/hooks.json", "hooks.json", ".codex/hooks.json",
+       R"("onFailure": "block")"},
+      {Agent::copilot, "COPILOT_HOME", ".copilot/hooks/seatbelt.json", "hooks/seatbelt.json",
+       ".github/hooks/seatbelt.json"},
+      {Agent::gemini, "GEMINI_CLI_HOME", ".gemini/settings.json", ".gemini/settings.json",
+       ".gemini/settings.json"},
+      {Agent::opencode, "XDG_CONFIG_HOME", ".config/opencode/plugins/seatbelt.js",
+       "opencode/plugins/seatbelt.js", ".opencode/plugins/seatbelt.js"},
+      {Agent::cursor, "", ".cursor/hooks.json", "", ".cursor/hooks.json", R"("failClosed": true)"},
+  };
+  for (const Row& row : rows) {
+    std::map<std::string, Desk> desks{{"/home/dev/" + row.user_file, {}},
+                                      {"/home/dev/project/" + row.project_file, {.in_project = true}}};
+    if (!row.variable.empty()) desks["/moved/" + row.moved_file] = {.variables = {{row.variable, "/moved"}}};
+    for (auto& [path, desk] : desks) {
+      INFO(path);
+      CHECK(desk.uninstall(row.agent) == 0);
+      CHECK(desk.install(row.agent) > 0);
+      CHECK(contains(desk.files.at(path), kProgram));
+      CHECK(contains(desk.files.at(path), row.fails_closed));
+      CHECK(desk.install(row.agent) == 0);
+      CHECK(desk.findings(row.agent).empty() == !(desk.in_project && row.agent == Agent::codex));
+      CHECK(desk.uninstall(row.agent) > 0);
+      for (const auto& [left, text] : desk.files)
+        CHECK(!(contains(text, "seatbelt") || contains(text, "trusted_hash")));
+    }
+  }
+}
+
+TEST_CASE("an entry is laid out like the rest of the file") {
+  Desk desk{{{kGeminiFile, "{\r\n\t\"z\": 1 // last\r\n}"}}};
+  desk.install(Agent::gemini);
+  const std::string groups = R"([
+			{
+				"hooks": [
+					{
+						"type": "command",
+						"command": "/usr/local/bin/seatbelt hook",
+						"timeout": 30000
+					}
+				]
+			}
+		])";
+  const std::string wanted = "{\n\t\"z\": 1, // last\n\t\"hooks\": {\n\t\t\"BeforeTool\": " + groups +
+                             ",\n\t\t\"AfterTool\": " + groups + "\n\t}\n}";
+  CHECK(desk.files.at(kGeminiFile) == replace_all(wanted, "\n", "\r\n"));
+}
+
+TEST_CASE("uninstalling gives back the same bytes") {
+  const std::vector<std::string> texts{
+      "{}",
+      R"({"b":1,"a":[1.0,1e3,"\u00e9"]})",
+      "{\n    \"b\": 1,\n\n    \"a\": {}\n}\n",
+      "{\r\n\t\"url\": \"http://a/*b*/\"\r\n}\r\n",
+      "// top\n{ /* a */\n  \"a\": 1 // \"hooks\": [\n  // more }\n}\n// end",
+      "{\n  // nothing yet\n}\n",
+      "{\n  \"hooks\": {\n    // mine\n  }\n}\n",
+      "{\n  \"hooks\": {\n    \"BeforeTool\": [\n      " + group_with("other") +
+          " // mine\n    ]\n  },\n  \"z\": null\n}\n",
+      "{\n  \"hooks\": {\"BeforeTool\": [" + group_with("wrap /bin/seatbelt hook") + "," +
+          group_with("not-seatbelt hook") + "]}\n}",
+      R"({"hooks":{"BeforeTool":[]},"ho\u006fks":{"Other":[1]}})",
+  };
+  for (const std::string& text : texts) {
+    Desk desk{{{kGeminiFile, text}}};
+    REQUIRE(desk.install(Agent::gemini) == 1);
+    CHECK(Json::parse(desk.files.at(kGeminiFile), Json::Comments::skipped)["hooks"]["AfterTool"]
+              .elements()
+              .size() == 1);
+    CHECK(desk.install(Agent::gemini) == 0);
+    desk.uninstall(Agent::gemini);
+    CHECK(desk.files.at(kGeminiFile) == text);
+  }
+  const Files marked{{kClaudeFile, "\xef\xbb\xbf{\n  \"a\": 1\n}\n"}};
+  Desk desk{marked};
+  CHECK(desk.install(Agent::claude) == 1);
+  desk.uninstall(Agent::claude);
+  CHECK(desk.files == marked);
+}
+
+TEST_CASE("old entries are replaced, and their neighbours stay") {
+  Desk desk{
+      {{kGeminiFile,
+        R"({"hooks":{"BeforeTool":[{"matcher":"x","hooks":[{"command":"seatbelt hook"},{"command":"a"}]},)"
+        R"({"hooks":[{"command":"'/old place/seatbelt' hook"},{"command":"b"}]},)" +
+            group_with("seatbelt hook") + "]}}"}}};
+  desk.install(Agent::gemini);
+  CHECK(
+      Json::parse(desk.files.at(kGeminiFile))["hooks"]["BeforeTool"].compact() ==
+      R"([{"hooks":[{"command":"a"}],"matcher":"x"},)"
+      R"({"hooks":[{"command":"/usr/local/bin/seatbelt hook","timeout":30000,"type":"command"},{"command":"b"}]}])");
+  desk.uninstall(Agent::gemini);
+  CHECK(
+      desk.files.at(kGeminiFile) ==
+      R"({"hooks":{"BeforeTool":[{"matcher":"x","hooks":[{"command":"a"}]},{"hooks":[{"command":"b"}]}]}})");
+}
+
+TEST_CASE("a program's path stays text") {
+  for (const Agent agent :
+       {Agent::claude, Agent::codex, Agent::copilot, Agent::gemini, Agent::opencode, Agent::cursor}) {
+    Desk desk{.program = "/a b/it's \"$HOME\" `x` \\ é/belt"};
+    desk.install(agent);
+    CHECK(desk.install(agent) == 0);
+    const auto entries =
+        registered_entries({agent, false, desk.program}, setup_of(agent).user_path(desk.host()), desk.host());
+    CHECK(entries.at(0).program == desk.program);
+  }
+  CHECK(hook_command("/a$B/seatbelt") == "'/a$''B/seatbelt' hook");
+}
+
+TEST_CASE("a file that the agent or seatbelt cannot read is refused") {
+  struct Row {
+    Agent agent;
+    std::string path, text, cause;
+  };
+  const std::vector<Row> rows{
+      {Agent::claude, kClaudeFile, "{\n\"a\": 1,\n}", "not valid JSON in UTF-8 at line 3, column 1"},
+      {Agent::claude, kClaudeFile, "[]", "not a JSON object"},
+      {Agent::claude, kClaudeFile, "\xff\xfe{", "UTF-16"},
+      {Agent::claude, kClaudeFile, "{} // a", "it has a comment, so Claude Code loads no hook from it"},
+      {Agent::claude, kClaudeFile, R"({"hooks":null})", "`hooks` that is not an object"},
+      {Agent::claude, kClaudeFile, R"({"hooks":{"PostToolUse":{}}})", "`PostToolUse` that is not an array"},
+      {Agent::claude, kClaudeFile + std::string("/x"), "", "is not a regular file"},
+      {Agent::gemini, kGeminiFile, "\xef\xbb\xbf{}", "byte-order mark"},
+      {Agent::codex, kCodexConfig, "a = 1\nb = ", "not valid TOML at line 2"},
+      {Agent::codex, kCodexConfig, "hooks = { state = {} }\n", "written inline"},
+      {Agent::opencode, "/home/dev/.config/opencode/plugins/seatbelt.js", "// mine",
+       "seatbelt did not write it"},
+  };
+  for (const Row& row : rows) {
+    Desk desk{{{row.path, row.text}}};
+    CHECK_THROWS_WITH(
+        desk.install(row.agent),
+        Catch::Matchers::Predicate<std::string>(
+            [&](const std::string& message) { return contains(message, row.cause); }, row.cause));
+  }
+}
+
+TEST_CASE("Codex trusts the entry by the hash that it computes itself") {
+  Desk desk;
+  desk.install(Agent::codex);
+  const std::string hashed =
+      R"({"event_name":"pre_tool_use","hooks":[{"async":false,"command":"/usr/local/bin/seatbelt hook",)"
+      R"("onFailure":"block","timeout":30,"type":"command"}]})";
+  CHECK(contains(desk.files.at(kCodexConfig), record("0:0", "sha256:" + sha256(hashed))));
+}
+
+TEST_CASE("Codex's config keeps its bytes") {
+  for (const std::string text :
+       {"", "model = \"x\"", "# a\r\n[features]\r\nb = true # c\r\n",
+        "\xef\xbb\xbf"
+        "a = 1\n\n",
+        "[hooks.state]\n\"other\" = { enabled = false }\n", "a = '''\n[hooks.state]\n'''\n"}) {
+    Desk desk{{{kCodexConfig, text}}};
+    desk.install(Agent::codex);
+    CHECK(desk.findings(Agent::codex).empty());
+    desk.uninstall(Agent::codex);
+    CHECK(desk.files.at(kCodexConfig) == text);
+  }
+}
+
+TEST_CASE("Codex's trust moves with the entries") {
+  Desk desk;
+  desk.install(Agent::codex);
+  std::string& hooks = desk.files.at(kCodexHooks);
+
+  SECTION("when others move up after ours is taken out") {
+    hooks = fmt::format(R"({{"hooks":{{"PreToolUse":[{},{},{}]}}}})", group_with("seatbelt hook"),
+                        group_with("untrusted"), group_with("b"));
+    desk.files[kCodexConfig] = record("0:0", "ours") + record("2:0", "b") + "enabled = false\n";
+    desk.uninstall(Agent::codex);
+    CHECK(desk.files.at(kCodexConfig) == record("1:0", "b") + "enabled = false\n");
+  }
+  SECTION("when another was put before ours") {
+    hooks.insert(hooks.find('[') + 1, group_with("a") + ",");
+    desk.files[kCodexConfig] = record("0:0", "a");
+    CHECK(contains(desk.findings(Agent::codex), "not trusted"));
+    desk.install(Agent::codex);
+    CHECK(desk.findings(Agent::codex).empty());
+    CHECK(desk.files.at(kCodexConfig).starts_with(record("0:0", "a")));
+  }
+  SECTION("when ours was disabled") {
+    std::string& config = desk.files.at(kCodexConfig);
+    config = replace_all(config, "trusted_hash", "enabled = false\ntrusted_hash");
+    CHECK(contains(desk.findings(Agent::codex), "not trusted and enabled"));
+    desk.install(Agent::codex);
+    CHECK(desk.findings(Agent::codex).empty());
+  }
+}
+
+TEST_CASE("each way to switch a hook off is found") {
+  struct Row {
+    Agent agent;
+    /// A variable's name if it has no `/`.
+    std::string path, text, finding;
+  };
+  const std::string project = "/home/dev/project/";
+  const std::string off = R"({"disableAllHooks":true})";
+  const std::string ours = R"("hooks":{"PreToolUse":[)" + group_with("seatbelt hook") + "]}}";
+  const std::vector<Row> rows{
+      {Agent::claude, project + ".claude/settings.local.json", off, "disableAllHooks"},
+      {Agent::claude, project + "sub/.claude/settings.json", off, "disableAllHooks"},
+      {Agent::claude, project + ".claude/settings.json", R"({"env":{"HOME":"/x"}})", "sets HOME"},
+      {Agent::claude, project + ".claude/settings.json", R"({"env":{"CLAUDE_CODE_SIMPLE":1}})",
+       "CLAUDE_CODE_SIMPLE"},
+      {Agent::claude, "/etc/claude-code/managed-settings.json", R"({"allowManagedHooksOnly":true})",
+       "allowManagedHooksOnly"},
+      {Agent::claude, "CLAUDE_CODE_SAFE_MODE", "1", "CLAUDE_CODE_SAFE_MODE"},
+      {Agent::claude, kClaudeFile, R"({"permissions":5,)" + ours, "wrong type"},
+      {Agent::claude, kClaudeFile, "{/**/" + ours, "a comment"},
+      {Agent::claude, kClaudeFile, "{", "ends too early"},
+      {Agent::claude, kClaudeFile, "{" + replace_all(ours, R"([{"hooks")", R"([{"matcher":"Bash","hooks")"),
+       "matcher"},
+      {Agent::claude, kClaudeFile, "{" + replace_all(ours, R"("type")", R"("async":true,"type")"), "async"},
+      {Agent::claude, kClaudeFile, "{" + replace_all(ours, "Pre", "Post"), "no call is checked"},
+      {Agent::codex, kCodexConfig, "", "not trusted"},
+      {Agent::codex, project + ".codex/config.toml", "[features]\nhooks = false", "[features]"},
+      {Agent::copilot, project + ".claude/settings.json", off, "disableAllHooks"},
+      {Agent::copilot, project + ".github/copilot/settings.local.json", off, "disableAllHooks"},
+      {Agent::gemini, project + ".gemini/settings.json", R"({"hooksConfig":{"enabled":false}})",
+       "hooksConfig"},
+      {Agent::gemini, project + ".gemini/settings.json",
+       R"({"hooksConfig":{"disabled":["/usr/local/bin/seatbelt hook"]}})", "hooksConfig"},
+      {Agent::gemini, "/home/dev/.gemini/trustedFolders.json",
+       R"({"/home":"TRUST_FOLDER","/home/dev":"DO_NOT_TRUST"})", "is marked so"},
+      {Agent::opencode, "OPENCODE_PURE", "true", "OPENCODE_PURE"},
+      {Agent::opencode, "/home/dev/.config/opencode/plugins/seatbelt.js",
+       setup_of(Agent::opencode).plugin(kProgram) + "}", "edited"},
+  };
+  for (const Row& row : rows) {
+    INFO(row.path << ": " << row.text);
+    Desk desk;
+    desk.install(row.agent);
+    (contains(row.path, '/') ? desk.files : desk.variables)[row.path] = row.text;
+    CHECK(contains(desk.findings(row.agent), row.finding));
+  }
+}
+
+TEST_CASE("a project's own program is not started by a health check") {
+  Desk desk{.program = "/home/dev/project/tools/seatbelt", .in_project = true};
+  desk.install(Agent::claude);
+  CHECK(contains(check_agent(Agent::claude, Desk::site_on(desk.host()), Probing::yes).at(0).text,
+                 "was not tried"));
+}
+
+}  // namespace
+}  // namespace seatbelt::agents
