@@ -121,7 +121,7 @@ class NamedSecrets {
       if (c == '\\' && (at(position + 1) == '\n' || (outer != '\0' && contains("\"n", at(position + 1)))))
         return true;
       if (until != Until::operator_or_blank) return until == Until::blank && is_space(c);
-      const bool ends_item = contains(",}", c) && !is_identifier_char(at(position + 1)) && position > start;
+      const bool ends_item = contains(",}", c) && !is_identifier_char(at(position + 1));
       return is_space(c) || is_quote(c) || contains(";&|<>()", c) || ends_item;
     });
   }

@@ -1,6 +1,8 @@
 #include "audit/times.hpp"
 
 #include <array>
+#include <ctime>
+#include <utility>
 
 #include "text/strings.hpp"
 
@@ -55,6 +57,30 @@ std::optional<LogTime> parse_log_time(std::string_view text) {
   if (!date.ok() || number(3) > 23 || number(4) > 59 || number(5) > 60) return std::nullopt;
   return std::chrono::sys_days(date) + std::chrono::hours(number(3)) + std::chrono::minutes(number(4)) +
          std::chrono::seconds(number(5)) + milliseconds(number(6));
+}
+
+LogTime local_time(LogTime time) {
+  const std::time_t seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+  std::tm local{};
+  localtime_r(&seconds, &local);
+  return time + std::chrono::seconds(local.tm_gmtoff);
+}
+
+std::string format_local_time(LogTime time) {
+  return format_log_time(local_time(time)).substr(0, kBlankTime.find('.')).replace(kDateLength, 1, " ");
+}
+
+std::optional<LogTime> parse_since(std::string_view text, LogTime now) {
+  constexpr std::pair<char, long long> kUnits[] = {
+      {'s', 1}, {'m', 60}, {'h', 3'600}, {'d', 86'400}, {'w', 604'800}};
+  constexpr long long kMostUnits = 1'000'000;
+  text = trim(text);
+  for (const auto& [unit, seconds] : kUnits) {
+    const auto count = text.ends_with(unit) ? parse_integer(text.substr(0, text.size() - 1)) : std::nullopt;
+    if (count && *count >= 0 && *count <= kMostUnits) return now - std::chrono::seconds(*count * seconds);
+  }
+  const auto time = parse_log_time(replace_all(text, " ", "T"));
+  return !time || text.ends_with('Z') ? time : *time - (local_time(*time) - *time);
 }
 
 }  // namespace seatbelt

@@ -18,5 +18,11 @@ LogTime log_time_now();
 std::string format_log_time(LogTime time);
 /// Takes that form, also without its time of day, its seconds or their fraction.
 std::optional<LogTime> parse_log_time(std::string_view text);
+/// What the user's clock shows at that time, as if it were UTC.
+LogTime local_time(LogTime time);
+/// `2026-03-01 10:30:00`, by the user's clock.
+std::string format_local_time(LogTime time);
+/// `30m`, `12h`, `7d` or `2w` before now, or a date and time by the user's clock unless it ends in `Z`.
+std::optional<LogTime> parse_since(std::string_view text, LogTime now);
 
 }  // namespace seatbelt

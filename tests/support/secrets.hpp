@@ -1,0 +1,21 @@
+// Made-up secrets of every kind that redaction knows, planted in commands.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace seatbelt::testing {
+
+struct PlantedSecret {
+  std::string command;
+  /// Its random part.
+  std::string secret;
+};
+
+/// Each kind in each position, `rounds` times over.
+std::vector<PlantedSecret> planted_secrets(unsigned seed, unsigned rounds);
+/// Whether the text holds the start, the middle or the end of the secret.
+bool leaks(std::string_view text, std::string_view secret);
+
+}  // namespace seatbelt::testing
