@@ -56,7 +56,8 @@ seatbelt_module(authoring seatbelt_guard)
 seatbelt_module(cli seatbelt_authoring CLI11::CLI11)
 
 include(cmake/Builtin.cmake OPTIONAL)
-include(cmake/Program.cmake OPTIONAL)
+include(cmake/Starters.cmake OPTIONAL)
+include(cmake/Program.cmake)
 
 if(SEATBELT_TESTS)
   enable_testing()
