@@ -97,11 +97,13 @@ void Approvals::grant(const ApprovalRequest& request) const {
   unlink(join_path(folder_, request.code).append(kRequestSuffix).c_str());
 }
 
-bool Approvals::use_grant(const std::string& key) const {
+bool Approvals::use_grant(const std::string& key, const std::string& user) const {
   const std::string path = join_path(folder_, key).append(kGrantSuffix);
-  const bool is_fresh = std::abs(now_ - time_written(path)) <= kGrantLifetime;
-  const bool is_grant = read_file(path, kGrantText.size()).text == kGrantText;
-  return unlink(path.c_str()) == 0 && is_fresh && is_grant;
+  if (std::abs(now_ - time_written(path)) > kGrantLifetime) return false;
+  const SharedFile file(path, Access::change);
+  const auto text = file.read();
+  const std::string used = std::string(kGrantText) + user + "\n";
+  return text == used || (text == kGrantText && file.overwrite(used));
 }
 
 }  // namespace seatbelt

@@ -26,13 +26,20 @@ std::string question_id(const Payload& payload) {
   return payload.call_id.empty() ? fingerprint(payload.call) : sha256(payload.call_id);
 }
 
+/// Cursor also runs the hooks in Claude Code's settings, so two processes may judge one call.
+/// This is the same for both, and empty for other agents.
+std::string shared_id(const Payload& payload) {
+  if (payload.call.agent != Agent::cursor || payload.call_id.empty()) return {};
+  return sha256(payload.call_id + fingerprint(payload.call));
+}
+
 /// Takes the question about this call out of the record, if there is one.
 std::optional<Record::Question> take_question(const Payload& payload, Conversation& conversation) {
   const std::vector<Record::Question>& open = conversation.record().questions;
   if (open.empty()) return std::nullopt;
   const auto found = std::ranges::find(open, question_id(payload), &Record::Question::id);
   if (found == open.end()) return std::nullopt;
-  const Record::Question question = *found;
+  Record::Question question = *found;
   conversation.update([&](Record& record) {
     std::erase_if(record.questions, [&](const Record::Question& other) { return other.id == question.id; });
   });
@@ -97,7 +104,8 @@ class Gate {
   std::string resume_command() const { return "`seatbelt resume " + conversation_.code() + "`"; }
 
   void count_denial() {
-    const Denial denial = denial_of(assessment_);
+    Denial denial = denial_of(assessment_);
+    if (const std::string id = shared_id(payload_); !id.empty()) denial.call = quick_digest(id);
     Pause reached = Pause::none;
     conversation_.update([&](Record& record) {
       reached = record.escalation.count(denial, thresholds_of(layers_.trusted()), timing_.now);
@@ -163,7 +171,8 @@ class Gate {
   void ask_by_code() {
     const Approvals approvals(host_, timing_.now);
     const std::string key = approval_key();
-    if (approvals.use_grant(key)) {
+    const std::string shared = shared_id(payload_);
+    if (approvals.use_grant(key, shared.empty() ? entry_ : shared)) {
       answer_ = {};
       conversation_.remember(assessment_.verdict.traces);
       conversation_.update([&](Record& record) {

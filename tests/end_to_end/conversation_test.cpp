@@ -153,6 +153,21 @@ TEST_CASE_METHOD(Guarded, "parallel calls lose no count") {
   CHECK(call("frob").halts);
 }
 
+TEST_CASE_METHOD(Guarded, "a call that Cursor sends to two hooks counts once and uses one approval") {
+  const auto is_denied = [&](const std::string& command, const std::string& id) {
+    const std::string start =
+        R"({"conversation_id":"c","hook_event_name":"preToolUse","tool_name":"Shell","cwd":")";
+    const std::string text =
+        start + project() + R"(","tool_use_id":")" + id + R"(","tool_input":{"command":")" + command + "\"}}";
+    return contains(run({"hook"}, text).out, R"("permission":"deny")");
+  };
+  for (const char* const id : {"1", "1", "2", "2"}) CHECK(is_denied("frob", id));
+  CHECK(!is_denied("touch new", "3"));
+  CHECK(is_denied("deploy", "4"));
+  REQUIRE(run({"approve"}).succeeded());
+  CHECK((!is_denied("deploy", "5") && !is_denied("deploy", "5") && is_denied("deploy", "6")));
+}
+
 TEST_CASE_METHOD(Guarded, "review asks when there is no classifier") {
   write_user_policy("review run `twiddle`");
   CHECK(call("twiddle").decision == "ask");
