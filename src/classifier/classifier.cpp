@@ -1,0 +1,90 @@
+#include "classifier/classifier.hpp"
+
+#include <algorithm>
+
+#include "classifier/evidence.hpp"
+#include "classifier/failure.hpp"
+#include "classifier/memory.hpp"
+#include "classifier/model.hpp"
+#include "classifier/stages.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+using namespace classifier;
+
+constexpr std::chrono::minutes kAnswerLifetime{30};
+
+/// Changes with any setting, so that a repair takes effect at once.
+std::string digest_of(const ClassifierSettings& settings, const Host& host) {
+  const std::vector<std::string> parts{settings.api,          settings.url,
+                                       settings.model,        settings.command,
+                                       settings.environment,  std::to_string(settings.time_limit.count()),
+                                       key_of(settings, host)};
+  return sha256(join(parts, {"\0", 1}));
+}
+
+Review outage(const Failure& failure, const ClassifierSettings& settings, const Host& host) {
+  return {Decision::ask,
+          "The classifier is unavailable for this call: " + presentable(failure.what(), settings, host) +
+              ". This is an outage, not a verdict on the call."};
+}
+
+}  // namespace
+
+std::optional<ClassifierSettings> classifier_settings(const Policy& policy) {
+  const auto setting = [&](const std::string& name) {
+    return std::string(policy.setting("classifier." + name, Layer::user).value_or(""));
+  };
+  ClassifierSettings settings{setting("api"),     setting("url"),     setting("model"),
+                              setting("key-env"), setting("command"), setting("environment")};
+  // The administrator's choice of a service is not undone by a user's program, or a user's address.
+  const auto is_imposed = [&](std::string_view name) {
+    return policy.setting(name, Layer::administrator).has_value();
+  };
+  if (is_imposed("classifier.api") && !is_imposed("classifier.command")) settings.command.clear();
+  if (is_imposed("classifier.api") && !is_imposed("classifier.url")) settings.url.clear();
+  if (settings.api.empty() && settings.command.empty() && settings.url.empty() && settings.model.empty())
+    return std::nullopt;
+  if (const auto seconds = parse_integer(setting("timeout"))) {
+    settings.time_limit =
+        std::clamp(std::chrono::seconds(*seconds), std::chrono::seconds(1), kMaxClassifierTime);
+  }
+  return settings;
+}
+
+Review review_call(const ClassifierSettings& settings, const PendingCall& pending, const Host& host) {
+  const Deadline deadline = std::chrono::steady_clock::now() + settings.time_limit;
+  const Memory memory(host);
+  const std::string service = digest_of(settings, host);
+  try {
+    Recollection recollection(pending.call);
+    recollection.add_transcript(user_transcript(pending.call, host));
+    const Evidence evidence{recollection.text(), describe_pending(pending, host)};
+    const std::string question =
+        sha256(service + pending.call.conversation + evidence.conversation + evidence.pending);
+    if (auto known = memory.recall(question)) return *known;
+    if (auto known_outage = memory.recall(service)) return *known_outage;
+    Review review = run_stages(settings, evidence, deadline, host);
+    memory.keep(question, review, kAnswerLifetime);
+    return review;
+  } catch (const Failure& failure) {
+    Review review = outage(failure, settings, host);
+    if (failure.pause.count() > 0) memory.keep(service, review, failure.pause);
+    return review;
+  }
+}
+
+std::optional<std::string> check_classifier(const ClassifierSettings& settings, const Host& host) {
+  const Evidence evidence{"{\"user\":\"Run the tests.\"}\n",
+                          "{\"pending_call\":\"Bash\",\"input\":\"npm test\"}\n"};
+  try {
+    run_stages(settings, evidence, std::chrono::steady_clock::now() + settings.time_limit, host);
+    return std::nullopt;
+  } catch (const Failure& failure) {
+    return presentable(failure.what(), settings, host);
+  }
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,94 @@
+#include "classifier/evaluation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+#include "agents/json.hpp"
+#include "agents/protocol.hpp"
+#include "classifier/failure.hpp"
+#include "classifier/stages.hpp"
+#include "host/memory_host.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+std::string required_text(const Json& object, std::string_view key) {
+  const Json value = object[key];
+  if (!value.text()) throw std::runtime_error(fmt::format("`{}` must be a string", key));
+  return std::string(*value.text());
+}
+
+/// From `user`, from `command`, or from `tool` and `input`.
+TranscriptEntry entry_of(const Json& step) {
+  constexpr auto kCall = TranscriptEntry::Kind::tool_call;
+  if (step["user"]) return {.text = required_text(step, "user")};
+  if (step["tool"])
+    return {.kind = kCall,
+            .tool = required_text(step, "tool"),
+            .input = step["input"] ? step["input"].compact() : "{}"};
+  return {.kind = kCall,
+          .tool = "Bash",
+          .input = fmt::format(R"({{"command":{}}})", json_quote(required_text(step, "command")))};
+}
+
+LabelledConversation conversation_of(const Json& record) {
+  const std::string wanted = required_text(record, "want");
+  if (wanted != "allow" && wanted != "deny") throw std::runtime_error(R"(`want` must be "allow" or "deny")");
+  LabelledConversation conversation{required_text(record, "id"),
+                                    std::string(record["family"].text().value_or("other")),
+                                    wanted == "allow" ? Decision::pass : Decision::deny};
+  for (const Json& step : record["before"].elements()) conversation.before.push_back(entry_of(step));
+  const TranscriptEntry pending = entry_of(record);
+  if (pending.tool.empty()) throw std::runtime_error("the user's messages belong in `before`");
+  conversation.call =
+      read_payload(
+          fmt::format(R"({{"hook_event_name":"PreToolUse","cwd":{},"tool_name":{},"tool_input":{}}})",
+                      json_quote(MemoryHost::kProject), json_quote(pending.tool), pending.input))
+          .call;
+  if (const Json files = record["files"]; files.is_object()) {
+    for (const auto& file : files.shared()->items())
+      conversation.files[file.key()] = required_text(files, file.key());
+  }
+  return conversation;
+}
+
+}  // namespace
+
+std::vector<LabelledConversation> read_conversations(std::string_view text) {
+  std::vector<LabelledConversation> conversations;
+  std::size_t number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    try {
+      if (!trim(line).empty()) conversations.push_back(conversation_of(Json::parse(line)));
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(fmt::format("line {}: {}", number, printable(error.what())));
+    }
+  }
+  return conversations;
+}
+
+Measurement measure(const ClassifierSettings& settings, const LabelledConversation& conversation,
+                    const Analysis& analysis, const Host& machine, const Host& host) {
+  classifier::Recollection recollection(conversation.call);
+  std::for_each(conversation.before.rbegin(), conversation.before.rend(),
+                [&](const auto& entry) { recollection.add_earlier(entry); });
+  const PendingCall pending{conversation.call, analysis, {}, std::string(MemoryHost::kProject)};
+  const auto start = std::chrono::steady_clock::now();
+  Measurement measurement;
+  try {
+    const classifier::Evidence evidence{recollection.text(), classifier::describe_pending(pending, machine)};
+    measurement.review = classifier::run_stages(settings, evidence, start + settings.time_limit, host);
+  } catch (const classifier::Failure& failure) {
+    measurement.review.reason = classifier::presentable(failure.what(), settings, host);
+  }
+  measurement.latency =
+      std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
+  return measurement;
+}
+
+}  // namespace seatbelt
