@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "agents/protocol.hpp"
+#include "classifier/classifier.hpp"
 #include "effect/limits.hpp"
 #include "guard/pipeline.hpp"
 #include "host/descriptor.hpp"
@@ -22,7 +23,7 @@ namespace {
 constexpr int kRefused = 2;
 /// Both lie within the 30 seconds that `seatbelt install` gives the hook.
 constexpr unsigned kDeadlineSeconds = 5;
-constexpr unsigned kClassifierDeadlineSeconds = 22;
+constexpr unsigned kClassifierDeadlineSeconds = kMaxClassifierTime.count() + 2;
 
 /// Safe in a signal handler, and with no memory left.
 [[noreturn]] void refuse(std::string_view cause) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "audit/redact.hpp"
+#include "classifier/classifier.hpp"
 #include "guard/approvals.hpp"
 #include "guard/assess.hpp"
 #include "guard/conversation.hpp"
@@ -93,7 +94,25 @@ class Gate {
   }
 
  private:
-  void review() { answer_.decision = Decision::ask; }
+  /// Also in a paused conversation, where it could still deny what would otherwise only ask.
+  void review() {
+    answer_.decision = Decision::ask;
+    const auto settings = classifier_settings(layers_.trusted());
+    if (!settings) return;
+    if (timing_.before_classifier) timing_.before_classifier();
+    const Review review = review_call(
+        *settings, {call_, assessment_.analysis, assessment_.verdict.rulings, layers_.project}, host_);
+    classifier_reason_ = review.reason;
+    if (review.decision == Decision::pass) {
+      answer_ = {};
+    } else if (review.decision == Decision::deny) {
+      answer_ = {Decision::deny, "seatbelt denied `" + part_of(call_, assessment_.effect()) + "`.\nRule " +
+                                     cite(*assessment_.rule()) +
+                                     " sent it to the classifier, which said: " + review.reason};
+    } else {
+      raise_to_ask(review.reason);
+    }
+  }
 
   /// Makes the answer an ask, or adds to the reason of one.
   void raise_to_ask(const std::string& why) {
@@ -157,7 +176,8 @@ class Gate {
 
   /// A grant lifts only the asks that the user was shown: not those of a script that changed since.
   std::string approval_key() const {
-    std::string text = fingerprint(call_) + '\0' + call_.folder + '\0' + answer_.reason;
+    std::string text = fingerprint(call_) + '\0' + call_.folder + '\0' + (resumes_ ? "paused" : "") +
+                       reason_for(call_, assessment_, layers_);
     for (std::size_t at = 0; at < assessment_.verdict.rulings.size(); ++at) {
       const Ruling& ruling = assessment_.verdict.rulings[at];
       if (ruling.decision < Decision::review) continue;
@@ -197,6 +217,7 @@ class Gate {
     LoggedDecision entry{
         entry_,        layers_.project, answer_.decision, assessment_.decision, label(assessment_.rule()),
         answer_.reason};
+    entry.classifier = classifier_reason_;
     if (enforced_) {
       const Assessment whole = assess(call_, layers_, host_, conversation_);
       if (whole.decision > assessment_.decision && whole.decision >= Decision::review) {
@@ -218,6 +239,7 @@ class Gate {
   const Assessment assessment_;
   const std::string entry_ = new_entry_id();
   Answer answer_;
+  std::string classifier_reason_;
   /// The user's yes to this call ends a pause.
   bool resumes_ = false;
 };
