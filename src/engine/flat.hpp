@@ -25,8 +25,8 @@ class List {
   }
   ~List() = default;
 
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the data is not part of this object
   const T* begin() const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the data is not part of this object
     return reinterpret_cast<const T*>(reinterpret_cast<std::uintptr_t>(this) + distance_);
   }
   const T* end() const { return begin() + size_; }
