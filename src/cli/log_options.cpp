@@ -55,7 +55,7 @@ std::size_t chosen_count(const Arguments& arguments, std::string_view name, std:
 std::string own_log_folder() { return log_folder(state_folder(SystemHost())); }
 
 void note_unreadable_lines(std::size_t count) {
-  if (count > 0) print_error(fmt::format("Log lines skipped as torn or of another version: {}.\n", count));
+  if (count > 0) print_error(fmt::format("Lines skipped as torn or unreadable: {}.\n", count));
 }
 
 }  // namespace seatbelt

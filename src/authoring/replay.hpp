@@ -1,0 +1,100 @@
+// Judges recorded calls again, on the disk as it is now. Nothing is run or stored.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "audit/entry.hpp"
+#include "guard/assess.hpp"
+#include "guard/history.hpp"
+#include "host/system_host.hpp"
+
+namespace seatbelt {
+
+/// A policy to try out. It counts as trusted.
+struct Proposal {
+  /// Absolute.
+  std::string path;
+  std::string text;
+  /// It stands in for the file at `path`, wherever that one applies. Otherwise it is added to the
+  /// policies of every project, as the nearest of `layer`.
+  bool replaces = false;
+  Layer layer = Layer::project;
+};
+
+class Replayer {
+ public:
+  explicit Replayer(std::optional<Proposal> proposal = std::nullopt) : proposal_(std::move(proposal)) {}
+
+  // These throw if a policy does not compile. An assessment lasts until `remember`.
+  Assessment under_present(const LogEntry& entry, Detail detail = Detail::verdict);
+  Assessment under_proposal(const LogEntry& entry);
+  /// Ends the work on an entry, and lets later calls of its conversation know what it did.
+  void remember(const LogEntry& entry, const Assessment& assessment);
+
+ private:
+  using Place = std::vector<std::string>;
+  struct Talk {
+    MemoryHistory history;
+    std::string first_folder;
+    std::size_t last_used = 0;
+  };
+  Talk& talk_of(const LogEntry& entry);
+  Place place_of(const LogEntry& entry);
+
+  std::optional<Proposal> proposal_;
+  SystemHost host_;
+  std::map<Place, Layers> present_, proposed_;
+  std::map<std::string, Talk> talks_;
+  std::size_t calls_ = 0;
+};
+
+/// `allow` only says that the agent's own prompt is skipped, so it counts as `pass`.
+constexpr Decision as_stop(Decision decision) {
+  return decision == Decision::allow ? Decision::pass : decision;
+}
+
+/// The calls whose verdict would change, by rule.
+class ReplayChanges {
+ public:
+  struct Sample {
+    LogTime time;
+    std::string folder, call;
+  };
+  struct Group {
+    /// The rule that would stop them or, if none, the one that did.
+    std::string rule;
+    Decision before = Decision::pass, after = Decision::pass;
+    std::size_t count = 0;
+    /// The first few different ones, redacted.
+    std::vector<Sample> samples;
+  };
+
+  ReplayChanges(std::optional<Proposal> proposal, std::size_t most_samples)
+      : has_proposal_(proposal.has_value()), replayer_(std::move(proposal)), most_samples_(most_samples) {}
+
+  void add(const LogEntry& entry);
+  /// The largest first.
+  std::vector<Group> groups() const;
+
+  std::size_t judged = 0, changed = 0;
+  /// Too long to have been logged whole.
+  std::size_t skipped = 0;
+  /// They change without the proposal just as with it, and are not in `changed`.
+  std::size_t changed_anyway = 0;
+
+ private:
+  void note_change(const LogEntry& entry, const Assessment& now);
+
+  bool has_proposal_;
+  Replayer replayer_;
+  std::size_t most_samples_;
+  std::map<std::tuple<std::string, Decision, Decision>, Group> groups_;
+};
+
+}  // namespace seatbelt
