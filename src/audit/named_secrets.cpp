@@ -139,7 +139,8 @@ class NamedSecrets {
       if (has(start, "$'")) ++start;
       const bool is_quoted = is_quote(at(start));
       end = is_quoted ? add_quoted(start, text_.substr(start, 1), outer) : add_bare(start, until, outer);
-      if (end == start || outer != '\0' || quotes_.in_document() || !is_outside_quotes(end)) return end;
+      const bool may_go_on = !quotes_.in_document() || (!is_quoted && is_quote(at(end)));
+      if (end == start || outer != '\0' || !may_go_on || !is_outside_quotes(end)) return end;
     }
   }
 
@@ -172,7 +173,7 @@ class NamedSecrets {
     const std::size_t end =
         end_of_run(text_, start, [](char c) { return is_identifier_char(c) || c == '.'; });
     const std::string word = lower(text_.substr(start, std::min(end - start, kLongestWord)));
-    const bool is_whole = !contains("-+/=@!#%*", at(end)) || at(end) == '\0';
+    const bool is_whole = end == text_.size() || contains(" \t\r\n\"'\\,;&|)]}", at(end));
     if (is_whole && has_word("true false null none undefined 0 1 str string", word)) return true;
     return secrecy == Secrecy::likely && (has(start, "/") || has(start, "./") || has(start, "~/"));
   }
@@ -197,8 +198,7 @@ class NamedSecrets {
     const bool is_colon = at(sign) == ':' && !contains("=-", at(sign + 1));
     std::size_t value = sign + (at(sign) == ':' ? (is_colon ? 1 : 2) : at(sign + 1) == '>' ? 2 : 1);
     if (is_colon && !is_quoted) {
-      const bool is_prose =
-          secrecy == Secrecy::likely && std::ranges::all_of(word, [](char c) { return c >= 'a'; });
+      const bool is_prose = secrecy == Secrecy::likely && has_word("pass auth credentials key", lower(word));
       const bool is_header = opens_quote || has_word("-H --header", previous_word_);
       if (is_prose || !(is_space(at(value)) || is_quote(at(value)) || is_header)) return name.end;
     }
@@ -247,6 +247,10 @@ class NamedSecrets {
           contains("?&", before(start)) && has_word("key sig signature pwd x-amz-signature", lower(word));
       const Secrecy secrecy = in_query ? Secrecy::certain : secrecy_of(word);
       return secrecy == Secrecy::none ? end : after_setting(span_between(start, end), next, secrecy);
+    }
+    // `"--password", "x"`, in a list of arguments.
+    if (at(next) == ',' && name_end > end && word.starts_with("--") && secrecy_of(word) != Secrecy::none) {
+      return add_value(skip_spaces(next + 1));
     }
     if (!is_space(at(end))) return end;
     if (takes_next_word(word, next) && !is_ordinary_value(next, secrecy_of(word))) return add_value(next);

@@ -26,6 +26,7 @@ h1 { margin-bottom: 0; font-size: 1.6rem; }
 h2 { margin: 2.2rem 0 .6rem; font-size: 1.15rem; }
 small, th, figcaption, .note, .axis { color: var(--faint); font-size: .85rem; font-weight: normal; }
 .pass { color: var(--pass); } .ask { color: var(--ask); } .deny { color: var(--deny); }
+i.ask { color: #e3a93c; }
 .totals { display: flex; flex-wrap: wrap; gap: .8rem 3rem; margin: 1.4rem 0; }
 .totals b { display: block; font-size: 1.7rem; }
 figure { margin: 0 0 1.2rem; }

@@ -118,12 +118,16 @@ std::size_t bare_aws_key(std::string_view text) {
   if (key.size() != kLength) return 0;
   const auto kind_of = [](char c) { return is_upper(c) ? 'A' : is_letter(c) ? 'a' : '0'; };
   std::size_t switches = 0;
-  for (std::size_t at = 1; at < kLength; ++at) switches += kind_of(key[at]) != kind_of(key[at - 1]) ? 1 : 0;
-  const auto capitals = std::count_if(key.begin(), key.end(), is_upper);
-  const auto letters = std::count_if(key.begin(), key.end(), is_letter);
-  return switches >= 14 && capitals >= 7 && letters - capitals >= 5 && std::ranges::count(key, '/') <= 4
-             ? kLength
-             : 0;
+  // In a name written in camel case, a capital is followed by a small letter.
+  std::size_t unlike_words = 0;
+  for (std::size_t at = 1; at < kLength; ++at) {
+    if (kind_of(key[at]) != kind_of(key[at - 1])) ++switches;
+    if (is_digit(key[at]) || (is_upper(key[at - 1]) && kind_of(key[at]) != 'a')) ++unlike_words;
+  }
+  const auto capitals = std::ranges::count_if(key, is_upper);
+  const bool has_both_cases = capitals >= 7 && std::ranges::count_if(key, is_letter) - capitals >= 5;
+  const bool is_random = switches >= 14 && unlike_words >= 4 && has_both_cases;
+  return is_random && std::ranges::count(key, '/') <= 4 ? kLength : 0;
 }
 
 /// `at` is just after `://`.

@@ -38,6 +38,9 @@ constexpr std::string_view kMarked[] = {
     "It doesn't allow `PASSWORD='«abc»' make`.",
     "echo '-----BEGIN RSA PRIVATE KEY-----\n«MIIEpAIBAAKCAQEAxyz1\nabc=»\n-----END RSA PRIVATE KEY-----' > k",
     "echo \"-----BEGIN PRIVATE KEY-----\\n«MIIEpAIBAAKCAQEAxyz1\\nab»\\n-----END PRIVATE KEY-----\\n\"",
+    "tool AKIAIOSFODNN7 «wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY»",
+    "PASSWORD=«1^ab» python -c 'run([\"tool\", \"--token\", \"«abc»\"])'",
+    "cat <<EOF\nsecret = «b»'«a b»'\nEOF",
     // Nothing here is a secret.
     "git show 3f786850e387550fdab836ed7e6dc881de23001b 550e8400-e29b-41d4-a716-446655440000",
     "cat src/main/java/com/Example/Service2/Tests src/auth/token.py:12 task-3f786850e387550fdab836ed7e6",
@@ -48,6 +51,7 @@ constexpr std::string_view kMarked[] = {
     "tool --password-file a --token-name b --max-tokens 5 --no-password c --with-token < f",
     "GOOGLE_APPLICATION_CREDENTIALS=/a/b.json SSH_KEY=~/.ssh/id PWD=/a USE_AUTH=true run",
     "curl http://localhost:8080/a@b ssh://git@example.com/a https://example.com/@me",
+    "echo 'PASS: fine'; go test -run OnRetryReusesTheStoredAuthOnTheNextCalls",
     "npm run auth:test; git commit -m 'fix auth: Basic usage of bearer tokens'",
     "python - <<EOF\ntoken = next(words)\nif token == 'a':\n  sorted(a, key=len)\nEOF"};
 
@@ -62,10 +66,15 @@ TEST_CASE("redaction replaces secrets and leaves the rest") {
   }
 }
 
-TEST_CASE("no planted secret survives redaction") {
+TEST_CASE("no planted secret survives redaction, and every quote and operator does") {
+  const auto syntax_of = [](std::string text) {
+    std::erase_if(text, [](char c) { return !contains("'\"`$;&|<>(){}#\\\n", c); });
+    return text;
+  };
   for (const auto& [command, secret] : testing::planted_secrets(1, 20)) {
     INFO(command);
     REQUIRE_FALSE(testing::leaks(redact(command), secret));
+    REQUIRE(syntax_of(redact(command)) == syntax_of(command));
   }
 }
 
