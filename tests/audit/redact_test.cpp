@@ -40,7 +40,7 @@ constexpr std::string_view kMarked[] = {
     "echo \"-----BEGIN PRIVATE KEY-----\\n«MIIEpAIBAAKCAQEAxyz1\\nab»\\n-----END PRIVATE KEY-----\\n\"",
     "tool AKIAIOSFODNN7 «wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY»",
     "PASSWORD=«1^ab» python -c 'run([\"tool\", \"--token\", \"«abc»\"])'",
-    "cat <<EOF\nsecret = «b»'«a b»'\nEOF",
+    "cat <<EOF\nf(secret=«b»'«a b»')\nEOF",
     // Nothing here is a secret.
     "git show 3f786850e387550fdab836ed7e6dc881de23001b 550e8400-e29b-41d4-a716-446655440000",
     "cat src/main/java/com/Example/Service2/Tests src/auth/token.py:12 task-3f786850e387550fdab836ed7e6",
