@@ -1,0 +1,199 @@
+#include "shell/run/commands.hpp"
+
+#include <algorithm>
+
+#include "shell/builtins/builtins.hpp"
+#include "shell/run/functions.hpp"
+#include "shell/run/statements.hpp"
+#include "shell/run/variables.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt::bash {
+namespace {
+
+/// Lets `eval` and `source` follow code here. It writes to the shell's descriptors as it goes.
+class ThisShell : public CallingShell {
+ public:
+  ThisShell(Interpreter& shell, bool is_sourcing)
+      : shell_(shell), before_(shell.state), is_sourcing_(is_sourcing) {}
+
+  Outcome follow(const Script& script) override {
+    shell_.state = before_;
+    const Override command(shell_.scope.command, script.scope.command);
+    const Override depth(shell_.scope.depth, std::max(script.scope.depth, shell_.scope.depth));
+    const bool has_parameters = script.parameters.size() > 1;
+    if (has_parameters)
+      set_parameters(shell_, {script.parameters.begin() + 1, script.parameters.end()}, false);
+    const auto run = [&] {
+      return run_code(shell_, script.code,
+                      {.definite_only = script.scope.definite_only, .script = script.scope.script});
+    };
+    Exits ended = is_sourcing_ ? until_return(shell_, run) : run();
+    for (State* state : {&ended.success, &ended.failure}) {
+      if (has_parameters) state->slots.set(kParameters, before_.slots.at(kParameters));
+    }
+    exits = exits ? shell_.joiner.join(*exits, ended) : std::move(ended);
+    return {};
+  }
+
+  /// Nothing if no code was followed.
+  std::optional<Exits> exits;
+
+ private:
+  Interpreter& shell_;
+  State before_;
+  bool is_sourcing_;
+};
+
+/// The variables that assignments before a command have changed for its duration.
+class TemporaryVariables {
+ public:
+  /// Also exports them into the scope.
+  TemporaryVariables(Interpreter& shell, std::span<const Assignment> assignments, Scope& scope) {
+    for (const Assignment& assignment : assignments) {
+      const SlotId slot = slot_of(shell, assignment.name);
+      old_.emplace_back(slot, shell.state.slots.at(slot));
+      assign(shell, assignment);
+      change_each(shell, slot, [](Binding& binding) { binding.attributes.exported = true; });
+      const std::string name(assignment.name);
+      scope.environment = shell.machine.analysis().bind(scope.environment, name, value_of(shell, {name}));
+    }
+  }
+
+  void restore(Exits& exits) const {
+    std::for_each(old_.rbegin(), old_.rend(), [&](const auto& variable) {
+      exits.success.slots.set(variable.first, variable.second);
+      exits.failure.slots.set(variable.first, variable.second);
+    });
+  }
+
+ private:
+  std::vector<std::pair<SlotId, std::shared_ptr<const Alternatives>>> old_;
+};
+
+/// `gi${unset}t` is `git`, and `git $unset push` is `git push`. Paths are left to Value::may_vanish.
+void try_without_unset(Interpreter& shell, std::vector<Argument>& words) {
+  if (shell.origin.definite_only) return;
+  const auto vanishes = [&](const Argument& word) {
+    const std::string& text = word.value.pattern;
+    if (!word.value.may_vanish || word.value.is_known() || contains(text, '/')) return false;
+    return text.size() > 1 || (&word == &words[0] + 1 && words.size() > 2);
+  };
+  if (std::none_of(words.begin(), words.end(), vanishes) || pick(shell, 2).value_or(0) == 0) return;
+  std::vector<Argument> rest;
+  for (const Argument& word : words) {
+    Argument& kept = rest.emplace_back(word);
+    if (!vanishes(word)) continue;
+    std::erase(kept.value.pattern, kHole);
+    if (kept.value.pattern.empty()) rest.pop_back();
+  }
+  words = std::move(rest);
+}
+
+/// Gives a program the contents of the descriptors that its arguments name.
+std::optional<std::vector<Argument>> with_descriptors(Interpreter& shell, std::span<const Argument> words) {
+  std::optional<std::vector<Argument>> replaced;
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    const std::optional<int> number = descriptor_named(words[at].value.pattern);
+    const auto is_input = [&](const Descriptor& open) {
+      return open.number == number && shell.streams[open.stream].input;
+    };
+    if (!number || *number == 1 || *number == 2) continue;
+    if (std::none_of(shell.descriptors.begin(), shell.descriptors.end(), is_input)) continue;
+    if (!replaced) replaced.emplace(words.begin(), words.end());
+    (*replaced)[at].value = shell.machine.offer(remaining_input(shell, *number).value_or(Value::unknown()));
+  }
+  return replaced;
+}
+
+Scope scope_of_last_start(const Launch& launch, std::size_t command) {
+  Scope scope = launch.scope;
+  scope.command = static_cast<CommandId>(command);
+  launch.redirections.blame(scope.command);
+  return scope;
+}
+
+Exits run_assignments(Interpreter& shell, const Statement& statement) {
+  for (const Assignment& assignment : statement.assignments) assign(shell, assignment);
+  Redirections redirections(shell, statement.redirections);
+  if (!statement.redirections.empty()) redirections.touch_files(current_scope(shell));
+  return redirections.close(finish_supposing(shell, shell.substitution_status.value_or(Truth::yes)));
+}
+
+Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
+  try_without_unset(shell, words.arguments);
+  if (words.arguments.empty()) return finish(shell);
+  if (shell.uses_last_argument)
+    shell.state.set(slot_of(shell, "_"), Binding::text(words.arguments.back().value));
+  const std::optional<Function> function = find_function(shell, words.arguments[0].value.pattern);
+  Redirections redirections(shell, statement.redirections);
+  Scope scope = current_scope(shell, !function);
+  const TemporaryVariables temporary(shell, statement.assignments, scope);
+  scope.uncertain = scope.uncertain || shell.state.doubts > 0 || shell.state.reach != Reach::possible;
+  Exits exits;
+  if (function) {
+    redirections.touch_files(scope);
+    exits = call_function(shell, *function, words);
+  } else if (shell.state.is_reached()) {
+    exits = run_builtin_or_program(shell,
+                                   {statement, redirections, words.arguments, words.open, std::move(scope)});
+  }
+  temporary.restore(exits);
+  return redirections.close(std::move(exits));
+}
+
+}  // namespace
+
+Exits run_program(Interpreter& shell, const Launch& launch) {
+  const auto replaced = with_descriptors(shell, launch.words);
+  Invocation invocation{replaced ? *replaced : launch.words, remaining_input(shell, 0), launch.scope};
+  ThisShell caller(shell, launch.words[0].value.pattern != "eval");
+  invocation.shell = &caller;
+  const std::size_t command = shell.machine.analysis().commands.size();
+  const Outcome outcome = shell.programs.start(invocation);
+
+  const Scope scope = scope_of_last_start(launch, command);
+  if (!caller.exits) {
+    write_output(shell, 1, shell.machine.carry(outcome.output, other_inputs(shell)), scope);
+    write_errors(shell, scope);
+  }
+  launch.redirections.touch_files(scope);
+  if (caller.exits) return std::move(*caller.exits);
+  // However sure the program's outcome looks, it may not have started.
+  Exits exits =
+      finish(shell, outcome.succeeds == Truth::no && scope.definite_only ? Truth::no : Truth::maybe);
+  exits.from_program = outcome.succeeds == Truth::maybe;
+  return exits;
+}
+
+Exits run_builtin_or_program(Interpreter& shell, const Launch& launch) {
+  const Builtin builtin = shell.lacks_builtins ? nullptr : find_builtin(launch.words[0].value.pattern);
+  if (builtin == nullptr) return run_program(shell, launch);
+  const std::size_t command = shell.machine.analysis().commands.size();
+  const Outcome outcome = shell.programs.start({launch.words, std::nullopt, launch.scope});
+  BuiltinCall call{launch, outcome.output.flow};
+  call.scope = scope_of_last_start(launch, command);
+  Exits exits = builtin(shell, call);
+  launch.redirections.touch_files(call.scope);
+  return exits;
+}
+
+Exits run_simple_command(Interpreter& shell, const Statement& statement) {
+  // Whether aliases are expanded depends on the shell and its options, so both readings are followed.
+  const Exits aliased = run_aliases(shell, statement);
+  const Exits plain = for_each_combination(shell, [&] {
+    const std::size_t consumers = shell.consumers.size();
+    const std::size_t kept_streams = shell.kept_streams;
+    const Override status(shell.substitution_status, std::nullopt);
+    Words words = expand_command(shell, statement.words);
+    if (!shell.state.is_reached()) return Exits{};
+    Exits exits =
+        words.arguments.empty() ? run_assignments(shell, statement) : run_words(shell, statement, words);
+    return shell.kept_streams == kept_streams ? run_consumers_after(shell, consumers, std::move(exits))
+                                              : exits;
+  });
+  return aliased.success.is_reached() || aliased.failure.is_reached() ? shell.joiner.join(aliased, plain)
+                                                                      : plain;
+}
+
+}  // namespace seatbelt::bash

@@ -1,0 +1,184 @@
+#include "shell/run/conditions.hpp"
+
+#include <algorithm>
+
+#include "shell/run/variables.hpp"
+#include "shell/words/arithmetic.hpp"
+#include "shell/words/expand.hpp"
+#include "shell/words/patterns.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt::bash {
+namespace {
+
+constexpr std::string_view kUnary =
+    "-a -b -c -d -e -f -g -h -k -n -o -p -r -s -t -u -v -w -x -z -G -L -N -O -R -S";
+constexpr std::string_view kNumeric = "-eq -ne -lt -le -gt -ge";
+constexpr std::string_view kOtherBinary = "= == != =~ < > -nt -ot -ef";
+
+bool is_one_of(std::string_view list, std::string_view word) {
+  return !word.empty() && !contains(word, ' ') && has_word(list, word);
+}
+bool is_binary(std::string_view word) { return is_one_of(kNumeric, word) || is_one_of(kOtherBinary, word); }
+
+Truth is_filled(const Value& value) {
+  if (value.pattern.find_first_not_of(kHole) != std::string::npos) return Truth::yes;
+  return value.pattern.empty() ? Truth::no : Truth::maybe;
+}
+
+Truth unary(Interpreter& shell, std::string_view operation, const Value& operand) {
+  if (operation == "-n") return is_filled(operand);
+  if (operation == "-z") return negate(is_filled(operand));
+  const auto variable = operation == "-v" ? parse_reference(shell, operand.pattern) : std::nullopt;
+  if (variable && !variable->is_whole_array()) {
+    const std::optional<Value> value = value_of(shell, *variable);
+    return value && !value->is_known() ? Truth::maybe : truth(value.has_value());
+  }
+  return operand.pattern.empty() ? Truth::no : Truth::maybe;
+}
+
+Truth compare(std::string_view operation, std::optional<long long> left, std::optional<long long> right) {
+  if (!left || !right) return Truth::maybe;
+  return truth(has_word(*left < *right   ? "-ne -lt -le"
+                        : *left > *right ? "-ne -gt -ge"
+                                         : "-eq -le -ge",
+                        operation));
+}
+
+Truth equal(const Value& left, const Value& right) {
+  if (left.is_known() && right.is_known()) return truth(left.pattern == right.pattern);
+  return right.is_known() ? match_pattern(escape_pattern(right.pattern), left.pattern)
+                          : match_pattern(escape_pattern(left.pattern), right.pattern);
+}
+
+/// The grammar that both kinds of test share. `Operands` says how their words are read.
+template <class Operands>
+class Expression {
+ public:
+  Expression(Interpreter& shell, Operands operands) : shell_(shell), words_(operands) {}
+
+  Truth run() {
+    const Truth result = any();
+    return at_ == words_.size() ? result : Truth::maybe;
+  }
+
+ private:
+  std::string_view ahead(std::size_t by = 0) const {
+    return at_ + by < words_.size() ? words_.symbol(at_ + by) : "";
+  }
+
+  bool accept(std::string_view symbol) {
+    const bool found = ahead() == symbol;
+    if (found) ++at_;
+    return found;
+  }
+
+  /// Reads an operand, and expands it only if it can change the result.
+  template <class Read>
+  Truth unless(bool is_settled, const Read& read) {
+    const Override skips(skips_, skips_ || is_settled);
+    return read();
+  }
+
+  Truth any() {
+    Truth result = all();
+    while (accept(Operands::kOr))
+      result = either(result, unless(result == Truth::yes, [&] { return all(); }));
+    return result;
+  }
+
+  Truth all() {
+    Truth result = term();
+    while (accept(Operands::kAnd)) result = both(result, unless(result == Truth::no, [&] { return term(); }));
+    return result;
+  }
+
+  Truth term() {
+    const Override depth(shell_.scope.depth, deeper(shell_));
+    const std::size_t first = at_;
+    const std::size_t left = words_.size() - std::min(at_, words_.size());
+    if (left >= 3 && is_binary(ahead(1))) {
+      at_ += 3;
+      return skips_ && !shell_.origin.is_call_text ? Truth::maybe : words_.binary(shell_, first);
+    }
+    if (left >= 2 && accept("!")) return negate(term());
+    if (left >= 3 && accept("(")) {
+      const Truth inner = any();
+      return accept(")") ? inner : Truth::maybe;
+    }
+    const bool has_operation = left >= 2 && is_one_of(kUnary, ahead());
+    at_ += has_operation ? 2 : 1;
+    if (left == 0 || (skips_ && !shell_.origin.is_call_text)) return Truth::maybe;
+    return unary(shell_, has_operation ? words_.symbol(first) : "-n", words_.value(shell_, at_ - 1));
+  }
+
+  Interpreter& shell_;
+  Operands words_;
+  std::size_t at_ = 0;
+  bool skips_ = false;
+};
+
+struct TestArguments : std::span<const Argument> {
+  static constexpr std::string_view kOr = "-o", kAnd = "-a";
+
+  std::string_view symbol(std::size_t at) const { return (*this)[at].value.pattern; }
+  Value value(Interpreter& /*shell*/, std::size_t at) const { return (*this)[at].value; }
+
+  Truth binary(Interpreter& shell, std::size_t first) const {
+    const std::string_view operation = symbol(first + 1);
+    const Value left = value(shell, first), right = value(shell, first + 2);
+    if (operation == "=" || operation == "==") return equal(left, right);
+    if (operation == "!=") return negate(equal(left, right));
+    if (!is_one_of(kNumeric, operation)) return Truth::maybe;
+    return compare(operation, parse_integer(left.pattern), parse_integer(right.pattern));
+  }
+};
+
+struct BracketWords : std::span<const Word> {
+  static constexpr std::string_view kOr = "||", kAnd = "&&";
+
+  std::string_view symbol(std::size_t at) const { return (*this)[at].bare(); }
+  Value value(Interpreter& shell, std::size_t at) const { return expand_text(shell, (*this)[at]); }
+
+  Truth binary(Interpreter& shell, std::size_t first) const {
+    const std::string_view operation = symbol(first + 1);
+    const Value left = value(shell, first);
+    if (operation == "=" || operation == "==") return matches(shell, (*this)[first + 2], left);
+    if (operation == "!=") return negate(matches(shell, (*this)[first + 2], left));
+    const Value right = value(shell, first + 2);
+    if (operation == "=~")
+      assign_array(shell, "BASH_REMATCH", Binding::list({Value::unknown(left.flow)}, true));
+    if (!is_one_of(kNumeric, operation)) return Truth::maybe;
+    const Number number = evaluate(shell, left);
+    return compare(operation, number.value, evaluate(shell, right).value);
+  }
+};
+
+}  // namespace
+
+Truth run_test(Interpreter& shell, std::span<const Argument> arguments) {
+  return arguments.empty() ? Truth::no : Expression(shell, TestArguments{arguments}).run();
+}
+
+Exits run_double_brackets(Interpreter& shell, std::span<const Word> words) {
+  const Override in_test(shell.in_test, true);
+  return finish_test(shell, Expression(shell, BracketWords{words}).run(), words);
+}
+
+Truth matches(Interpreter& shell, const Word& pattern, const Value& subject) {
+  const std::string glob = expand_pattern(shell, pattern).pattern;
+  return is_on(shell, kNoCaseMatch) ? match_pattern(lower(glob), lower(subject.pattern))
+                                    : match_pattern(glob, subject.pattern);
+}
+
+Exits finish_test(const Interpreter& shell, Truth result, std::span<const Word> words) {
+  if (shell.distrusts_tests) return finish(shell, Truth::maybe);
+  const auto is_literal = [](const Word& word) {
+    return std::all_of(word.parts.begin(), word.parts.end(),
+                       [](const Part& part) { return part.kind == Part::Kind::text; });
+  };
+  return std::all_of(words.begin(), words.end(), is_literal) ? finish_supposing(shell, result)
+                                                             : finish(shell, result);
+}
+
+}  // namespace seatbelt::bash

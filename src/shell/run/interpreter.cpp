@@ -1,0 +1,154 @@
+#include "shell/run/interpreter.hpp"
+
+#include <algorithm>
+
+#include "shell/run/variables.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt::bash {
+namespace {
+
+/// Besides one for each byte of the code.
+constexpr std::size_t kMaxShellSteps = 300'000;
+constexpr std::size_t kUnhurriedSteps = 20'000;
+constexpr std::size_t kBytesPerStep = 1024;
+
+std::string slot_name(std::string_view name, SlotKind kind) {
+  std::string marked(name);
+  if (kind != SlotKind::variable) marked += static_cast<char>(kind);
+  return marked;
+}
+
+}  // namespace
+
+Interpreter::Interpreter(Machine& on_machine, Programs& of_programs, const Scope& in_scope)
+    : machine(on_machine), programs(of_programs), flows(on_machine.flows()), scope(in_scope) {
+  exports.environment = scope.environment;
+  main_script = scope.script;
+}
+
+SlotId slot_of(Interpreter& shell, std::string_view name, SlotKind kind) {
+  const SlotId next = kFirstNamedSlot + shell.slot_names.size();
+  if (next == Slots::kSize) throw LimitExceeded("The call uses more than a million variables.");
+  const auto [entry, is_new] = shell.slot_ids.try_emplace(slot_name(name, kind), next);
+  if (is_new) shell.slot_names.push_back(&entry->first);
+  return entry->second;
+}
+
+std::optional<SlotId> find_slot(const Interpreter& shell, std::string_view name, SlotKind kind) {
+  const auto found = shell.slot_ids.find(slot_name(name, kind));
+  return found == shell.slot_ids.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<std::size_t> pick(Interpreter& shell, std::size_t count) {
+  if (count == 1) return 0;
+  ++shell.state.doubts;
+  return count <= kMaxAlternatives ? shell.choices->pick(count) : std::nullopt;
+}
+
+Value pick_value(Interpreter& shell, std::vector<Value> values) {
+  if (const auto taken = pick(shell, values.size())) return std::move(values[*taken]);
+  Alternatives all;
+  for (Value& value : values) all.push_back(Binding::text(std::move(value)));
+  return blur(all, shell.flows).value;
+}
+
+Binding choose(Interpreter& shell, SlotId slot) {
+  const auto alternatives = shell.state.at(slot);
+  const auto taken = pick(shell, alternatives->size());
+  if (!taken) return blur(*alternatives, shell.flows);
+  const Binding& chosen = (*alternatives)[*taken];
+  charge_bytes(shell, chosen.value.pattern.size());
+  if (alternatives->size() > 1) shell.state.set(slot, chosen);
+  return chosen;
+}
+
+bool is_on(Interpreter& shell, FixedSlot option) {
+  return shell.state.slots.at(option) && choose(shell, option).kind == Binding::Kind::text;
+}
+
+bool is_surely_on(const Interpreter& shell, FixedSlot option) {
+  const auto alternatives = shell.state.slots.at(option);
+  return alternatives && alternatives->size() == 1 && alternatives->front().kind == Binding::Kind::text;
+}
+
+Exits finish(const Interpreter& shell, Truth succeeds) {
+  Exits exits;
+  if (succeeds != Truth::no) exits.success = shell.state;
+  if (succeeds != Truth::yes) exits.failure = shell.state;
+  exits.success.status = Truth::yes;
+  exits.failure.status = Truth::no;
+  return exits;
+}
+
+Exits finish_supposing(const Interpreter& shell, Truth succeeds) {
+  Exits exits = finish(shell, Truth::maybe);
+  if (succeeds == Truth::yes) exits.failure = supposed(shell, exits.failure);
+  if (succeeds == Truth::no) exits.success = supposed(shell, exits.success);
+  return exits;
+}
+
+State supposed(const Interpreter& shell, State state) {
+  state.reach = std::min(state.reach, shell.origin.definite_only ? Reach::never : Reach::supposed);
+  return state;
+}
+
+Truth status_of(const Exits& exits) {
+  return exits.success.reach == exits.failure.reach ? Truth::maybe
+                                                    : truth(exits.success.reach > exits.failure.reach);
+}
+
+void leave_process(Interpreter& shell, Exits exits) {
+  for (State* state : {&exits.success, &exits.failure}) {
+    const bool is_trapped = state->slots.at(kTraps) != nullptr;
+    // Nothing will look at these again, and joining them is not free.
+    if (!is_trapped) state->slots = {};
+    Ending& ending = is_trapped ? shell.process->trapped_exits : shell.process->exits;
+    (state == &exits.success ? ending.successes : ending.failures).add(std::move(*state), shell.joiner);
+  }
+}
+
+void charge(Interpreter& shell, std::size_t steps) {
+  shell.steps += steps;
+  if (shell.steps > kMaxShellSteps + shell.code_bytes) {
+    throw LimitExceeded("Following the command's loops and expansions takes more than " +
+                        std::to_string(kMaxShellSteps) + " steps.");
+  }
+}
+
+void charge_bytes(Interpreter& shell, std::size_t bytes) { charge(shell, bytes / kBytesPerStep); }
+
+bool is_hurried(const Interpreter& shell) {
+  return std::max(shell.steps, shell.machine.analysis().commands.size()) > kUnhurriedSteps;
+}
+
+unsigned deeper(const Interpreter& shell) {
+  if (shell.scope.depth >= kMaxNesting) {
+    throw LimitExceeded("Commands are nested more than " + std::to_string(kMaxNesting) + " deep.");
+  }
+  return shell.scope.depth + 1;
+}
+
+const List& parse_code(Interpreter& shell, std::string code, Grammar grammar) {
+  constexpr std::size_t kParsedBytesPerStep = 16;
+  // Long code may take a step for each of its bytes, so that length alone never meets the limit.
+  shell.code_bytes = std::max(shell.code_bytes, code.size());
+  charge(shell, code.size() / kParsedBytesPerStep);
+  shell.uses_last_argument = shell.uses_last_argument || contains(code, "$_") || contains(code, "${_");
+  return shell.trees.emplace_front(parse(std::move(code), grammar)).statements;
+}
+
+Scope current_scope(Interpreter& shell, bool exports) {
+  Scope scope = shell.scope;
+  if (shell.state.slots.at(kFolder)) {
+    Binding folder = choose(shell, kFolder);
+    if (folder.kind == Binding::Kind::text) scope.folder = std::move(folder.value);
+  }
+  if (exports) scope.environment = exported_environment(shell);
+  scope.definite_only = shell.origin.definite_only;
+  scope.script = shell.origin.script;
+  scope.uncertain = scope.uncertain || shell.state.doubts > 0 || shell.state.reach != Reach::possible;
+  return scope;
+}
+
+}  // namespace seatbelt::bash

@@ -1,0 +1,267 @@
+// One shell while its code is being followed: what every part of the interpreter shares.
+#pragma once
+
+#include <cstdint>
+#include <forward_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "effect/limits.hpp"
+#include "shell/shell.hpp"
+#include "shell/state/choices.hpp"
+#include "shell/state/state.hpp"
+#include "shell/syntax/parse.hpp"
+
+namespace seatbelt::bash {
+
+/// The slots that every shell has. An option is on if its slot holds text.
+enum FixedSlot : std::uint8_t {
+  kFolder,
+  kFolderStack,
+  kParameters,
+  kOptionLetter,
+  kErrExit,
+  kNoUnset,
+  kNoGlob,
+  kAllExport,
+  kDotGlob,
+  kExtGlob,
+  kGlobStar,
+  kNoCaseGlob,
+  kNoCaseMatch,
+  kLastPipe,
+  /// An associative array of code, by signal.
+  kTraps,
+  kFirstNamedSlot
+};
+
+/// Marks the names of slots that are not variables.
+enum class SlotKind : char { variable = 0, function = '(', alias = '=', input = '<' };
+
+/// Where the code that is being followed came from.
+struct Origin {
+  /// The data that the holes in it stand for.
+  Flow flow = Flow::none;
+  bool may_vanish = false;
+  /// Its spans are those of the call's text.
+  bool is_call_text = false;
+  bool definite_only = false;
+  std::string_view script;
+};
+
+struct Function {
+  const Statement* body = nullptr;
+  Origin origin;
+};
+
+struct Frame {
+  const Statement* body = nullptr;
+  /// Those of the shell when it was called.
+  unsigned forks = 0;
+  std::uint32_t doubts = 0;
+  /// What its local variables hide.
+  std::unordered_map<SlotId, Alternatives> hidden;
+};
+
+struct Loop {
+  Meeting breaks;
+  Meeting continues;
+  bool is_outside_subshell = false;
+};
+
+/// Where `return` or `exit` leads.
+struct Ending {
+  Meeting successes;
+  Meeting failures;
+
+  void add(Exits exits, const Joiner& joiner) {
+    successes.add(std::move(exits.success), joiner);
+    failures.add(std::move(exits.failure), joiner);
+  }
+  Exits take(const Joiner& joiner) { return {successes.take(joiner), failures.take(joiner)}; }
+};
+
+/// A shell or subshell.
+struct Process {
+  Ending exits;
+  /// Kept apart, so that a trap sees only the values that exist once it is set.
+  Ending trapped_exits;
+  Ending* returns = nullptr;
+  /// It is a subshell inside a function, so `return` ends it.
+  bool is_in_function = false;
+  std::vector<Loop*> loops;
+};
+
+/// What a descriptor is open on.
+struct Stream {
+  enum class Kind : std::uint8_t { terminal, nothing, capture, file, text };
+  Kind kind = Kind::terminal;
+  Transcript::Capture capture = 0;
+  /// Holds the contents, if they can be read.
+  std::optional<SlotId> input;
+  Value path;
+  bool appends = false;
+  /// The file is yet to be created or emptied.
+  bool untouched = false;
+};
+
+/// One number has several streams after an `exec` that may not have run.
+struct Descriptor {
+  int number = 0;
+  std::size_t stream = 0;
+};
+
+/// A `>(...)`, which is followed once it is known what was written to it.
+struct Consumer {
+  const List* statements = nullptr;
+  Value path;
+  State state;
+  Origin origin;
+  std::vector<Descriptor> descriptors;
+};
+
+/// The environment as of `seen`, so that only later changes need binding.
+struct ExportCache {
+  Slots seen;
+  Environment environment = Environment::inherited;
+  std::unordered_set<SlotId> bound;
+  /// Exported variables with several values, which are bound for each command.
+  std::vector<SlotId> varying;
+};
+
+struct Interpreter {
+  Interpreter(Machine& on_machine, Programs& of_programs, const Scope& in_scope);
+
+  Machine& machine;
+  Programs& programs;
+  FlowGraph& flows;
+  Transcript transcript;
+  Joiner joiner{flows, transcript};
+  State state{.reach = Reach::possible};
+
+  /// Of the statement at hand, but with the folder and environment that the shell started with.
+  Scope scope;
+  Origin origin;
+  Choices* choices = nullptr;
+  Process* process = nullptr;
+  std::vector<Frame> frames;
+  /// Numbered from 1.
+  std::vector<Function> functions;
+  std::unordered_map<const Statement*, std::size_t> function_numbers;
+  std::vector<SlotId> open_aliases;
+  std::vector<Stream> streams;
+  /// How many streams must outlast their commands, because of `exec`.
+  std::size_t kept_streams = 0;
+  std::vector<Descriptor> descriptors;
+  std::vector<Consumer> consumers;
+  ExportCache exports;
+  /// `$0`, and the file that it names.
+  Value name{"bash"};
+  std::string_view main_script;
+
+  /// How the last substitution of the command at hand ended.
+  std::optional<Truth> substitution_status;
+  /// How many enclosing commands test the status, which turns `set -e` off.
+  unsigned tested = 0;
+  /// How many enclosing commands are pipelines or in the background.
+  unsigned forks = 0;
+  unsigned arithmetic_depth = 0;
+  /// Counts the jumps that may have skipped what follows, and the known lines that were read.
+  std::size_t jumps = 0;
+  std::size_t lines_read = 0;
+  /// The words at hand are those of a test, which can show that a variable is not empty.
+  bool in_test = false;
+  /// Recursion has been cut short, so no test is certain.
+  bool distrusts_tests = false;
+  bool uses_last_argument = false;
+  /// `enable -n` has been used, so no builtin can be relied on.
+  bool lacks_builtins = false;
+
+  std::size_t steps = 0;
+  std::size_t code_bytes = 0;
+  std::forward_list<Tree> trees;
+  std::unordered_map<std::string, SlotId> slot_ids;
+  /// From kFirstNamedSlot on.
+  std::vector<const std::string*> slot_names;
+};
+
+/// Gives a variable another value until the end of the block.
+template <class T>
+class Override {
+ public:
+  template <class U>
+  Override(T& variable, U&& value)
+      : variable_(variable), old_(std::exchange(variable, std::forward<U>(value))) {}
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+  ~Override() { variable_ = std::move(old_); }
+
+ private:
+  T& variable_;
+  T old_;
+};
+
+// Slots.
+
+SlotId slot_of(Interpreter& shell, std::string_view name, SlotKind kind = SlotKind::variable);
+/// Nothing if the shell has never used the name.
+std::optional<SlotId> find_slot(const Interpreter& shell, std::string_view name, SlotKind kind);
+/// Which of `count` possibilities this run of the command takes; see Choices.
+std::optional<std::size_t> pick(Interpreter& shell, std::size_t count);
+Value pick_value(Interpreter& shell, std::vector<Value> values);
+/// One of the slot's possibilities, to which the rest of this run keeps.
+Binding choose(Interpreter& shell, SlotId slot);
+bool is_on(Interpreter& shell, FixedSlot option);
+bool is_surely_on(const Interpreter& shell, FixedSlot option);
+
+// Outcomes.
+
+/// The current state as the end of a command.
+Exits finish(const Interpreter& shell, Truth succeeds = Truth::yes);
+/// The same, but outside scripts on disk the other outcome is still judged.
+Exits finish_supposing(const Interpreter& shell, Truth succeeds);
+State supposed(const Interpreter& shell, State state);
+Truth status_of(const Exits& exits);
+/// Sends the paths to the end of the shell or subshell.
+void leave_process(Interpreter& shell, Exits exits);
+
+// Work.
+
+/// Counts steps, and throws LimitExceeded past kMaxShellSteps. Copying text counts as well.
+void charge(Interpreter& shell, std::size_t steps = 1);
+void charge_bytes(Interpreter& shell, std::size_t bytes);
+/// So much has been done that loops and choices are followed less exactly.
+bool is_hurried(const Interpreter& shell);
+/// The depth of what the statement at hand encloses. Throws LimitExceeded past kMaxNesting.
+unsigned deeper(const Interpreter& shell);
+/// The tree lasts as long as the shell.
+const List& parse_code(Interpreter& shell, std::string code, Grammar grammar = Grammar::script);
+
+/// The scope of an effect that happens now. Without `exports` it lacks the shell's own environment.
+Scope current_scope(Interpreter& shell, bool exports = true);
+
+/// Follows `run`, which gives Exits, once for each combination of the values that it asks for.
+template <class Run>
+Exits for_each_combination(Interpreter& shell, const Run& run) {
+  constexpr std::size_t kMostInScripts = 8;
+  const std::size_t most = !shell.origin.definite_only ? kMaxAlternatives
+                           : is_hurried(shell)         ? 0
+                                                       : kMostInScripts;
+  Choices choices(most);
+  const Override active(shell.choices, &choices);
+  const State before = shell.state;
+  Exits all = run();
+  while (choices.advance()) {
+    charge(shell);
+    shell.state = before;
+    all = shell.joiner.join(all, run());
+  }
+  return all;
+}
+
+}  // namespace seatbelt::bash

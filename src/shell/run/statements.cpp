@@ -1,0 +1,228 @@
+// Lists, pipelines and branches.
+#include "shell/run/statements.hpp"
+
+#include <algorithm>
+
+#include "shell/run/conditions.hpp"
+#include "shell/run/functions.hpp"
+#include "shell/run/streams.hpp"
+#include "shell/words/arithmetic.hpp"
+#include "shell/words/expand.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt::bash {
+namespace {
+
+using Kind = Statement::Kind;
+using Statements = std::span<const Statement>;
+
+/// Takes statements off the front, up to the first whose link is not one that `joins`.
+template <class Joins>
+Statements take_linked(Statements& statements, const Joins& joins) {
+  std::size_t count = 1;
+  while (count < statements.size() && joins(statements[count - 1].link)) ++count;
+  return std::exchange(statements, statements.subspan(count)).first(count);
+}
+
+/// Notes that neither outcome is certain, if both are possible.
+void mark_doubt(Exits& exits) {
+  if (status_of(exits) != Truth::maybe) return;
+  ++exits.success.doubts;
+  ++exits.failure.doubts;
+}
+
+Exits run_conditional(Interpreter& shell, const std::vector<Clause>& clauses) {
+  Ending ends;
+  for (std::size_t at = 0; at + 1 < clauses.size(); at += 2) {
+    Exits tested = run_condition(shell, clauses[at].body);
+    mark_doubt(tested);
+    shell.state = std::move(tested.success);
+    ends.add(run_list(shell, clauses[at + 1].body), shell.joiner);
+    shell.state = std::move(tested.failure);
+  }
+  ends.add(clauses.size() % 2 == 1 ? run_list(shell, clauses.back().body) : finish(shell), shell.joiner);
+  return ends.take(shell.joiner);
+}
+
+Exits run_selection(Interpreter& shell, const Statement& statement) {
+  const Value subject = expand_text(shell, statement.words[0]);
+  Exits all;
+  State falling;
+  for (const Clause& clause : statement.clauses) {
+    Truth found = Truth::no;
+    for (const Word& pattern : clause.patterns) {
+      if (shell.state.is_reached() && found != Truth::yes)
+        found = either(found, matches(shell, pattern, subject));
+    }
+    Exits tested = finish(shell, shell.distrusts_tests ? Truth::maybe : found);
+    mark_doubt(tested);
+    shell.state = shell.joiner.join(tested.success, std::exchange(falling, {}));
+    const Exits exits = run_list(shell, clause.body);
+    shell.state = std::move(tested.failure);
+    if (clause.link == Link::next || &clause == &statement.clauses.back()) {
+      all = shell.joiner.join(all, exits);
+    } else if (clause.link == Link::fall_through) {
+      falling = shell.joiner.join(exits);
+    } else {
+      shell.state = shell.joiner.join(shell.state, shell.joiner.join(exits));
+      all.failure = shell.joiner.join(all.failure, exits.failure);
+    }
+  }
+  return shell.joiner.join(all, finish(shell));
+}
+
+Exits run_compound(Interpreter& shell, const Statement& statement) {
+  switch (statement.kind) {
+    case Kind::test:
+      return run_double_brackets(shell, statement.words);
+    case Kind::arithmetic:
+      return finish_test(shell, evaluate(shell, expand_text(shell, statement.words[0])).truth(),
+                         statement.words);
+    case Kind::group:
+      return run_list(shell, statement.clauses[0].body);
+    case Kind::subshell:
+      return in_subshell(shell, [&] { return run_list(shell, statement.clauses[0].body); });
+    case Kind::conditional:
+      return run_conditional(shell, statement.clauses);
+    case Kind::selection:
+      return run_selection(shell, statement);
+    case Kind::unparsed:
+      shell.machine.unseen_code("it is not valid bash", current_scope(shell), shell.origin.flow);
+      return finish(shell, Truth::maybe);
+    default:
+      return run_loop(shell, statement);
+  }
+}
+
+Exits run_in_background(Interpreter& shell, const std::function<Exits()>& body) {
+  const Override forks(shell.forks, shell.forks + 1);
+  const Override uncertain(shell.scope.uncertain, true);
+  shell.state = shell.joiner.join(in_subshell(shell, body));
+  return finish_supposing(shell, Truth::yes);
+}
+
+Exits run_statement(Interpreter& shell, const Statement& statement) {
+  if (!statement.defines.empty()) return define_function(shell, statement);
+  if (!statement.coprocess) return run_body(shell, statement);
+  return run_in_background(shell, [&] {
+    open_input(shell, 0, {Value::unknown()});
+    return run_body(shell, statement);
+  });
+}
+
+Exits run_stages(Interpreter& shell, Statements stages) {
+  const Override forks(shell.forks, shell.forks + 1);
+  std::vector<Value> piped;
+  const auto run_stage = [&](const Statement& stage) {
+    if (!piped.empty()) open_input(shell, 0, std::move(piped));
+    return run_statement(shell, stage);
+  };
+  bool any_may_fail = false;
+  for (const Statement& stage : stages.first(stages.size() - 1)) {
+    piped = capture_output(shell, [&] { return run_stage(stage); });
+    any_may_fail = any_may_fail || shell.state.status != Truth::yes;
+  }
+  Exits exits;
+  if (is_surely_on(shell, kLastPipe)) {
+    const SavedDescriptors saved(shell);
+    exits = run_stage(stages.back());
+  } else {
+    exits = in_subshell(shell, [&] { return run_stage(stages.back()); });
+  }
+  // `pipefail` may be on, if only through the options of the shell's own command.
+  if (any_may_fail && exits.failure.reach < exits.success.reach) {
+    exits.failure = exits.success;
+    exits.failure.status = Truth::no;
+  }
+  return exits;
+}
+
+Exits run_pipeline(Interpreter& shell, Statements stages, bool is_tested) {
+  const Statement& first = stages[0];
+  const Override tested(shell.tested, shell.tested + (is_tested || first.negated ? 1 : 0));
+  Exits exits = stages.size() == 1 ? run_statement(shell, first) : run_stages(shell, stages);
+  if (first.negated) {
+    std::swap(exits.success, exits.failure);
+    std::swap(exits.success.status, exits.failure.status);
+  }
+  const bool stops_on_error = stages.size() > 1 || first.clauses.empty() || first.kind == Kind::subshell;
+  if (shell.tested == 0 && stops_on_error && is_surely_on(shell, kErrExit)) {
+    leave_process(shell, {.failure = exits.failure});
+    exits.failure = supposed(shell, exits.failure);
+  }
+  return exits;
+}
+
+/// In `which a || echo b` the text is that of one command or the other, not of both.
+bool replaces_output(const Exits& exits, Statements tried, const Statement& fallback) {
+  const bool stays_silent =
+      !fallback.words.empty() && has_word("true : false exit return", fallback.words[0].bare());
+  return !stays_silent && tried.size() == 1 && tried[0].kind == Kind::simple && exits.from_program;
+}
+
+Exits run_and_or(Interpreter& shell, Statements statements) {
+  Meeting skipping;
+  for (Link waiting = Link::next;;) {
+    const Statements stages = take_linked(statements, [](Link link) { return link == Link::pipe; });
+    const Transcript::Mark before = shell.state.output;
+    Exits exits = shell.state.is_reached() ? run_pipeline(shell, stages, !statements.empty()) : Exits{};
+    const Link link = stages.back().link;
+    if (link == Link::on_failure && replaces_output(exits, stages, statements[0]))
+      exits.failure.output = before;
+    const bool is_last = statements.empty();
+    if (waiting != Link::next && (is_last || link != waiting)) {
+      State& rejoined = waiting == Link::on_success ? exits.failure : exits.success;
+      rejoined = shell.joiner.join(skipping.take(shell.joiner), rejoined);
+    }
+    if (is_last) return exits;
+    // A chain of `&&` is taken to go on, so that what it writes is known to the rest of the chain.
+    if (link == Link::on_failure) mark_doubt(exits);
+    if (link == Link::on_failure) std::swap(exits.success, exits.failure);
+    skipping.add(std::move(exits.failure), shell.joiner);
+    shell.state = std::move(exits.success);
+    waiting = link;
+  }
+}
+
+}  // namespace
+
+Exits run_body(Interpreter& shell, const Statement& statement) {
+  charge(shell);
+  const Override span(shell.scope.span, shell.origin.is_call_text ? statement.span : shell.scope.span);
+  if (statement.kind == Kind::simple) return run_simple_command(shell, statement);
+  const Override depth(shell.scope.depth, deeper(shell));
+  return for_each_combination(shell, [&] {
+    const std::size_t consumers = shell.consumers.size();
+    Redirections redirections(shell, statement.redirections);
+    if (!statement.redirections.empty()) redirections.touch_files(current_scope(shell));
+    return run_consumers_after(shell, consumers, redirections.close(run_compound(shell, statement)));
+  });
+}
+
+Exits run_list(Interpreter& shell, Statements statements) {
+  Exits exits = finish(shell);
+  const auto continues = [](Link link) { return link != Link::next && link != Link::background; };
+  while (!statements.empty() && shell.state.is_reached()) {
+    const Statements chain = take_linked(statements, continues);
+    const State before = shell.state;
+    const std::size_t jumps = shell.jumps;
+    const auto run = [&] { return run_and_or(shell, chain); };
+    exits = chain.back().link == Link::background ? run_in_background(shell, run) : run();
+    exits.success.doubts = exits.failure.doubts = before.doubts + (shell.jumps == jumps ? 0 : 1);
+    if (statements.empty()) break;
+    shell.state = shell.joiner.join(exits);
+    // What follows a plain `exit` in the call's own text is still judged.
+    if (!shell.state.is_reached() && shell.origin.is_call_text && chain.size() == 1 &&
+        chain[0].kind == Kind::simple) {
+      shell.state = supposed(shell, before);
+    }
+  }
+  return exits;
+}
+
+Exits run_condition(Interpreter& shell, const List& statements) {
+  const Override tested(shell.tested, shell.tested + 1);
+  return run_list(shell, statements);
+}
+
+}  // namespace seatbelt::bash
