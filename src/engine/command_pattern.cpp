@@ -75,7 +75,8 @@ class Matcher {
   std::size_t unparsed_from() const { return command_.unparsed_from.value_or(command_.operands.size()); }
 
   Truth fits(std::string_view glob, std::string_view text) const {
-    if (!home_.empty() && (glob == "~" || glob.starts_with("~/")) && !text.starts_with('~')) {
+    if (!home_.empty() && (glob == "~" || glob.starts_with("~/") || glob.starts_with("~:")) &&
+        !text.starts_with('~')) {
       return fits(glob_escape(home_).append(glob.substr(1)), text);
     }
     const Truth as_typed = glob_truth(glob, text);

@@ -44,6 +44,7 @@ constexpr TargetRow kCommandRows[] = {
     {"deny run `sudo -i`", "sudo -i", "sudo sed -i s/a/b/ c"},
     {"deny run `scripts/*`", "./scripts/a ¦ /home/dev/project/scripts/a", "ls ¦ other/a"},
     {"deny run `cat ~/notes`", "cat ~/notes ¦ cat $HOME/notes", "cat notes"},
+    {"deny run `tool --volume=~:*`", "tool --volume $HOME:/a", "tool --volume $HOME/b:/a"},
     {"deny run unknown", "$X a", "ls $X"},
     {"allow run `git status`", "git status", "git status -s ¦ git status a ¦ ./git status ¦ git"},
     {"allow run `git stash ...`", "git stash ¦ git stash drop -q", "git status"},
