@@ -55,7 +55,7 @@ seatbelt_module(guard seatbelt_commands seatbelt_builtin seatbelt_classifier)
 seatbelt_module(authoring seatbelt_guard)
 seatbelt_module(cli seatbelt_authoring CLI11::CLI11)
 
-include(cmake/Builtin.cmake OPTIONAL)
+include(cmake/Builtin.cmake)
 include(cmake/Starters.cmake OPTIONAL)
 include(cmake/Program.cmake)
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,11 @@ struct Loaded {
   std::vector<syntax::File> files;
   Diagnostics diagnostics;
 };
+
+/// Checks and compiles files that are parsed already, and adds them as `part`, after the packs that they
+/// use. If `diagnostics` holds errors, it returns null and leaves `policy` as it was.
+const Unit* add_unit(Policy& policy, std::span<const syntax::File> files, Policy::Part part,
+                     flat::Arena& arena, Diagnostics& diagnostics);
 
 /// Leaves `policy` as it was if there are errors.
 Loaded load(Policy& policy, const LoadRequest& request, const Host& host);
