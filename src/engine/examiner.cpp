@@ -80,7 +80,7 @@ Truth Examiner::holds(const Condition& condition, EffectId id, const Policy::Par
 }
 
 Truth Examiner::among(const Condition& condition, const Subject& subject, const Policy::Part& part) {
-  return membership_.contains(condition.targets, subject, {&part, condition.stance});
+  return membership_.contains(condition.targets, subject, Reading::in(part, condition.stance));
 }
 
 Truth Examiner::of_command(const Condition& condition, CommandId command, const Policy::Part& part) {
@@ -123,7 +123,8 @@ Truth Examiner::of_folder(const Condition& condition, const Command* command, co
   } else {
     Effect presence{.kind = EffectKind::read, .target = folder};
     presence.resolved = resolve_links(folder.pattern, situation_.host);
-    known->second = Footprint(presence, membership_).meet(condition.targets, {&part, condition.stance}).truth;
+    known->second =
+        Footprint(presence, membership_).meet(condition.targets, Reading::in(part, condition.stance)).truth;
   }
   return known->second;
 }

@@ -11,9 +11,11 @@
 namespace seatbelt {
 namespace {
 
-/// The same words mean other paths in another folder, and doubt counts only in users' rules.
+/// The same words mean other paths in another folder, and layers differ in their sets and their doubt.
 Label label_in(const Condition& question, const Policy::Part& part) {
-  return extend_label(extend_label(question.label, part.folder), part.is_shipped() ? "shipped" : "");
+  const Label placed = extend_label(question.label, part.folder);
+  if (part.layer == Layer::administrator) return extend_label(placed, "administrator");
+  return extend_label(placed, part.is_shipped() ? "shipped" : "");
 }
 
 template <class T, class Projection = std::identity>
@@ -27,7 +29,7 @@ void remove_repeats(std::vector<T>& items, Projection projection = {}) {
 bool Examiner::answers(const Condition& question, EffectId effect, const Policy::Part& part) {
   const Effect& asked = analysis_.effects[effect];
   if (!question.asks_about(asked.kind)) return false;
-  const Reading reading{&part, question.stance, part.is_shipped()};
+  const Reading reading = Reading::in(part, question.stance, part.is_shipped());
   const Finding finding = asked.selection ? footprint(effect).meet(question.targets, reading)
                                           : Footprint(asked, membership_).meet(question.targets, reading);
   const bool doubt_counts =

@@ -47,7 +47,7 @@ std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, Effect
   const bool conditions_first = syntax::type_of(effect.kind) == syntax::Type::paths;
   Truth conditions = conditions_first ? examiner.all_hold(rule.conditions, id, part) : Truth::yes;
   if (conditions < needed) return std::nullopt;
-  Finding finding = examiner.footprint(id).meet(rule.targets, {&part, rule.stance(), true});
+  Finding finding = examiner.footprint(id).meet(rule.targets, Reading::in(part, rule.stance(), true));
   if (finding.truth < needed || (finding.cut_short && part.is_shipped())) return std::nullopt;
   if (!conditions_first) conditions = examiner.all_hold(rule.conditions, id, part);
   if (conditions < needed) return std::nullopt;

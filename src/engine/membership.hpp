@@ -57,6 +57,11 @@ struct Reading {
   /// They are the members of a set named after `itself`.
   bool itself = false;
 
+  /// For the targets of a rule or a condition. The administrator's count as protected.
+  static Reading in(const Policy::Part& part, Stance stance, bool needs_evidence = false) {
+    stance.is_protected = stance.is_protected || part.layer == Layer::administrator;
+    return {&part, stance, needs_evidence};
+  }
   bool is_exact() const { return stance.strictness == Strictness::exact; }
   Reading of_exceptions() const { return {part, stance.opposite()}; }
 };

@@ -138,15 +138,14 @@ torn {)");
 {"type":"response_item","payload":{"type":"function_call","name":"exec_command","arguments":"{\"cmd\":\"cat ../.env\",\"workdir\":\"src\"}"}}
 {"type":"event_msg","payload":{"type":"item_completed","item":{"type":"CommandExecution","command":["bash","-lc","cat ../.env"]}}}
 {"type":"response_item","payload":{"type":"function_call","name":"shell","arguments":"{\"command\":[\"ls\",\"a; reboot\"]}"}}
-{"type":"response_item","payload":{"type":"custom_tool_call","name":"exec","input":"await work()"
-}
-}
+{"type":"response_item","payload":{"type":"custom_tool_call","name":"exec","input":"await work();"}}
 {"type":"event_msg","payload":{"type":"item_completed","item":{"type":"CommandExecution","command":["/bin/bash","-lc","git reset --hard"],"cwd":"file://CWD"}}}
 {"type":"event_msg","payload":{"type":"item_completed","item":{"type":"FileChange","changes":{"/etc/motd":{"type":"add","content":"hi"}}}}}
 )");
   expect_parts(output_of(sandbox, {"replay", "--transcripts"}),
-               {"API_KEY=[REDACTED] git push -f", "Read ", "cat ../.env", "git reset --hard", "apply_patch /etc/motd", "5 of 6 calls"});
-expect_parts(output_of(sandbox, {"replay", sandbox.path("~/.codex")}), {"3 of 4 calls"});
+               {"API_KEY=[REDACTED] git push -f", "Read ", "cat ../.env", "git reset --hard",
+                "apply_patch /etc/motd", "5 of 6 calls"});
+  expect_parts(output_of(sandbox, {"replay", sandbox.path("~/.codex")}), {"3 of 4 calls"});
 }
 
 TEST_CASE("suggest proposes narrow, lint-clean rules for repeated approvals", "[audit]") {

@@ -34,8 +34,8 @@ TEST_CASE("which rule wins") {
                            {"", "deny a: run `x`", R"(ask run `x` when env V "1" overrides a)", "deny"},
                            {"", "ask a: run `y`", R"(deny run `x` when env V "1" overrides a)", "deny"},
                            {"deny run `x`", "allow run `x`", "allow run `x`", "deny"},
-                           {"let s = commands `y`  deny run `x` except s", "", "s += `x`", "pass"},
-                           {"let s = commands `y`  deny run `x` except s protected", "", "s += `x`", "deny"}};
+                           {"", "let s = commands `y`  deny run `x` except s", "s += `x`", "pass"},
+                           {"let s = commands `y`  deny run `x` except s", "", "s += `x`", "deny"}};
   for (const Row& row : kRows) {
     RuleBench bench("");
     bench.add_policy(Layer::administrator, row.administrator);

@@ -128,7 +128,7 @@ constexpr TargetRow kConditionRows[] = {
     {"deny run `git` when dry-run", "git push --dry-run", "git push"},
     {R"(deny run `tool` when cwd "infra")", "cd infra/a; tool ¦ cd link; tool ¦ cd $X; tool", "tool",
      "infra/a/b link->infra"},
-    {R"(allow run `tool` unless cwd "infra")", "tool", "cd infra; tool ¦ cd $X; tool", "infra/a"},
+    {R"(allow run `tool` unless cwd "infra")", "tool", "cd infra; tool ¦ cd $X && tool", "infra/a"},
     {R"(deny run `tool` when branch "ma*")", "tool", "cd /tmp; tool ¦ git checkout -b topic && tool"},
     {R"(deny run `tool` when exists "go.mod", "*.sln")", "cd a/b; tool ¦ cd c; tool", "tool",
      "a/go.mod a/b/x c/x.sln ~/go.mod"},
