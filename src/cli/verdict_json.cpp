@@ -28,7 +28,7 @@ json to_json(const Rule* rule) {
 json effect_json(const Trial& trial, EffectId id) {
   const Effect& effect = trial.assessment.analysis.effects[id];
   json object{{"kind", name_of(effect.kind)},
-              {"description", describe(trial.assessment, id)},
+              {"description", describe(trial.call, trial.assessment, id)},
               {"decision", name_of(trial.assessment.verdict.rulings[id].decision)},
               {"span", nullptr}};
   if (!effect.span.empty()) object["span"] = {{"begin", effect.span.begin}, {"end", effect.span.end}};

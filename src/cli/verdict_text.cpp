@@ -32,8 +32,8 @@ std::string cause_of(const Trial& trial, const Rule& rule) {
                              : underline(part, {0, static_cast<std::uint32_t>(part.size())}),
                     "  ");
   }
-  std::vector<std::vector<std::string>> rows{{"effect:", describe(assessment, assessment.verdict.effect)},
-                                             {"rule:", cite(rule)}};
+  std::vector<std::vector<std::string>> rows{
+      {"effect:", describe(trial.call, assessment, assessment.verdict.effect)}, {"rule:", cite(rule)}};
   if (!rule.reason.empty()) rows.push_back({"because:", printable(rule.reason)});
   return text + columns(rows, "  ");
 }
@@ -45,14 +45,15 @@ std::string describe(const Meeting& meeting, const Ruling& ruling) {
   return &rule == ruling.rule ? text + ", which decides" : text;
 }
 
-std::string effects_of(const Assessment& assessment) {
+std::string effects_of(const Trial& trial) {
+  const Assessment& assessment = trial.assessment;
   std::string text = "\neffects:\n";
   const auto meetings = meetings_by_effect(assessment);
   for (EffectId id = 0; id < meetings.size(); ++id) {
     const Ruling& ruling = assessment.verdict.rulings[id];
     std::string decision(name_of(ruling.decision));
     decision.resize(name_of(Decision::review).size(), ' ');
-    text.append("  ").append(decision).append("  ").append(describe(assessment, id)).append("\n");
+    text.append("  ").append(decision).append("  ").append(describe(trial.call, assessment, id)).append("\n");
     for (const Meeting& meeting : meetings[id])
       text.append("            ").append(describe(meeting, ruling)).append("\n");
   }
@@ -66,7 +67,7 @@ std::string verdict_text(const Trial& trial, Detail detail) {
   std::string text = std::string(name_of(assessment.decision)) + "\n";
   if (const Rule* const rule = assessment.rule()) text += cause_of(trial, *rule);
   for (const std::string& note : trial.notes) text.append("  ").append(note).append("\n");
-  return detail == Detail::meetings ? text + effects_of(assessment) : text;
+  return detail == Detail::meetings ? text + effects_of(trial) : text;
 }
 
 }  // namespace seatbelt

@@ -14,22 +14,23 @@ namespace {
 constexpr std::size_t kMaxTargets = 8;
 constexpr std::size_t kMaxAttempts = 64;
 
-const std::string& real_target(const Effect& effect) {
-  return effect.resolved.empty() ? effect.target.pattern : effect.resolved;
-}
-
 /// A command is known by the rule that stops it, and output by the files that it would show.
-std::vector<std::string> targets_of(const Effect& effect, const Ruling& ruling, const Analysis& analysis) {
-  if (effect.kind == EffectKind::run) return {label_of(*ruling.rule) + " " + effect.target.pattern};
+std::vector<std::string> targets_of(const Assessment& assessment, EffectId denied) {
+  const std::vector<Effect>& effects = assessment.analysis.effects;
+  const std::string rule = label_of(*assessment.verdict.rulings[denied].rule);
   std::vector<std::string> targets;
-  if (!effect.target.pattern.empty()) targets.push_back(real_target(effect));
-  if (!ruling.detail.empty()) targets.push_back(ruling.detail);
-  for (const EffectId id : analysis.flows.origins(effect.from)) {
-    const Effect& origin = analysis.effects[id];
-    if (origin.kind == EffectKind::read || origin.kind == EffectKind::getenv)
-      targets.push_back(real_target(origin));
+  const auto add = [&](EffectId id, const std::string& prefix = {}) {
+    const Effect& effect = effects[id];
+    if (id >= assessment.first_hidden || effect.target.pattern.empty()) return;
+    targets.push_back(prefix + (effect.resolved.empty() ? effect.target.pattern : effect.resolved));
+    if (const std::string& below = assessment.verdict.rulings[id].detail; below.starts_with('/'))
+      targets.push_back(below);
+  };
+  add(denied, effects[denied].kind == EffectKind::run ? rule : "");
+  for (const EffectId id : assessment.analysis.flows.origins(effects[denied].from)) {
+    if (effects[id].kind == EffectKind::read || effects[id].kind == EffectKind::getenv) add(id);
   }
-  if (targets.empty()) targets.push_back(label_of(*ruling.rule));
+  if (targets.empty()) targets.push_back(rule);
   return targets;
 }
 
@@ -46,16 +47,15 @@ Thresholds thresholds_of(const Policy& policy) {
 
 Denial denial_of(const Assessment& assessment) {
   Denial denial;
-  for (std::size_t at = 0; at < assessment.verdict.rulings.size(); ++at) {
+  for (EffectId at = 0; at < assessment.verdict.rulings.size(); ++at) {
     const Ruling& ruling = assessment.verdict.rulings[at];
     if (ruling.decision != assessment.verdict.decision) continue;
     if (ruling.decision == Decision::deny && ruling.layer == Layer::builtin &&
         ruling.rule->name.view().starts_with("secrets.")) {
       denial.is_on_secrets = true;
     }
-    if (denial.targets.size() == kMaxTargets || at >= assessment.first_hidden) continue;
-    for (const std::string& target :
-         targets_of(assessment.analysis.effects[at], ruling, assessment.analysis)) {
+    if (denial.targets.size() == kMaxTargets) continue;
+    for (const std::string& target : targets_of(assessment, at)) {
       if (denial.targets.size() < kMaxTargets) denial.targets.push_back(quick_digest(target));
     }
   }

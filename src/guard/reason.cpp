@@ -1,6 +1,7 @@
 #include "guard/reason.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "audit/redact.hpp"
 #include "text/strings.hpp"
@@ -12,6 +13,21 @@ constexpr std::size_t kLongestPart = 200;
 constexpr std::size_t kLongestReason = 1000;
 
 std::string shown(std::string_view text) { return printable(shorten(redact(text), kLongestPart)); }
+
+/// Whether the caller wrote the target out, so that showing it gives nothing away.
+bool is_as_typed(const Call& call, const Effect& effect) {
+  return call.command() != nullptr && effect.port == 0 &&
+         contains(effect.span.of(*call.command()), effect.target.pattern);
+}
+
+/// An effect that a rule stops too, and whose data reaches the one that decided.
+std::optional<EffectId> stopped_origin(const Assessment& assessment) {
+  for (const EffectId id : assessment.analysis.flows.origins(assessment.effect().from)) {
+    if (id != assessment.verdict.effect && assessment.verdict.rulings[id].decision >= Decision::review)
+      return id;
+  }
+  return std::nullopt;
+}
 
 std::string not_loosened(const std::string& path, const Layers& layers) {
   const auto file = std::ranges::find(layers.files, path, &PolicyFile::path);
@@ -35,14 +51,16 @@ std::string decision_of(const Rule& rule) {
   return std::string(rule.is_default ? "default " : "").append(name_of(rule.decision));
 }
 
-std::string describe(const Assessment& assessment, EffectId id) {
+std::string describe(const Call& call, const Assessment& assessment, EffectId id) {
   const Effect& effect = assessment.analysis.effects[id];
-  if (id >= assessment.first_hidden) return std::string(name_of(effect.kind));
-  std::string text = redact(assessment.analysis.describe(effect));
+  const bool is_hidden = id >= assessment.first_hidden;
+  std::string text = is_hidden && !is_as_typed(call, effect) ? std::string(name_of(effect.kind))
+                                                             : redact(assessment.analysis.describe(effect));
   for (const std::string& more : {assessment.verdict.rulings[id].detail, effect.note}) {
-    if (!more.empty()) text += "; " + shown(more);
+    if (!is_hidden && !more.empty()) text += "; " + shown(more);
   }
-  return text;
+  const auto origin = id == assessment.verdict.effect ? stopped_origin(assessment) : std::nullopt;
+  return origin ? text + ", with data from " + describe(call, assessment, *origin) : text;
 }
 
 std::string part_of(const Call& call, const Effect& effect) {
@@ -82,7 +100,7 @@ std::string reason_for(const Call& call, const Assessment& assessment, const Lay
   if (assessment.cause == Assessment::Cause::rule) {
     const Rule& rule = *assessment.ruling().rule;
     reason += "`" + part_of(call, assessment.effect()) + "` (" +
-              describe(assessment, assessment.verdict.effect) + ").\nRule " + cite(rule);
+              describe(call, assessment, assessment.verdict.effect) + ").\nRule " + cite(rule);
     reason += rule.reason.empty() ? "." : ": " + printable(shorten(rule.reason, kLongestReason));
   } else {
     reason += "this call.";

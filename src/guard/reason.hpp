@@ -21,7 +21,7 @@ std::string cite(const Rule& rule);
 std::string decision_of(const Rule& rule);
 
 /// An effect with where it was found and what lies below it, printable and redacted.
-std::string describe(const Assessment& assessment, EffectId id);
+std::string describe(const Call& call, const Assessment& assessment, EffectId id);
 /// The text of the command that causes the effect, or else the tool's name; short, printable and redacted.
 std::string part_of(const Call& call, const Effect& effect);
 std::string note_on_broken(const PolicyFile& file);
