@@ -95,8 +95,8 @@ class AwkReader {
 
   /// Expressions between commas: joined by spaces, or put in place of a format's conversions.
   Value list(bool has_format) {
-    std::vector<Value> values{expression()};
-    while (skip(",")) values.push_back(expression());
+    std::vector<Value> values{calculation()};
+    while (skip(",")) values.push_back(calculation());
     if (has_format) return format_printf(values, process_.machine.flows());
     Value joined = values.front();
     for (std::size_t index = 1; index < values.size(); ++index) {
@@ -104,6 +104,18 @@ class AwkReader {
       process_.machine.flows().append(joined, values[index]);
     }
     return joined;
+  }
+
+  /// Operators make a value unknown. A `>` is left for the caller, since it may be a redirection.
+  Value calculation() {
+    Value value = expression();
+    while (peek().kind == AwkToken::Kind::symbol &&
+           has_word("+ - * / % ^ . ! ~ ? : == != < <= && || ++ --", peek().text)) {
+      ++at_;
+      expression();
+      value = unknown();
+    }
+    return value;
   }
 
   Value expression() {

@@ -35,6 +35,17 @@ std::string_view take_operand(Cursor& cursor) {
   return start.substr(0, start.size() - cursor.rest.size());
 }
 
+/// Operands joined by `+` and `/`, and the blanks after them.
+std::string_view take_sum(Cursor& cursor) {
+  const std::string_view start = cursor.rest;
+  do {
+    cursor.skip_any(" \t+/");
+    take_operand(cursor);
+    cursor.skip_any(" \t");
+  } while (contains("+/", cursor.peek()));
+  return start.substr(0, start.size() - cursor.rest.size());
+}
+
 class Justfile {
  public:
   std::vector<Value> code(std::string_view text, const std::vector<Value>& values) {
@@ -163,8 +174,7 @@ class Justfile {
       Cursor dependency{header.peek() == '(' ? header.take_delimited() : take_operand(header)};
       const auto name = take_name(dependency);
       std::vector<std::string> arguments;
-      while (dependency.skip_any(" \t"), !dependency.done())
-        arguments.push_back(evaluate(take_operand(dependency), parameters));
+      while (!dependency.done()) arguments.push_back(evaluate(take_sum(dependency), parameters));
       run(name, arguments);
     }
   }

@@ -65,6 +65,16 @@ constexpr auto kConstructs = [] {
 }();
 // clang-format on
 
+/// Blanks out the type in TypeScript's `const name: type =`, which would cost the variable its value.
+void blank_declared_types(std::string& source) {
+  for (Cursor cursor{source}; !cursor.done(); cursor.take(1)) {
+    if (!has_word("const let var", cursor.take_while(is_word_char)) || !cursor.skip(" ")) continue;
+    if (cursor.take_while(is_word_char).empty() || cursor.peek() != ':') continue;
+    const auto type = cursor.take_until_any("=;\n'\"`");
+    if (cursor.peek() == '=') std::fill_n(source.begin() + (type.data() - source.data()), type.size(), ' ');
+  }
+}
+
 }  // namespace
 
 Construct Node::construct() const {
@@ -118,6 +128,7 @@ SyntaxTree::SyntaxTree(const Value& code, Language language)
     : source_(replace_all(without_byte_order_mark(code.pattern), {&kHole, 1}, kHoleLetter)),
       flow_(code.flow),
       tree_(nullptr, ts_tree_delete) {
+  if (language == Language::javascript) blank_declared_types(source_);
   const std::unique_ptr<TSParser, void (*)(TSParser*)> parser(ts_parser_new(), ts_parser_delete);
   ts_parser_set_language(parser.get(),
                          language == Language::python ? tree_sitter_python() : tree_sitter_javascript());
