@@ -13,7 +13,10 @@ Examiner::Examiner(const Policy& policy, const Situation& situation)
 
 Footprint& Examiner::footprint(EffectId effect) {
   const Effect& touched = analysis_.effects[effect];
-  if (touched.selection) return tree_footprints_.try_emplace(effect, touched, membership_).first->second;
+  constexpr EffectId kMostKept = 256;
+  if (effect < kMostKept || touched.selection) {
+    return kept_footprints_.try_emplace(effect, touched, membership_).first->second;
+  }
   if (!footprint_ || current_ != effect) footprint_.emplace(touched, membership_);
   current_ = effect;
   return *footprint_;

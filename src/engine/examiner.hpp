@@ -43,8 +43,8 @@ class Examiner {
   Membership membership_;
   EffectId current_ = 0;
   std::optional<Footprint> footprint_;
-  /// Kept so that the rules and the questions about an effect share its walks and searches.
-  std::map<EffectId, Footprint> tree_footprints_;
+  /// So that rules and questions share the work on an effect. A long call keeps only those of searches.
+  std::map<EffectId, Footprint> kept_footprints_;
   std::map<std::pair<const Condition*, CommandId>, Truth> of_long_commands_;
   std::map<std::pair<const Condition*, std::string>, Truth> of_folders_;
   std::map<const Condition*, Truth> of_inputs_;

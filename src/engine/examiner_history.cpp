@@ -30,8 +30,7 @@ bool Examiner::answers(const Condition& question, EffectId effect, const Policy:
   const Effect& asked = analysis_.effects[effect];
   if (!question.asks_about(asked.kind)) return false;
   const Reading reading = Reading::in(part, question.stance, part.is_shipped());
-  const Finding finding = asked.selection ? footprint(effect).meet(question.targets, reading)
-                                          : Footprint(asked, membership_).meet(question.targets, reading);
+  const Finding finding = footprint(effect).meet(question.targets, reading);
   const bool doubt_counts =
       !reading.is_exact() && !asked.definite_only && !(finding.cut_short && part.is_shipped());
   return finding.truth >= (doubt_counts ? Truth::maybe : Truth::yes);

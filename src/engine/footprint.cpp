@@ -144,8 +144,13 @@ Footprint::Footprint(const Effect& effect, Membership& membership)
   }
   for (Subject& subject : subjects_) {
     subject.matches_unknown = subject.matches_unknown && !effect.definite_only;
-    keys_.insert(keys_.end(), subject.keys.begin(), subject.keys.end());
+    if (subjects_.size() > 1) joint_keys_.insert(joint_keys_.end(), subject.keys.begin(), subject.keys.end());
   }
+}
+
+const Keys* Footprint::keys() const {
+  if (is_tree_) return nullptr;
+  return subjects_.size() > 1 ? &joint_keys_ : &subjects_.front().keys;
 }
 
 void Footprint::add_path_subjects(Facts& facts) {

@@ -25,7 +25,7 @@ class Footprint {
   Footprint(const Effect& effect, Membership& membership);
 
   /// Null for a tree, whose paths could have any keys.
-  const Keys* keys() const { return is_tree_ ? nullptr : &keys_; }
+  const Keys* keys() const;
   /// Absolute, with its links resolved; for a selection, its root. Empty if remote or unknown.
   const std::string& on_disk() const { return subjects_.front().on_disk; }
 
@@ -46,7 +46,8 @@ class Footprint {
   bool is_tree_ = false;
   /// One, or a path as typed and as resolved.
   std::vector<Subject> subjects_;
-  Keys keys_;
+  /// Those of both subjects, if there are two.
+  Keys joint_keys_;
   std::optional<Tree> tree_;
 };
 

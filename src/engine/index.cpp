@@ -29,6 +29,22 @@ bool is_plain(std::string_view glob) { return glob.find_first_of(kNotPlain) == g
 /// What follows the last wildcard.
 std::string_view plain_end(std::string_view glob) { return glob.substr(glob.find_last_of(kNotPlain) + 1); }
 
+template <class Visit>
+void for_each_piece(std::string_view text, char separator, Visit visit) {
+  while (!text.empty()) {
+    const std::string_view piece = text.substr(0, text.find(separator));
+    if (!piece.empty()) visit(piece);
+    text.remove_prefix(std::min(piece.size() + 1, text.size()));
+  }
+}
+
+/// Whether a few keys can stand for the operands, any of which may be a pattern's second word.
+bool has_simple_operands(const Command& command) {
+  constexpr std::size_t kMostOperands = 8;
+  const auto is_simple = [](const Value& word) { return word.is_known() && !contains(word.pattern, '/'); };
+  return command.operands.size() <= kMostOperands && std::ranges::all_of(command.operands, is_simple);
+}
+
 bool is_plain_subcommand(std::string_view word) {
   return is_plain(word) && !is_option_word(word) && !word.starts_with('~');
 }
@@ -60,7 +76,7 @@ Key path_glob_key(std::string_view glob) {
 }
 
 void add_path_keys(std::string_view path, Keys& keys) {
-  for (const std::string_view segment : split_words(path, "/")) add_name_keys(segment, keys);
+  for_each_piece(path, '/', [&](std::string_view segment) { add_name_keys(segment, keys); });
 }
 
 Key host_glob_key(std::string_view glob) {
@@ -95,23 +111,18 @@ void add_pattern_keys(const CommandPattern& pattern, Keys& keys) {
 }
 
 void add_command_keys(const Command& command, Keys& keys) {
-  std::vector<std::string_view> words;
-  if (command.subcommands.empty()) {
-    // Any operand may be the pattern's second word.
-    constexpr std::size_t kMostOperands = 8;
-    const auto is_simple = [](const Value& word) { return word.is_known() && !contains(word.pattern, '/'); };
-    if (command.operands.size() <= kMostOperands && std::ranges::all_of(command.operands, is_simple)) {
-      for (const Value& operand : command.operands) words.emplace_back(operand.pattern);
-    } else {
-      words.push_back(kAnySubcommand);
-    }
-  } else {
-    words = split(command.subcommands.front(), ' ');
-  }
-  for (const std::string_view name : split(command.names, ' ')) {
+  for_each_piece(command.names, ' ', [&](std::string_view name) {
     add_name_keys(name, keys);
-    for (const std::string_view word : words) keys.push_back(key_of(key_of(kWhole, name), word));
-  }
+    const Key program = key_of(kWhole, name);
+    const auto add_word = [&](std::string_view word) { keys.push_back(key_of(program, word)); };
+    if (!command.subcommands.empty()) {
+      for_each_piece(command.subcommands.front(), ' ', add_word);
+    } else if (has_simple_operands(command)) {
+      for (const Value& operand : command.operands) add_word(operand.pattern);
+    } else {
+      add_word(kAnySubcommand);
+    }
+  });
 }
 
 Index Index::of(const std::vector<Entry>& entries, flat::Arena& arena) {

@@ -65,7 +65,9 @@ Truth place_truth(std::string_view glob, const Subject& subject, bool itself, co
 }  // namespace
 
 Subject prepared(Subject subject) {
-  subject.keys = {kAlways};
+  constexpr std::size_t kManyKeys = 32;
+  subject.keys.reserve(kManyKeys);
+  subject.keys.push_back(kAlways);
   if (subject.command != nullptr) add_command_keys(*subject.command, subject.keys);
   for (const std::string& spelling : subject.spellings) {
     subject.has_hole = subject.has_hole || contains(spelling, kHole);
@@ -78,7 +80,6 @@ Subject prepared(Subject subject) {
     }
   }
   // A long path can repeat a segment, and each repeat would try the same targets again.
-  constexpr std::size_t kManyKeys = 64;
   if (subject.keys.size() > kManyKeys) {
     std::sort(subject.keys.begin(), subject.keys.end());
     subject.keys.erase(std::unique(subject.keys.begin(), subject.keys.end()), subject.keys.end());
