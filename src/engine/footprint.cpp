@@ -94,20 +94,29 @@ class TreeSearch {
     if (!found_ && kind == FileKind::folder && at(path, Shape::path_inside) != undecided_) search_all(path);
   }
 
-  bool is_excepted_folder(const std::string& path) {
-    if (reading_.is_exact() || targets_.excepted.targets.empty()) return false;
-    return std::ranges::all_of(footprint_.subjects_, [&](const Subject& root) {
+  Leads leads_of(const Targets& targets, const Reading& reading, bool seeks_members) {
+    Leads leads;
+    for (const Subject& root : footprint_.subjects_) {
+      add_leads(targets, subject_below(root, {}, Shape::path_inside), reading, seeks_members, membership_,
+                leads);
+    }
+    return leads;
+  }
+
+  /// A walk need not enter a folder that a restriction excepts.
+  bool is_excepted_folder(const std::string& folder, const FolderEntry& entry) {
+    if (entry.kind != FileKind::folder || reading_.is_exact()) return false;
+    if (!exceptions_) exceptions_ = leads_of({targets_.excepted}, reading_.of_exceptions(), true);
+    const std::string path = folder + '/' + entry.name;
+    const auto covers = [&](const Subject& root) {
       const Subject inside = subject_below(root, path, Shape::path_inside);
       return covers_all(targets_.excepted, inside, reading_.of_exceptions(), membership_);
-    });
+    };
+    return exceptions_->may_name(path) && std::ranges::all_of(footprint_.subjects_, covers);
   }
 
   void follow_leads() {
-    Leads leads;
-    for (const Subject& root : footprint_.subjects_) {
-      const Subject inside = subject_below(root, {}, Shape::path_inside);
-      add_leads(targets_, inside, reading_, !reading_.is_exact(), membership_, leads);
-    }
+    const Leads leads = leads_of(targets_, reading_, !reading_.is_exact());
     for (const std::string& path : leads.paths) {
       if (!found_) try_lead(path, membership_.facts().kind(tree_.absolute(path)));
     }
@@ -115,9 +124,7 @@ class TreeSearch {
       if (found_) return;
       walk(start_and_names.first, [&](const std::string& folder, const FolderEntry& entry) {
         if (start_and_names.second.admits(entry.name)) try_lead(folder + '/' + entry.name, entry.kind);
-        const bool skips =
-            !found_ && entry.kind == FileKind::folder && is_excepted_folder(folder + '/' + entry.name);
-        return skips ? Tree::Step::skip_contents : next_step();
+        return !found_ && is_excepted_folder(folder, entry) ? Tree::Step::skip_contents : next_step();
       });
     }
   }
@@ -130,6 +137,7 @@ class TreeSearch {
   /// The truth of a path that decides nothing, and the answer if none does.
   Truth undecided_;
   std::optional<Finding> found_;
+  std::optional<Leads> exceptions_;
   bool selected_any_ = false;
   bool cut_short_ = false;
 };

@@ -1,6 +1,7 @@
 #include "engine/leads.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/path_glob.hpp"
 #include "text/glob.hpp"
@@ -16,7 +17,7 @@ std::string part_below(std::string_view path, std::string_view folder) {
 }
 
 void add_path(std::string_view path, std::string_view folder, Leads& leads) {
-  if (std::string below = part_below(path, folder); !below.empty()) leads.paths.push_back(std::move(below));
+  if (std::string below = part_below(path, folder); !below.empty()) leads.paths.insert(std::move(below));
 }
 
 void add_glob(std::string_view glob, const Subject& inside, Leads& leads) {
@@ -71,6 +72,11 @@ bool NameFilter::admits(std::string_view name) const {
   add_name_keys(name, scratch_);
   return std::ranges::any_of(scratch_, [&](Key key) { return std::ranges::binary_search(keys_, key); }) ||
          std::ranges::any_of(keyless_, [&](const std::string& glob) { return glob_match(glob, name); });
+}
+
+bool Leads::may_name(const std::string& path) const {
+  const auto admits = [&](const auto& walk) { return walk.second.admits(base_name(path)); };
+  return paths.contains(path) || std::ranges::any_of(walks, admits);
 }
 
 bool covers_all(const TargetList& list, const Subject& inside, const Reading& reading,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,11 +28,12 @@ class NameFilter {
 
 /// Paths are relative to the folder, as in Tree.
 struct Leads {
-  std::vector<std::string> paths;
+  std::set<std::string> paths;
   /// By the folder at which to start.
   std::map<std::string, NameFilter> walks;
 
   bool empty() const { return paths.empty() && walks.empty(); }
+  bool may_name(const std::string& path) const;
 };
 
 /// Adds the places below the folder that may be among the targets though their surroundings are not

@@ -102,6 +102,7 @@ TEST_CASE("the disk and git are asked only when they must be") {
   CHECK(cost(R"(deny delete "**/*.db"  ask delete "**/y")", "rm -r .") == "6 listings, 0 of git");
   CHECK(cost(R"(deny delete "**/*.db", unsaved except temp)", "rm -r /tmp/t") == "0 listings, 0 of git");
   CHECK(cost(R"(deny delete "**/*.db", unsaved when under `sudo`)", "rm -r .") == "0 listings, 0 of git");
+  CHECK(cost(R"(deny delete "**/*.db" except "a", "**/[bc]")", "rm -r .") == "3 listings, 0 of git");
   CHECK(cost("ask delete unsaved", "rm -r gone") == "0 listings, 0 of git");
   CHECK(cost("ask delete unsaved", "rm -r a b c d e") == "0 listings, 3 of git");
 }
