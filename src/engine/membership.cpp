@@ -172,11 +172,16 @@ Truth Membership::in_computed_set(const Target& set, const Subject& subject, con
   return found;
 }
 
-std::string Membership::absolute_glob(const Target& target, const Reading& reading) const {
+std::string Membership::absolute_glob(const Target& target, const Subject& subject,
+                                      const Reading& reading) const {
   const Situation& situation = facts_.situation();
   std::string_view folder = reading.part->folder.empty() ? situation.project : reading.part->folder;
   if (folder.empty() && !reading.is_exact()) folder = situation.call.workspace;
-  return facts_.absolute_glob(target, folder);
+  std::string glob = facts_.absolute_glob(target, folder);
+  const bool takes_all_inside = glob.ends_with("/*") && !glob.ends_with("**/*") && !target.folders_only &&
+                                !target.itself && !reading.itself;
+  if (takes_all_inside && subject.shape == Shape::path_inside) glob.resize(parent_path(glob).size());
+  return glob;
 }
 
 Truth Membership::in_path_target(const Target& target, const Subject& subject, const Reading& reading) {
@@ -184,7 +189,7 @@ Truth Membership::in_path_target(const Target& target, const Subject& subject, c
     return subject.on_disk.empty() ? Truth::maybe : truth(facts_.exists_around(target, subject.on_disk));
   }
   if (subject.remote && target.anchor == Target::Anchor::policy_folder) return Truth::no;
-  const std::string glob = absolute_glob(target, reading);
+  const std::string glob = absolute_glob(target, subject, reading);
   if (glob.empty()) return Truth::no;
   const bool itself = target.itself || reading.itself;
   const Truth found = place_truth(glob, subject, itself, reading);

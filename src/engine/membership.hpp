@@ -73,8 +73,8 @@ class Membership {
   Facts& facts() { return facts_; }
   Truth contains(const Targets& targets, const Subject& subject, const Reading& reading);
   Truth contains(const TargetList& list, const Subject& subject, const Reading& reading);
-  /// A path target as an absolute glob; empty if it has no place.
-  std::string absolute_glob(const Target& target, const Reading& reading) const;
+  /// A path target as an absolute glob; empty if it has no place. For a `path_inside`, `a/*` is `a`.
+  std::string absolute_glob(const Target& target, const Subject& subject, const Reading& reading) const;
 
   /// Calls `visit` with the targets and the reading of each `let` and `+=` of a set.
   template <class Visit>

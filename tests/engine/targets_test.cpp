@@ -93,6 +93,8 @@ constexpr TargetRow kTreeRows[] = {
     {R"(deny delete "a/data")", "rm -r a/data ¦ find a/data -name '*.tmp' -delete", "rm -r a", "a/x"},
     {R"(deny delete "**/*.db" except "**/cache")", "rm -r . ¦ rm -r a", "rm -r b ¦ rm -r .git",
      "a/b/x.db b/cache/x.db"},
+    {R"(deny delete "**/data/*")", "rm -r a ¦ rm -r a/data ¦ rm -r .", "rm -r b ¦ rmdir a/data",
+     "a/data/x b/data"},
     {R"(deny delete any except itself "a")", "rm -r a", "rmdir a", "a/x"},
     {R"(allow delete "a" except "a/keep")", "rm -r a/b ¦ find a -name y -delete",
      "rm -r a ¦ rm -r . ¦ find a -name x -delete", "a/keep/x a/b/y"},
