@@ -1,6 +1,7 @@
 #include "guard/assess.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
@@ -39,14 +40,6 @@ bool is_known(const Analysis& analysis) {
          std::ranges::all_of(analysis.commands, [](const Command& command) { return is_known(command); });
 }
 
-EffectId first_hidden(const Analysis& analysis, const Verdict& verdict) {
-  for (EffectId id = 0; id < analysis.effects.size(); ++id) {
-    if (analysis.effects[id].kind == EffectKind::read && verdict.rulings[id].decision >= Decision::ask)
-      return id + 1;
-  }
-  return static_cast<EffectId>(analysis.effects.size());
-}
-
 template <class T>
 void append(std::vector<T>& to, const std::vector<T>& more) {
   to.insert(to.end(), more.begin(), more.end());
@@ -63,6 +56,30 @@ void add_new(std::vector<Meeting>& meetings, const std::vector<Meeting>& more) {
   }
 }
 
+/// The layer of a rule that nothing may weaken; nothing for any other rule.
+std::optional<Layer> layer_if_fixed(const Rule& rule, const Policy& base) {
+  for (const Policy::Part& part : base.parts) {
+    const bool owns =
+        !std::less()(&rule, part.unit->rules.begin()) && std::less()(&rule, part.unit->rules.end());
+    if (owns && (rule.is_protected || part.layer == Layer::administrator)) return part.layer;
+  }
+  return std::nullopt;
+}
+
+/// The verdict of the administrator's rules and the protected ones alone.
+Verdict fixed_part_of(const Verdict& whole, const std::vector<Meeting>& meetings, const Policy& base) {
+  Verdict verdict{.rulings = std::vector<Ruling>(whole.rulings.size())};
+  for (const auto& [id, rule, overridden_by] : meetings) {
+    const auto layer = layer_if_fixed(*rule, base);
+    const bool applies = !rule->is_default || rule == whole.rulings[id].rule;
+    if (!layer || !applies || rule->decision <= verdict.rulings[id].decision) continue;
+    verdict.rulings[id] = {rule->decision, rule, *layer};
+    if (rule->decision > verdict.decision)
+      std::tie(verdict.decision, verdict.effect) = std::pair(rule->decision, id);
+  }
+  return verdict;
+}
+
 /// Judges one call by each stage in turn, and keeps the strictest verdict.
 class Assessor {
  public:
@@ -76,6 +93,7 @@ class Assessor {
         result_.verdict.decision == Decision::allow && layers_.trusted().setting("approve") == "on" &&
         is_covered(call_, result_.analysis, result_.verdict) && is_known(result_.analysis);
     for (std::size_t at = 1; at < layers_.stages.size(); ++at) add_stage(layers_.stages[at]);
+    apply_fixed_rules();
     result_.verdict.traces = std::move(traces_);
     conclude(skips_prompt);
     return std::move(result_);
@@ -89,7 +107,37 @@ class Assessor {
     append(traces_.marks, verdict.traces.marks);
     append(traces_.made, verdict.traces.made);
     if (!limit_) limit_ = analysis.limit;
+    hide_after_stopped_read(analysis, verdict);
     return verdict;
+  }
+
+  void hide_after_stopped_read(const Analysis& analysis, const Verdict& verdict) {
+    for (EffectId id = 0; id < analysis.effects.size() && id < result_.first_hidden; ++id) {
+      const bool is_read = analysis.effects[id].kind == EffectKind::read;
+      if (is_read && verdict.rulings[id].decision >= Decision::ask) result_.first_hidden = id + 1;
+    }
+  }
+
+  /// A declaration by the user or a project changes how a command is read, and must not hide it from
+  /// the rules that nothing may weaken. So those also see the call without such declarations.
+  void apply_fixed_rules() {
+    const auto redeclares = [](const PolicyFile& file) {
+      return file.layer != Layer::administrator && file.is_trusted() && file.declares();
+    };
+    if (std::ranges::none_of(layers_.files, redeclares)) return;
+    Policy base = layers_.trusted();
+    drop_from(base, Layer::user, 0);
+    Analysis analysis = analyse(call_, base, host_);
+    std::vector<Meeting> meetings;
+    const Verdict whole =
+        judge(layers_.trusted(), {call_, analysis, host_, history_, layers_.project}, &meetings);
+    Verdict verdict = fixed_part_of(whole, meetings, base);
+    if (!stops(verdict.decision) || verdict.decision <= result_.verdict.decision) return;
+    hide_after_stopped_read(analysis, whole);
+    result_.tightened_by = result_.not_loosened_by = "";
+    result_.analysis = std::move(analysis);
+    result_.verdict = std::move(verdict);
+    result_.meetings = std::move(meetings);
   }
 
   /// Of two equal stops the earlier stays, so that an untrusted file cannot reword what the user is asked.
@@ -115,7 +163,6 @@ class Assessor {
   void conclude(bool skips_prompt) {
     const Decision ruled = result_.verdict.decision;
     result_.analysis.limit = limit_;
-    result_.first_hidden = first_hidden(result_.analysis, result_.verdict);
     if (result_.first_hidden < result_.analysis.effects.size()) result_.verdict.traces.made.clear();
     if (ruled < Decision::ask && (limit_ || std::ranges::any_of(layers_.files, &PolicyFile::is_broken))) {
       result_.decision = Decision::ask;

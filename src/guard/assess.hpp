@@ -30,7 +30,7 @@ struct Assessment {
   std::string tightened_by, not_loosened_by;
   /// The effects from this one on follow a read that is stopped. Their targets may hold what it
   /// read, so they are never shown or stored.
-  EffectId first_hidden = 0;
+  EffectId first_hidden = ~EffectId{0};
 
   /// The effect that decided, and its ruling.
   const Effect& effect() const { return analysis.effects[verdict.effect]; }

@@ -44,8 +44,7 @@ void add_untrusted(Layers& layers, LoadRequest request, Trust trust, const Host&
   request.confined_to = repository_root(folder, host).value_or(folder);
   Layers::Stage stage{layers.all(), request.path};
   PolicyFile file{request.path, request.layer, request.nearness, trust, load(stage.policy, request, host)};
-  stage.declares = std::ranges::any_of(file.loaded.files,
-                                       [](const syntax::File& used) { return !used.declarations.empty(); });
+  stage.declares = file.declares();
   if (!file.is_broken()) layers.stages.push_back(std::move(stage));
   layers.files.push_back(std::move(file));
 }
@@ -70,6 +69,11 @@ bool sets_audit_mode(const Policy::Part& part) {
 }
 
 }  // namespace
+
+bool PolicyFile::declares() const {
+  return std::ranges::any_of(loaded.files,
+                             [](const syntax::File& file) { return !file.declarations.empty(); });
+}
 
 Layers load_layers(const std::vector<std::string>& folders, const Host& host) {
   Layers layers;

@@ -32,6 +32,8 @@ struct PolicyFile {
 
   bool is_trusted() const { return trust == Trust::implied || trust == Trust::pinned; }
   bool is_broken() const { return has_errors(loaded.diagnostics); }
+  /// Whether it says what programs or functions do.
+  bool declares() const;
 };
 
 /// To judge by one policy alone: `Layers{.stages = {{policy}}, .project = folder}`.

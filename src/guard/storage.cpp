@@ -24,14 +24,20 @@ bool write_at(int descriptor, std::string_view text, std::size_t offset) {
 
 bool cut_to(int descriptor, std::size_t size) { return ftruncate(descriptor, static_cast<off_t>(size)) == 0; }
 
+/// A link or a FIFO in the file's place is replaced.
+Descriptor open_to_change(const std::string& path) {
+  constexpr int kFlags = O_RDWR | O_CREAT | O_NOFOLLOW;
+  Descriptor file = open_file(path, kFlags);
+  if (file && lseek(file.get(), 0, SEEK_SET) == 0) return file;
+  if (file || errno == ELOOP) unlink(path.c_str());
+  make_folders(std::string(parent_path(path)));
+  return open_file(path, kFlags);
+}
+
 }  // namespace
 
-SharedFile::SharedFile(const std::string& path, Access access) {
-  const int flags = O_NOFOLLOW | (access == Access::change ? O_RDWR | O_CREAT : O_RDONLY);
-  file_ = open_file(path, flags);
-  if (!file_ && access == Access::change && errno == ENOENT && make_folders(std::string(parent_path(path)))) {
-    file_ = open_file(path, flags);
-  }
+SharedFile::SharedFile(const std::string& path, Access access)
+    : file_(access == Access::change ? open_to_change(path) : open_file(path, O_RDONLY | O_NOFOLLOW)) {
   if (file_ && access != Access::peek) flock(file_.get(), access == Access::change ? LOCK_EX : LOCK_SH);
 }
 

@@ -110,6 +110,16 @@ TEST_CASE_METHOD(Computer, "an untrusted declaration adds effects at once") {
   CHECK(contains(reason, "because of /home/dev/project/.seatbelt"));
 }
 
+TEST_CASE_METHOD(Computer, "the user's declarations hide nothing from the administrator's rules") {
+  host.add_file(kAdministratorPolicy, "deny run `frob wipe`\ndeny read \"/srv/payroll\"")
+      .add_file("/srv/payroll");
+  host.add_file(kUserPolicy, "command frob { option -q: text  operands use... }").add_file(".env");
+  CHECK(decide("frob -q wipe") == "deny");
+  CHECK(decide("frob /srv/payroll") == "deny");
+  CHECK(!contains(reason, "loosen"));
+  CHECK(decide("frob .env") == "pass");
+}
+
 TEST_CASE_METHOD(Computer, "an untrusted policy uses no file outside its repository") {
   host.add_file("~/team.seatbelt", "deny run `frob`").add_file(".seatbelt", "use \"../team.seatbelt\"");
   CHECK(decide("frob") == "ask");
