@@ -80,6 +80,9 @@ class Node {
   /// Without punctuation and comments.
   std::vector<Node> children() const;
   Node first_child() const;
+  std::uint32_t line() const { return ts_node_start_point(node_).row + 1; }
+  /// It or a node below it is a syntax error.
+  bool has_error() const { return ts_node_has_error(node_); }
 
  private:
   TSNode node_{};

@@ -1,0 +1,233 @@
+// Reads the `permissions` of Claude Code's settings: lists of `Tool` and `Tool(specifier)`.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "authoring/import/entry.hpp"
+#include "text/glob.hpp"
+#include "text/path.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+bool grants(const NativeEntry& entry) { return entry.decision == Decision::allow; }
+
+/// In a specifier only `*` is special.
+std::string star_glob(std::string_view text) { return replace_all(glob_escape(text), "\\*", "*"); }
+
+/// The words of a simple command without their quotes. Nothing if the shell would do more than split it.
+std::optional<std::vector<std::string>> simple_words(std::string_view command) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t at = 0; at < command.size(); ++at) {
+    const char c = command[at];
+    if (quote == 0 && (c == ' ' || c == '\t')) {
+      in_word = false;
+      continue;
+    }
+    if (quote != '\'' && contains(quote == 0 ? "$`|&;<>()\n" : "$`", c)) return std::nullopt;
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    const bool escapes = c == '\\' && quote != '\'' && at + 1 < command.size() &&
+                         (quote == 0 || contains("\"\\$`", command[at + 1]));
+    if (escapes) {
+      words.back() += command[++at];
+    } else if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+      quote = quote == 0 ? c : '\0';
+    } else {
+      words.back() += c;
+    }
+  }
+  return quote == 0 ? std::optional(words) : std::nullopt;
+}
+
+/// Turns the leading `NAME=value` words into conditions.
+void take_assignments(std::vector<std::string>& words, NativeEntry& entry) {
+  auto word = words.begin();
+  for (; word != words.end(); ++word) {
+    const auto equals = word->find('=');
+    const std::string name = word->substr(0, equals);
+    if (equals == word->npos || !is_identifier(name)) break;
+    entry.conditions.push_back(
+        fmt::format("env {} {}", name, policy_string(star_glob(word->substr(equals + 1)))));
+  }
+  words.erase(words.begin(), word);
+}
+
+void translate_command(std::string_view specifier, NativeEntry& entry) {
+  std::string command = replace_all(replace_all(specifier, "\\(", "("), "\\)", ")");
+  if (command.ends_with(":*")) command.replace(command.size() - 2, 1, " ");
+  std::vector<std::string> words = simple_words(command).value_or(std::vector<std::string>{});
+  take_assignments(words, entry);
+  const bool open_ended = command.ends_with('*');
+  if (words.size() > 1 && words.back() == "*") words.pop_back();
+  if (words.empty()) {
+    const auto typed = split_words(command);
+    const bool names_program = !typed.empty() && is_identifier(typed.front());
+    entry.subject = program_subject(names_program ? typed.front() : "*");
+    entry.shortfall = "it is not one simple command";
+    return;
+  }
+  entry.subject = program_subject(star_glob(words.front()));
+  std::vector<std::string> pattern;
+  for (const std::string& word : words) {
+    const auto spelled = pattern_word(star_glob(word));
+    if (!spelled) {
+      entry.shortfall = "a pattern cannot hold one of its words";
+      return;
+    }
+    pattern.push_back(*spelled);
+  }
+  entry.effects = "run";
+  entry.targets = {fmt::format("`{}{}`", join(pattern, " "), grants(entry) && open_ended ? " ..." : "")};
+  const std::string text = join(words, " ");
+  if (!grants(entry) && (text.find('*') < text.size() - 1 || words.back() == "*")) {
+    entry.shortfall = "its inner * spans any text, and here only one word";
+  }
+}
+
+/// `scope` is what a leading `/` stands for, with its own slash; empty for the project.
+void translate_path(std::string_view pattern, const std::string& scope, NativeEntry& entry) {
+  if (pattern.starts_with('!')) {
+    entry.shortfall = "it is a negated pattern";
+    return;
+  }
+  const std::string_view name = pattern.substr(0, pattern.size() - (pattern.ends_with("/**") ? 3 : 0));
+  // A bare name holds at any depth. For `name/**` that is sure only of a restriction.
+  const bool any_depth =
+      !contains(trim(name, "/"), '/') && name != "." && (name == pattern || !grants(entry));
+  std::string path(pattern);
+  if (pattern.starts_with("//")) {
+    path.erase(0, 1);
+  } else if (pattern.starts_with('/')) {
+    path.replace(0, 1, scope.empty() ? "./" : scope);
+  } else if (pattern.starts_with("**")) {
+    path.insert(0, "./");
+  } else if (any_depth && !pattern.starts_with('~')) {
+    path.insert(0, "./**/");
+  }
+  entry.targets = {policy_string(path)};
+}
+
+void translate_domain(std::string_view domain, NativeEntry& entry) {
+  if (!grants(entry)) {
+    entry.effects = "connect";
+    entry.targets = {domain == "*" ? "any" : policy_string(domain)};
+  } else if (is_glob(domain)) {
+    entry.shortfall = "a wildcard in a URL would reach beyond its host";
+  } else {
+    // `allow connect` would cover every program, and the entry grants only the one tool.
+    const std::string site = "https://" + std::string(domain);
+    entry.effects = "tool";
+    entry.targets = {policy_string("WebFetch")};
+    entry.conditions = {
+        fmt::format("input \"/url\" {}, {}", policy_string(site), policy_string(site + "/*"))};
+  }
+}
+
+void translate_tool(std::string_view tool, NativeEntry& entry) {
+  if (tool == "Bash" && grants(entry)) {
+    entry.shortfall = "it allows every command";
+    return;
+  }
+  const bool is_server = tool.starts_with("mcp__") && !contains(tool.substr(5), "__") && !tool.ends_with('*');
+  const std::string glob = star_glob(tool) + (is_server ? "__*" : "");
+  entry.effects = "tool";
+  entry.targets = {policy_string(glob)};
+  if (tool == "Edit" && !grants(entry)) {
+    for (const char* editor : {"Write", "MultiEdit", "NotebookEdit"})
+      entry.targets.push_back(policy_string(editor));
+  }
+}
+
+void translate(std::string_view text, const std::string& scope, NativeEntry& entry) {
+  const auto open = text.find('(');
+  const std::string_view tool = text.substr(0, open);
+  if (tool.empty() || (open != text.npos && !text.ends_with(')')) || contains(tool, ' ')) {
+    entry.subject.clear();
+    entry.shortfall = "it is neither Tool nor Tool(specifier)";
+    return;
+  }
+  const std::string_view specifier =
+      open == text.npos ? "" : trim(text.substr(open + 1, text.size() - open - 2));
+  entry.subject = star_glob(tool) + "*";
+  if (specifier.empty() || specifier == "*") {
+    translate_tool(tool, entry);
+  } else if (tool == "Bash") {
+    translate_command(specifier, entry);
+  } else if (tool == "Read") {
+    entry.effects = "read";
+    translate_path(specifier, scope, entry);
+  } else if (tool == "Edit" || (tool == "Write" && !grants(entry))) {
+    // Claude Code never consults Write(path), but its author meant to restrict.
+    entry.effects = grants(entry) ? "write" : "write, delete";
+    translate_path(specifier, scope, entry);
+  } else if (tool == "WebFetch" && specifier.starts_with("domain:")) {
+    translate_domain(specifier.substr(specifier.find(':') + 1), entry);
+  } else {
+    entry.shortfall = "seatbelt has no rule for this kind of specifier";
+  }
+}
+
+nlohmann::json permissions_of(const Source& source) {
+  try {
+    return nlohmann::json::parse(source.text).value("permissions", nlohmann::json::object());
+  } catch (const nlohmann::json::parse_error& error) {
+    const auto offset = static_cast<std::uint32_t>(std::min(error.byte - 1, source.text.size()));
+    const Place place = source.place_of(offset);
+    throw std::runtime_error(
+        fmt::format("{}:{}:{}: not valid JSON, which is UTF-8 with straight quotes and has no comments or "
+                    "trailing commas",
+                    printable(source.path), place.line, place.column));
+  } catch (const nlohmann::json::exception&) {
+    return nullptr;
+  }
+}
+
+std::optional<Decision> decision_of(std::string_view list) {
+  for (const Decision decision : {Decision::allow, Decision::ask, Decision::deny}) {
+    if (name_of(decision) == list) return decision;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<NativeEntry> read_claude_settings(const Source& source, const std::string& home) {
+  const std::string file = printable(source.path);
+  const nlohmann::json permissions = permissions_of(source);
+  if (!permissions.is_object()) {
+    throw std::runtime_error(file + ": expected an object whose `permissions` is an object");
+  }
+  const std::string scope = parent_path(source.path) == home + "/.claude" ? "~/.claude/" : "";
+  const auto is_string = [](const nlohmann::json& value) { return value.is_string(); };
+  std::vector<NativeEntry> entries;
+  for (const auto& [key, list] : permissions.items()) {
+    const auto decision = decision_of(key);
+    if (!decision) {
+      entries.push_back(
+          {.origin = "permissions." + key, .subject = "", .shortfall = "it is not a list of rules"});
+      continue;
+    }
+    if (!list.is_array() || !std::all_of(list.begin(), list.end(), is_string)) {
+      throw std::runtime_error(fmt::format("{}: `permissions.{}` must be a list of strings", file, key));
+    }
+    for (const nlohmann::json& item : list) {
+      const std::string_view text = trim(item.get_ref<const std::string&>());
+      entries.push_back({.origin = fmt::format("{} {}", key, text), .decision = *decision});
+      translate(text, scope, entries.back());
+    }
+  }
+  return entries;
+}
+
+}  // namespace seatbelt

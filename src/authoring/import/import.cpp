@@ -1,0 +1,116 @@
+#include "authoring/import/import.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "authoring/import/entry.hpp"
+#include "builtin/builtin.hpp"
+#include "engine/load.hpp"
+#include "host/memory_host.hpp"
+#include "text/glob.hpp"
+#include "text/path.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr std::size_t kMaxOriginBytes = 160;
+
+std::string rule_text(const NativeEntry& entry) {
+  // A plain `allow` would also lift built-in questions, which the source knows nothing of.
+  const std::string_view decision =
+      entry.decision == Decision::allow ? "default allow" : name_of(entry.decision);
+  std::string text = fmt::format("{} {}{}{}\n", decision, entry.effects,
+                                 entry.targets.size() > 1 ? "\n  " : " ", join(entry.targets, ",\n  "));
+  for (const std::string& condition : entry.conditions) text += fmt::format("  when {}\n", condition);
+  if (!entry.reason.empty()) text += fmt::format("  because {}\n", policy_string(entry.reason));
+  return text;
+}
+
+void leave_out(NativeEntry& entry, std::string why) {
+  entry.targets.clear();
+  entry.shortfall = std::move(why);
+}
+
+void leave_out_if_invalid(NativeEntry& entry) {
+  if (entry.targets.empty()) return;
+  Policy policy = builtin_policy();
+  const LoadRequest request{.path = MemoryHost::absolute(".seatbelt"), .text = rule_text(entry)};
+  for (const Diagnostic& diagnostic : load(policy, request, MemoryHost()).diagnostics) {
+    if (diagnostic.severity == Severity::error) leave_out(entry, diagnostic.message);
+  }
+}
+
+/// A restriction that fell short may have been what narrowed a grant, so such grants go too.
+void leave_out_widened_grants(std::vector<NativeEntry>& entries) {
+  std::set<std::string> subjects;
+  for (const NativeEntry& entry : entries) {
+    if (entry.decision != Decision::allow && !entry.shortfall.empty() && !entry.subject.empty()) {
+      subjects.insert(entry.subject);
+    }
+  }
+  for (NativeEntry& entry : entries) {
+    if (entry.decision != Decision::allow || entry.targets.empty()) continue;
+    const auto overlaps = [&](const std::string& subject) {
+      return glob_match(subject, entry.subject) || glob_match(entry.subject, subject);
+    };
+    if (std::any_of(subjects.begin(), subjects.end(), overlaps)) {
+      leave_out(entry, "a restriction that may narrow it was not carried over exactly");
+    }
+  }
+}
+
+/// One rule for the entries that differ only in their targets, the strictest rules first.
+std::vector<NativeEntry> merged(const std::vector<NativeEntry>& entries) {
+  using Shape = std::tuple<Decision, std::string, std::vector<std::string>, std::string>;
+  std::map<Shape, std::size_t> places;
+  std::set<std::pair<std::size_t, std::string>> seen;
+  std::vector<NativeEntry> rules;
+  for (const NativeEntry& entry : entries) {
+    for (const std::string& target : entry.targets) {
+      const auto [place, is_new] =
+          places.try_emplace({entry.decision, entry.effects, entry.conditions, entry.reason}, rules.size());
+      if (is_new) rules.emplace_back(entry).targets.clear();
+      if (seen.emplace(place->second, target).second) rules[place->second].targets.push_back(target);
+    }
+  }
+  std::stable_sort(rules.begin(), rules.end(),
+                   [](const NativeEntry& a, const NativeEntry& b) { return a.decision > b.decision; });
+  return rules;
+}
+
+}  // namespace
+
+ImportedPolicy import_policy(const std::vector<Source>& sources, const std::string& home) {
+  std::vector<NativeEntry> entries;
+  std::vector<std::string> names;
+  for (const Source& source : sources) {
+    names.push_back(printable(base_name(source.path)));
+    const bool is_codex = source.path.ends_with(".rules");
+    for (NativeEntry& entry : is_codex ? read_codex_rules(source) : read_claude_settings(source, home)) {
+      entry.origin = fmt::format("{}: {}", names.back(), printable(shorten(entry.origin, kMaxOriginBytes)));
+      leave_out_if_invalid(entry);
+      entries.push_back(std::move(entry));
+    }
+  }
+  leave_out_widened_grants(entries);
+
+  ImportedPolicy imported{.text = fmt::format("# Imported from {}.\n", join(names, ", "))};
+  for (const NativeEntry& rule : merged(entries)) imported.text += "\n" + rule_text(rule);
+  for (const NativeEntry& entry : entries) {
+    if (entry.shortfall.empty()) continue;
+    if (imported.notes.empty()) imported.text += "\n";
+    const std::string_view outcome = entry.targets.empty() ? "Left out" : "Narrower";
+    imported.notes.push_back(fmt::format("{}: {}: {}", outcome, entry.origin, entry.shortfall));
+    imported.text += fmt::format("# {}\n", imported.notes.back());
+  }
+  return imported;
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,21 @@
+// The first policy of a project, put together from the files in policies/starters.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "host/host.hpp"
+
+namespace seatbelt {
+
+/// The texts of policies/starters, in the order of their names. The build defines this.
+///
+/// Each opens with `# suits: GLOB...` and is used if a path of the project fits one of the globs, whose
+/// last segment alone may have wildcards. The first glob that fits replaces the first of the list in its
+/// text.
+std::span<const std::string_view> starters();
+
+std::string starter_policy(const std::string& project, const Host& host);
+
+}  // namespace seatbelt
