@@ -15,6 +15,23 @@ std::string indented(std::string_view text, std::string_view margin) {
   return lines;
 }
 
+std::string indented_source(std::string_view text, std::string_view margin) {
+  return indented(replace_all(replace_all(text, "\r\n", "\n"), "\t", "  "), margin);
+}
+
+std::string wrapped(std::string_view text) {
+  constexpr std::size_t kWidth = 80;
+  std::string lines(text);
+  for (std::size_t start = 0; start + kWidth < lines.size();) {
+    const std::size_t line_break = lines.find('\n', start);
+    const std::size_t end = line_break <= start + kWidth ? line_break : lines.rfind(' ', start + kWidth);
+    if (end == lines.npos || end < start) break;
+    lines[end] = '\n';
+    start = end + 1;
+  }
+  return lines;
+}
+
 std::string columns(const std::vector<std::vector<std::string>>& rows, std::string_view margin) {
   constexpr std::size_t kGap = 2;
   std::vector<std::size_t> widths;

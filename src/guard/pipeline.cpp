@@ -1,7 +1,9 @@
 #include "guard/pipeline.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -248,6 +250,9 @@ class Gate {
 
 Answer answer_event(const Payload& payload, const Host& host, const Timing& timing) {
   if (payload.event == Event::other) return {};
+  if (std::max(payload.call.folder.size(), payload.call.workspace.size()) >= PATH_MAX) {
+    throw std::runtime_error("the name of its folder is longer than any path can be");
+  }
   Conversation conversation(conversation_folder(payload.call, host), host);
   if (payload.event == Event::after_tool) {
     after_tool(payload, conversation, host);

@@ -84,6 +84,10 @@ TEST_CASE_METHOD(Terminal, "rules lists and shows the rules in force") {
         "# ~/project/.seatbelt:1 (project, not trusted)\ndeny no-frob: run `frob` because \"Use "
         "`twiddle`.\"\n");
   CHECK(json::parse(out({"rules", "--json", ".seatbelt:2"}))["rules"].size() == 1);
+  write(".seatbelt",
+        "\xEF\xBB\xBF"
+        "deny saved:\r\n\trun `a`\r\n");
+  CHECK(out({"rules", "saved"}).ends_with("\ndeny saved:\n  run `a`\n"));
   write(".seatbelt", "deny reed any");
   CHECK(run({"rules"}).status == 1);
 }

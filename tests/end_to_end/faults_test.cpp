@@ -39,6 +39,8 @@ TEST_CASE_METHOD(Faulty, "a payload that cannot be read is refused") {
   }
   check_refusal(run({"hook"}, std::string(kMaxPayloadBytes + 1, ' ')), "limit of 16 MB");
   check_refusal(shell("exec \"$SEATBELT\" hook <&-"), "standard input");
+  folder = "/" + replace_all(std::string(100'000, 'a'), "a", "a/");
+  check_refusal(run({"hook"}, payload("ls")), "longer than any path");
 }
 
 TEST_CASE_METHOD(Faulty, "an input that never ends meets the deadline") {

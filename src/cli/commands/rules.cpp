@@ -39,7 +39,7 @@ std::string as_source(const Rules& rules) {
   texts.reserve(rules.size());
   for (const RuleInForce& entry : rules) {
     texts.push_back("# " + place_of(*entry.rule) + " (" + standing_of(entry) + ")\n" +
-                    indented(entry.rule->source, ""));
+                    indented_source(entry.rule->source, ""));
   }
   return join(texts, "\n");
 }

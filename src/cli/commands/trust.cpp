@@ -57,7 +57,7 @@ std::string summary_of(const std::string& path, const std::vector<Loosening>& fo
     const std::string place = printable(loosening.source->path) + ":" +
                               std::to_string(loosening.source->line_of(loosening.span.begin));
     text += "  " + place + ": " + std::string(loosening.how) + "\n" +
-            indented(loosening.span.of(loosening.source->text), "      ");
+            indented_source(loosening.span.of(loosening.source->text), "      ");
   }
   return printable(path) +
          (text.empty() ? " only tightens, so trust changes no verdict.\n" : " can loosen these:\n" + text);
