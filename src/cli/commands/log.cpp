@@ -104,13 +104,13 @@ int run(const Arguments& arguments) {
   if (fitting > shown && !follows && !arguments.has("--limit")) {
     print_error(fmt::format("The latest {} of {}. `--limit 0` shows all.\n", shown, fitting));
   }
-  while (follows) {
+  if (!follows) return 0;
+  for (;;) {
     std::this_thread::sleep_for(kPause);
     reader.read_new([&](const LogEntry& entry, std::string_view line) {
       if (!entry.is_approval) show(line);
     });
   }
-  return 0;
 }
 
 }  // namespace
