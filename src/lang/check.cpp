@@ -6,9 +6,13 @@
 #include <set>
 #include <string>
 
+#include "effect/call.hpp"
+#include "effect/limits.hpp"
 #include "lang/codes.hpp"
+#include "lang/literals.hpp"
 #include "lang/settings.hpp"
 #include "lang/walk.hpp"
+#include "text/glob.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -16,6 +20,9 @@ namespace {
 
 using syntax::Token;
 using syntax::Type;
+
+/// Each suggestion compares a name with all the others, so only the first findings get one.
+constexpr std::size_t kMaxSuggestions = 100;
 
 std::string name_of(Type type) { return std::string(syntax::kTypeNames[static_cast<std::size_t>(type)]); }
 
@@ -35,6 +42,7 @@ class Checker {
     each(&syntax::File::sets, &Checker::check_cycle);
     each(&syntax::File::rules, &Checker::define_rule);
     each(&syntax::File::rules, &Checker::check_rule);
+    each(&syntax::File::tests, &Checker::check_test);
     for (const syntax::File& file : files_) check_settings(file, diagnostics_);
   }
 
@@ -43,6 +51,8 @@ class Checker {
     Type type = Type::paths;
     std::vector<std::string_view> members;
     enum class Visit : std::uint8_t { not_yet, open, done } visit = Visit::not_yet;
+    /// The length of the longest chain of sets below it.
+    std::size_t height = 0;
   };
 
   template <class Item>
@@ -66,8 +76,9 @@ class Checker {
       if (std::ranges::any_of(file.broken, mentions)) return;
     }
     std::vector<std::string_view> names;
-    names.reserve(known.size());
-    for (const auto& entry : known) names.push_back(entry.first);
+    if (diagnostics_.size() < kMaxSuggestions) {
+      for (const auto& entry : known) names.push_back(entry.first);
+    }
     suggest(complain(code, name.span, std::string("no ").append(what).append(" is named ") + cited(name.text),
                      std::move(help)),
             names);
@@ -97,22 +108,27 @@ class Checker {
   }
 
   void check_cycle(const syntax::Set& set) {
-    if (const auto problem = descend(set.name.text, 0)) {
-      complain(Code::set_cycle, set.name.span, "the set " + cited(set.name.text) + std::string(*problem));
-    }
+    const auto problem = descend(set.name.text, 0);
+    if (!problem) return;
+    complain(*problem, set.name.span,
+             "the set " + cited(set.name.text) + (problem == Code::set_cycle ? " leads to a set that contains itself" : " is made of too long a chain of sets"));
   }
 
-  std::optional<std::string_view> descend(std::string_view name, std::size_t depth) {
-    constexpr std::size_t kMaxDepth = 100;
+  /// Each cycle, and each chain that is too long, is found once.
+  std::optional<Code> descend(std::string_view name, std::size_t depth) {
     const auto found = sets_.find(name);
-    if (found == sets_.end() || found->second.visit == KnownSet::Visit::done) return std::nullopt;
+    if (found == sets_.end()) return std::nullopt;
     KnownSet& set = found->second;
-    if (set.visit == KnownSet::Visit::open) return " leads to a set that contains itself";
-    if (depth > kMaxDepth) return " is made of sets more than 100 deep";
+    if (set.visit == KnownSet::Visit::open) return Code::set_cycle;
+    if (depth + set.height > kMaxNesting) return Code::nested_too_deep;
+    if (set.visit == KnownSet::Visit::done) return std::nullopt;
     set.visit = KnownSet::Visit::open;
-    std::optional<std::string_view> problem;
-    for (auto member = set.members.begin(); !problem && member != set.members.end(); ++member)
-      problem = descend(*member, depth + 1);
+    std::optional<Code> problem;
+    for (const std::string_view member : set.members) {
+      problem = descend(member, depth + 1);
+      if (problem) break;
+      if (sets_.contains(member)) set.height = std::max(set.height, sets_[member].height + 1);
+    }
     set.visit = KnownSet::Visit::done;
     return problem;
   }
@@ -148,6 +164,9 @@ class Checker {
                  "expected " + name_of(type) + ", but " + cited(token.text) + " is a set of " +
                      name_of(set->second.type));
       }
+    } else if (auto found = token.kind == Token::Kind::word ? std::nullopt : check_literal(token, type)) {
+      found->source = file_->source;
+      diagnostics_.push_back(std::move(*found));
     }
   }
 
@@ -175,12 +194,34 @@ class Checker {
   void check_fact(const syntax::Condition& fact) {
     if (!fact.effects.empty()) return check_scope(fact.effects, fact.targets);
     check_targets(fact.targets, syntax::type_of(fact));
-    if (fact.kind == syntax::Condition::Kind::input && !fact.key.text.empty() &&
-        !fact.key.text.starts_with('/')) {
-      complain(Code::bad_value, fact.key.span, "a JSON pointer starts with `/`",
-               R"(as in `input "/repo" "acme/*"`)");
+    if (fact.kind == syntax::Condition::Kind::input) check_pointer(fact.key);
+    if (fact.kind != syntax::Condition::Kind::agent) return;
+    syntax::for_each_target(fact.targets, [&](const syntax::Target& target) {
+      if (target.token.kind == Token::Kind::string && !is_glob(target.token.text)) check_agent(target.token);
+    });
+  }
+
+  void check_pointer(const Token& pointer) {
+    if (pointer.text.empty() || pointer.text.starts_with('/')) return;
+    complain(Code::bad_value, pointer.span, "a JSON pointer starts with `/`", R"(as in `input "/repo" "acme/*"`)").fix =
+        retyped(pointer, '/' + pointer.text);
+  }
+
+  void check_agent(const Token& agent) {
+    if (std::ranges::count(kAgentNames, agent.text) > 0) return;
+    complain(Code::bad_value, agent.span, "no agent is named " + cited(agent.text), "the agents are " + join(kAgentNames, ", "));
+  }
+
+  void check_examples(const std::vector<syntax::Example>& examples) {
+    for (const syntax::Example& example : examples) {
+      for (const auto& [keyword, values] : example.context) {
+        if (keyword.text == "agent") check_agent(values.front());
+        if (keyword.text == "input") check_pointer(values.front());
+      }
     }
   }
+
+  void check_test(const syntax::Test& test) { check_examples(test.examples); }
 
   std::map<std::string_view, Surroundings::Rule>& rules() {
     if (!rules_) {
@@ -204,6 +245,8 @@ class Checker {
   void check_rule(const syntax::Rule& rule) {
     check_scope(rule.effects, rule.targets);
     syntax::for_each_fact(rule.conditions, [&](const syntax::Condition& fact) { check_fact(fact); });
+    check_examples(rule.matches);
+    check_examples(rule.ignores);
     if (rule.is_protected && !surroundings_.builtin) {
       complain(Code::protected_rule, rule.span, "only built-in rules can be `protected`",
                "nothing overrides the rules in the administrator's policy");
@@ -213,6 +256,8 @@ class Checker {
       if (other == rules().end()) {
         complain_unknown(Code::unknown_rule, name, "rule", rules(),
                          "`seatbelt rules` lists the rules in force");
+      } else if (rule.name && rule.name->text == name.text) {
+        complain(Code::unknown_rule, name.span, "a rule cannot override itself", "to leave a case out, use `except` or `unless`");
       } else if (other->second.is_protected) {
         complain(Code::protected_rule, name.span, "the rule " + cited(name.text) + " cannot be overridden",
                  "it is the administrator's, or protects the root, the home folder or seatbelt itself");

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "authoring/examples.hpp"
+
+namespace seatbelt {
+
+/// The results as JUnit XML, with one suite for each file.
+std::string junit_report(const std::vector<ExampleResult>& results);
+
+}  // namespace seatbelt

@@ -1,0 +1,54 @@
+// The policies that `lint` and `test` work on. They are loaded on top of the built-in policy alone,
+// without the user's or the administrator's, so that every machine gives the same answer.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/policy.hpp"
+#include "host/memory_host.hpp"
+#include "lang/diagnostic.hpp"
+#include "lang/syntax.hpp"
+
+namespace seatbelt {
+
+/// Files that are compiled together, placed in the project of a MemoryHost.
+struct Subject {
+  /// Without the items that have errors.
+  std::vector<syntax::File> files;
+  /// The errors of loading.
+  Diagnostics diagnostics;
+  /// Its last part is these files, unless `is_compiled` is false.
+  Policy policy;
+  bool is_compiled = false;
+  /// These are sources of the built-in policy or of a pack.
+  bool is_shipped = false;
+  /// Where its examples run.
+  std::string folder{MemoryHost::kProject};
+
+  /// Calls `visit(file, written, compiled)` with each rule.
+  template <class Visit>
+  void for_each_rule(const Visit& visit) const {
+    if (!is_compiled) return;
+    const Rule* compiled = policy.parts.back().unit->rules.begin();
+    for (const syntax::File& file : files) {
+      for (const syntax::Rule& written : file.rules) visit(file, written, *compiled++);
+    }
+  }
+};
+
+/// The files named, and the `.seatbelt` files below the folders named; with no paths, those of the
+/// repository. Throws std::runtime_error if a path is missing or nothing is found.
+std::vector<std::string> find_policy_files(const std::vector<std::string>& paths);
+
+/// A `.seatbelt` sees those above it in its repository, and a file that another one uses is loaded
+/// as a part of that one.
+std::vector<Subject> load_subjects(const std::vector<std::string>& files);
+Subject subject_of(std::string path, std::string text);
+
+/// The path as reports show it: relative to the working folder if it lies below that.
+std::string shown_path(const std::string& path);
+/// As `render`, with that path.
+std::string render_here(const Diagnostic& diagnostic);
+
+}  // namespace seatbelt
