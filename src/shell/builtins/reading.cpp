@@ -129,7 +129,10 @@ Exits run_read(Interpreter& shell, const BuiltinCall& call) {
   Line line = next_line(rest, whole);
   charge(shell, line.consumed / 64);
   const bool is_last = line.consumed == rest.size();
-  const bool is_unsure = is_last && contains(line.text.empty() ? input.contents().pattern : line.text, kHole);
+  // A file that the call left empty may since have been filled by a program that is not declared.
+  const bool may_be_filled = input.contents().pattern.empty() && input.contents().flow != Flow::none;
+  const bool is_unsure =
+      may_be_filled || (is_last && contains(line.text.empty() ? input.contents().pattern : line.text, kHole));
   if (is_unsure && line.text.empty()) line = {{kHole}, {false}};
   if (!is_unsure && line.consumed > 0) {
     input.consume(shell, line.consumed);

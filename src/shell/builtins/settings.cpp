@@ -166,7 +166,7 @@ Exits run_trap(Interpreter& shell, const BuiltinCall& call) {
   for (const Argument& signal : options.operands.subspan(resets ? 0 : 1)) {
     const std::string name = signal_name(signal.value);
     // Any trap but that of the exit may have fired before it is replaced.
-    if (name != "EXIT") run_traps(shell, name);
+    if (name != "EXIT") shell.state = run_traps(shell, name);
     const Binding old = choose(shell, kTraps);
     auto traps = old.elements ? std::make_shared<Elements>(*old.elements) : std::make_shared<Elements>();
     charge(shell, traps->size());

@@ -6,6 +6,7 @@
 #include "shell/words/arithmetic.hpp"
 #include "shell/words/expand.hpp"
 #include "shell/words/patterns.hpp"
+#include "text/path.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt::bash {
@@ -13,6 +14,7 @@ namespace {
 
 constexpr std::string_view kUnary =
     "-a -b -c -d -e -f -g -h -k -n -o -p -r -s -t -u -v -w -x -z -G -L -N -O -R -S";
+constexpr std::string_view kFileTests = "-e -f -d";
 constexpr std::string_view kNumeric = "-eq -ne -lt -le -gt -ge";
 constexpr std::string_view kOtherBinary = "= == != =~ < > -nt -ot -ef";
 
@@ -26,6 +28,32 @@ Truth is_filled(const Value& value) {
   return value.pattern.empty() ? Truth::no : Truth::maybe;
 }
 
+/// Whether the call may have deleted the path so far.
+bool may_be_deleted(Interpreter& shell, const std::string& path) {
+  const std::vector<Effect>& effects = shell.machine.analysis().effects;
+  charge(shell, effects.size() / 256);
+  return std::any_of(effects.begin(), effects.end(), [&](const Effect& effect) {
+    const bool is_plain = effect.target.is_known() && effect.resolved.empty();
+    return effect.kind == EffectKind::remove && (!is_plain || is_within(path, effect.target.pattern));
+  });
+}
+
+/// Any program may create a file, so only one that is there can settle `-e`, `-f` or `-d`. A later
+/// round of a loop may find it gone.
+Truth file_test(Interpreter& shell, std::string_view operation, const Value& name) {
+  if (!is_one_of(kFileTests, operation) || !name.is_known() || !shell.process->loops.empty() ||
+      is_hurried(shell)) {
+    return Truth::maybe;
+  }
+  const Scope scope = current_scope(shell, false);
+  const std::string path = shell.machine.locate(name, scope).pattern;
+  if (scope.remote || contains(path, kHole) || contains(name.pattern, "..")) return Truth::maybe;
+  const FileKind kind = shell.machine.host().kind(path);
+  const bool fits =
+      kind == FileKind::file ? operation != "-d" : kind == FileKind::folder && operation != "-f";
+  return fits && !may_be_deleted(shell, path) ? Truth::yes : Truth::maybe;
+}
+
 Truth unary(Interpreter& shell, std::string_view operation, const Value& operand) {
   if (operation == "-n") return is_filled(operand);
   if (operation == "-z") return negate(is_filled(operand));
@@ -34,7 +62,7 @@ Truth unary(Interpreter& shell, std::string_view operation, const Value& operand
     const std::optional<Value> value = value_of(shell, *variable);
     return value && !value->is_known() ? Truth::maybe : truth(value.has_value());
   }
-  return operand.pattern.empty() ? Truth::no : Truth::maybe;
+  return operand.pattern.empty() ? Truth::no : file_test(shell, operation, operand);
 }
 
 Truth compare(std::string_view operation, std::optional<long long> left, std::optional<long long> right) {
@@ -174,7 +202,8 @@ Truth matches(Interpreter& shell, const Word& pattern, const Value& subject) {
 Exits finish_test(const Interpreter& shell, Truth result, std::span<const Word> words) {
   if (shell.distrusts_tests) return finish(shell, Truth::maybe);
   const auto is_literal = [](const Word& word) {
-    return std::all_of(word.parts.begin(), word.parts.end(),
+    return !is_one_of(kFileTests, word.bare()) &&
+           std::all_of(word.parts.begin(), word.parts.end(),
                        [](const Part& part) { return part.kind == Part::Kind::text; });
   };
   return std::all_of(words.begin(), words.end(), is_literal) ? finish_supposing(shell, result)

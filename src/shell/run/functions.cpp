@@ -90,7 +90,14 @@ Exits define_function(Interpreter& shell, const Statement& statement) {
   Binding binding = function_binding(shell, statement);
   binding.attributes = shell.state.at(slot)->back().attributes;
   binding.attributes.exported = binding.attributes.exported || is_surely_on(shell, kAllExport);
+  const Function function = shell.functions[binding.number - 1];
   if (!binding.attributes.read_only) shell.state.set(slot, std::move(binding));
+  // The shell calls this one by itself, for any command that it cannot find.
+  if (statement.defines.starts_with("command_not_found_handle")) {
+    const Words words{{{Value::unknown()}, {Value::unknown()}}, true};
+    shell.state =
+        shell.joiner.join(in_subshell(shell, [&] { return call_function(shell, function, words); }));
+  }
   return finish(shell);
 }
 
@@ -111,7 +118,8 @@ Exits call_function(Interpreter& shell, const Function& function, const Words& w
   if (recursion == deepest) {
     const Frame& first = *std::find_if(shell.frames.begin(), shell.frames.end(), is_same);
     // A function that walks a tree also forks, but with other arguments and only under a condition.
-    if (shell.forks > first.forks && (words.arguments.size() == 1 || shell.state.doubts == first.doubts)) {
+    const bool is_unconditional = shell.state.doubts == first.doubts && shell.chained == first.chained;
+    if (shell.forks > first.forks && (words.arguments.size() == 1 || is_unconditional)) {
       shell.machine.record(EffectKind::eval, {"fork-bomb"}, current_scope(shell));
       return finish(shell, Truth::maybe);
     }
@@ -124,7 +132,7 @@ Exits call_function(Interpreter& shell, const Function& function, const Words& w
   const auto outer_parameters = shell.state.slots.at(kParameters);
   const std::uint32_t doubts = shell.state.doubts;
   set_parameters(shell, values_of(std::span(words.arguments).subspan(1)), words.open);
-  shell.frames.push_back({function.body, shell.forks, doubts});
+  shell.frames.push_back({function.body, shell.forks, shell.chained, doubts});
   Exits exits = until_return(shell, [&] { return run_body(shell, *function.body); });
   for (State* state : {&exits.success, &exits.failure}) {
     restore_locals(shell, *state);

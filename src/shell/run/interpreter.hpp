@@ -63,6 +63,7 @@ struct Frame {
   const Statement* body = nullptr;
   /// Those of the shell when it was called.
   unsigned forks = 0;
+  unsigned chained = 0;
   std::uint32_t doubts = 0;
   /// What its local variables hide.
   std::unordered_map<SlotId, Alternatives> hidden;
@@ -168,6 +169,8 @@ struct Interpreter {
   std::optional<Truth> substitution_status;
   /// How many enclosing commands test the status, which turns `set -e` off.
   unsigned tested = 0;
+  /// How many enclosing commands follow `&&` or `||`.
+  unsigned chained = 0;
   /// How many enclosing commands are pipelines or in the background.
   unsigned forks = 0;
   unsigned arithmetic_depth = 0;

@@ -45,23 +45,30 @@ class LoopRunner {
     shell_.state = shell_.joiner.join(shell_.joiner.join(exits), loop_.continues.take(shell_.joiner));
   }
 
-  /// Follows any number of rounds, and leaves the state that covers the start of each.
-  void summarise(const std::function<void()>& round) {
-    State head = shell_.state;
+  /// After a round that started in `head`, follows any number more. Leaves the state that covers the
+  /// start of each.
+  void summarise_after(State head, const std::function<void()>& round) {
     ++head.doubts;
-    for (unsigned count = 0; count < kMostSummaryRounds && head.is_reached(); ++count) {
-      shell_.state = head;
-      round();
-      if (shell_.state.reach < head.reach) break;
+    for (unsigned count = 0; count < kMostSummaryRounds && shell_.state.reach == head.reach; ++count) {
       if (shell_.state.output != head.output) {
         shell_.state.output =
             shell_.transcript.write(shell_.state.output, Transcript::kEveryCapture, Value::unknown());
       }
-      // A script on disk that has taken long gets its values blurred from the first round.
-      const unsigned skipped = shell_.origin.definite_only && is_hurried(shell_) ? kMostSummaryRounds : 0;
-      if (!shell_.joiner.absorb(head, shell_.state, count + skipped)) break;
+      // In a hurry, values are blurred from the first round.
+      if (!shell_.joiner.absorb(head, shell_.state, is_hurried(shell_) ? kMostSummaryRounds : count)) break;
+      shell_.state = head;
+      round();
     }
     shell_.state = std::move(head);
+  }
+
+  /// Follows the body any number of times, or none, for an item.
+  void summarise_item(const Value& item) {
+    if (!shell_.state.is_reached()) return;
+    State head = shell_.state;
+    ++shell_.state.doubts;
+    run_item(item);
+    summarise_after(std::move(head), [&] { run_item(item); });
   }
 
   Exits test() {
@@ -106,9 +113,10 @@ class LoopRunner {
                                   : shell_.jumps == jumps ? kCountedRounds
                                                           : kCountedRoundsWithExit;
       const std::size_t most = shell_.lines_read == lines ? counted : kMaxExpansion;
-      if (!is_certain || count >= most || !differs(head, shell_.state)) break;
+      if (!is_certain || count >= most || !differs(head, shell_.state)) {
+        return summarise_after(head, [&] { run_tested_round(); });
+      }
     }
-    summarise([&] { run_tested_round(); });
   }
 
   void run_item(const Value& item) {
@@ -131,15 +139,13 @@ class LoopRunner {
                              : is_number && ++numbers > kCountedRounds) {
         skipped.push_back(Binding::text(word.value));
       } else if (asks_user || (words.open && !word.value.is_known())) {
-        summarise([&] { run_item(word.value); });
+        summarise_item(word.value);
       } else {
         run_item(word.value);
       }
     }
-    if (!skipped.empty()) {
-      const Value item = skipped.size() == 1 ? skipped[0].value : blur(skipped, shell_.flows).value;
-      summarise([&] { run_item(item); });
-    }
+    if (!skipped.empty())
+      summarise_item(skipped.size() == 1 ? skipped[0].value : blur(skipped, shell_.flows).value);
     loop_.breaks.add(shell_.state, shell_.joiner);
   }
 

@@ -24,7 +24,7 @@ void run_final_traps(Interpreter& shell) {
   const Exits trapped = shell.process->trapped_exits.take(shell.joiner);
   shell.state = shell.joiner.join(trapped);
   if (!shell.state.is_reached()) return;
-  run_traps(shell);
+  shell.state = run_traps(shell);
   shell.state.slots = {};
   leave_process(shell, finish(shell, status_of(trapped)));
   leave_process(shell, shell.process->trapped_exits.take(shell.joiner));
@@ -49,30 +49,32 @@ Exits run_own_code(Interpreter& shell, const Value& code) {
   return run_code(shell, code, {.definite_only = shell.origin.definite_only, .script = shell.origin.script});
 }
 
-void run_traps(Interpreter& shell, std::string_view signal) {
+State run_traps(Interpreter& shell, std::string_view signal) {
   const auto traps = shell.state.slots.at(kTraps);
-  if (!traps) return;
+  if (!traps || !shell.state.is_reached()) return shell.state;
   const State before = shell.state;
+  const auto is_exit = [](const auto& trap) { return trap.first.name == "EXIT"; };
+  const auto has_exit = [&](const Binding& table) {
+    return table.elements && std::any_of(table.elements->begin(), table.elements->end(), is_exit);
+  };
+  const bool is_sure = signal.empty() && std::all_of(traps->begin(), traps->end(), has_exit);
+  State all = is_sure ? State{} : before;
   for (const Binding& table : *traps) {
-    if (table.kind != Binding::Kind::array) continue;
-    for (const auto& [key, code] : *table.elements) {
-      if (!signal.empty() && key.name != signal && !table.open) continue;
-      const Transcript::Mark output = shell.state.output;
-      shell.state = before;
-      shell.state.output = output;
+    if (!table.elements) continue;
+    for (const auto& trap : *table.elements) {
+      if (!signal.empty() && trap.first.name != signal && !table.open) continue;
       shell.state.slots.set(kTraps, nullptr);
       shell.state.status = Truth::maybe;
-      if (key.name != "EXIT" || traps->size() > 1) ++shell.state.doubts;
-      const bool is_sure = shell.state.doubts == before.doubts;
-      const State after = shell.joiner.join(run_own_code(shell, code));
-      shell.state.output = !after.is_reached() ? output
-                           : is_sure           ? after.output
-                                               : shell.transcript.join(output, after.output);
+      if (!is_sure || !is_exit(trap)) ++shell.state.doubts;
+      State after = shell.joiner.join(run_own_code(shell, trap.second));
+      after.slots.set(kTraps, traps);
+      after.status = before.status;
+      after.doubts = before.doubts;
+      all = shell.joiner.join(all, after);
+      shell.state = before;
     }
   }
-  const Transcript::Mark output = shell.state.output;
-  shell.state = before;
-  shell.state.output = output;
+  return all;
 }
 
 Exits in_process(Interpreter& shell, const std::function<Exits()>& body) {
@@ -99,7 +101,7 @@ Exits in_process(Interpreter& shell, const std::function<Exits()>& body) {
 
 Exits in_subshell(Interpreter& shell, const std::function<Exits()>& body) {
   const SavedDescriptors saved(shell);
-  const Override frames(shell.frames, shell.frames);
+
   State before = shell.state;
   Exits exits = in_process(shell, [&] {
     Exits ended = body();

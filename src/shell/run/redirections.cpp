@@ -149,7 +149,7 @@ void Redirections::touch_files(const Scope& scope) {
 void Redirections::keep() {
   if (shell_.state.reach != Reach::possible) return;
   shell_.kept_streams = shell_.streams.size();
-  if (shell_.state.doubts > 0)
+  if (shell_.state.doubts > 0 || shell_.chained > 0)
     shell_.descriptors.insert(shell_.descriptors.end(), replaced_.begin(), replaced_.end());
   changed_.clear();
   replaced_.clear();

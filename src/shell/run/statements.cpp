@@ -140,7 +140,14 @@ Exits run_stages(Interpreter& shell, Statements stages) {
 Exits run_pipeline(Interpreter& shell, Statements stages, bool is_tested) {
   const Statement& first = stages[0];
   const Override tested(shell.tested, shell.tested + (is_tested || first.negated ? 1 : 0));
+  // Scripts on disk set these traps to report, so there it is enough to follow them once, at the end.
+  const bool fires_traps = !shell.origin.definite_only && shell.state.slots.at(kTraps);
+  if (fires_traps) shell.state = run_traps(shell, "DEBUG");
   Exits exits = stages.size() == 1 ? run_statement(shell, first) : run_stages(shell, stages);
+  if (fires_traps && shell.tested == 0 && exits.failure.reach == Reach::possible) {
+    shell.state = std::move(exits.failure);
+    exits.failure = run_traps(shell, "ERR");
+  }
   if (first.negated) {
     std::swap(exits.success, exits.failure);
     std::swap(exits.success.status, exits.failure.status);
@@ -165,6 +172,7 @@ Exits run_and_or(Interpreter& shell, Statements statements) {
   for (Link waiting = Link::next;;) {
     const Statements stages = take_linked(statements, [](Link link) { return link == Link::pipe; });
     const Transcript::Mark before = shell.state.output;
+    const Override chained(shell.chained, shell.chained + (waiting == Link::next ? 0 : 1));
     Exits exits = shell.state.is_reached() ? run_pipeline(shell, stages, !statements.empty()) : Exits{};
     const Link link = stages.back().link;
     if (link == Link::on_failure && replaces_output(exits, stages, statements[0]))

@@ -31,7 +31,7 @@ Exits in_subshell(Interpreter& shell, const std::function<Exits()>& body);
 std::vector<Value> capture_output(Interpreter& shell, const std::function<Exits()>& body);
 /// Follows a body that `return` can end.
 Exits until_return(Interpreter& shell, const std::function<Exits()>& body);
-/// Follows the traps that are set, for one signal or for all, and leaves the state as it was.
-void run_traps(Interpreter& shell, std::string_view signal = {});
+/// The state after the trap for a signal may have fired or, with no signal, after the shell's end.
+State run_traps(Interpreter& shell, std::string_view signal = {});
 
 }  // namespace seatbelt::bash

@@ -58,6 +58,8 @@ class Outline::Builder {
   Builder& operator=(const Builder&) = delete;
   ~Builder() { ts_tree_cursor_delete(&cursor_); }
 
+  bool is_valid = true;
+
   /// Adds the children of the cursor's node to the statement.
   void fill(Statement& statement) {
     if (!ts_tree_cursor_goto_first_child(&cursor_)) return;
@@ -79,7 +81,12 @@ class Outline::Builder {
 
   void add(Statement& parent, TSNode node) {
     const std::string_view type = ts_node_type(node);
+    if (!is_valid) return;
     if (type == "command") {
+      // Where a reserved word does not fit, tree-sitter takes it for a command.
+      is_valid = ts_node_end_byte(node) == ts_node_start_byte(node) + 1 &&
+                 outline_.skeleton_[ts_node_start_byte(node)] == 'w';
+      if (!is_valid) return;
       const auto run = scanned(node);
       std::move(run.begin(), run.end(), std::back_inserter(parent.clauses.back().body));
     } else if (type.ends_with("_statement") || type == "subshell") {
@@ -137,8 +144,9 @@ std::optional<List> Outline::nest() && {
   if (!tree) return std::nullopt;
   Statement program;
   program.clauses.emplace_back();
-  Builder(*this, ts_tree_root_node(tree.get())).fill(program);
-  return std::move(program.clauses[0].body);
+  Builder builder(*this, ts_tree_root_node(tree.get()));
+  builder.fill(program);
+  return builder.is_valid ? std::optional(std::move(program.clauses[0].body)) : std::nullopt;
 }
 
 }  // namespace seatbelt::bash

@@ -1,0 +1,51 @@
+// Runs harmless programs in real bash, and compares what they start with what seatbelt predicts.
+// The only commands that count are the stand-ins `ok`, `no` (which fails) and `say` (which prints "u v").
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "effect/analysis.hpp"
+#include "host/memory_host.hpp"
+#include "tests/support/folders.hpp"
+
+namespace seatbelt::testing {
+
+/// Each is a stand-in's name and arguments, with kBetweenWords between them.
+using Starts = std::set<std::string>;
+inline constexpr char kBetweenWords = '\x1f';
+
+Analysis analyse_command(const std::string& command, const Host& host,
+                         std::string_view folder = MemoryHost::kProject);
+
+struct Prediction {
+  Starts starts;
+  /// Some code could not be seen, or a limit was met.
+  bool has_unknown_code = false;
+
+  /// Whether the start was predicted, holes allowed, or may lie in the unknown code.
+  bool covers(const std::string& start) const;
+};
+
+/// Programs start in a folder that holds a.txt, b.txt, c.md, .hidden and sub/d.txt. They may write to
+/// `$SPARE/NAME.$CASE`.
+class Referee {
+ public:
+  Referee();
+
+  /// Each program runs in a subshell of one bash.
+  std::vector<Starts> run(std::span<const std::string> programs) const;
+  Prediction predict(const std::string& program) const;
+
+ private:
+  ScratchFolder scratch_;
+  MemoryHost host_;
+};
+
+/// For messages: one start a line, each word in brackets.
+std::string show(const Starts& starts);
+
+}  // namespace seatbelt::testing
