@@ -10,6 +10,7 @@
 #include "cli/log_options.hpp"
 #include "cli/subcommand.hpp"
 #include "host/descriptor.hpp"
+#include "text/path.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -29,7 +30,7 @@ std::string row_of(std::string_view line) {
                                                : std::string(name_of(decision.verdict));
   const std::string& rule = shows_unenforced ? decision.unenforced_rule : decision.rule;
   return fmt::format(kRowFormat, printable(decision.id.substr(0, kNameLength)), format_local_time(entry.time),
-                     name_of(entry.call.agent), verdict, rule.empty() ? "-" : printable(rule),
+                     name_of(entry.call.agent), verdict, rule.empty() ? "-" : printable(base_name(rule)),
                      printable(shorten(summary_of(entry.call), kLongestCall)));
 }
 
