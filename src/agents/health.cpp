@@ -114,7 +114,7 @@ Findings check_agent(Agent agent, const Site& site, Probing probing) {
     });
   }
   if (working > 1 && !setup.merges_repeats) {
-    all.push_back({warning, "the hook is installed twice, so each call is judged and counted twice",
+    all.push_back({warning, "the hook is installed twice, which upsets approvals and counts",
                    fmt::format("Run `seatbelt uninstall {} --project`.", name_of(agent))});
   }
   // One hook that works is protection, whatever is wrong with another.

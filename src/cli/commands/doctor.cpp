@@ -5,9 +5,12 @@
 #include <string>
 
 #include "agents/health.hpp"
+#include "audit/log_files.hpp"
+#include "classifier/classifier.hpp"
 #include "cli/agent_setup.hpp"
 #include "cli/subcommand.hpp"
 #include "guard/layers.hpp"
+#include "guard/logbook.hpp"
 #include "host/descriptor.hpp"
 #include "host/links.hpp"
 #include "host/places.hpp"
@@ -80,14 +83,31 @@ bool is_writable(const std::string& path, FileKind wanted, const Host& host) {
          access(real.c_str(), wanted == FileKind::folder ? W_OK | X_OK : W_OK) == 0;
 }
 
-Finding check_state(const Host& host) {
-  const std::string folder = state_folder(host);
-  const std::string fix = "Make it writable for your account, or move it away.";
-  if (!is_writable(folder, FileKind::folder, host)) {
-    return {warning,
-            folder + " cannot be written: nothing is logged, and approvals and escalation do not work", fix};
+Findings check_storage(const Policy& policy, const Host& host) {
+  const auto unwritable = [](const std::string& path, std::string_view loss) {
+    return Findings{{warning, fmt::format("{} cannot be written, so {}", path, loss),
+                     "Make it writable for your account, or move it away."}};
+  };
+  if (const std::string state = state_folder(host); !is_writable(state, FileKind::folder, host)) {
+    return unwritable(state, "nothing is logged, and approvals and escalation do not work");
   }
-  return {fine, folder + " can be written"};
+  const auto log = log_settings(policy, host);
+  if (!log) return {{fine, "it is switched off by `set log off`"}};
+  if (!is_writable(log->folder, FileKind::folder, host)) return unwritable(log->folder, "nothing is logged");
+  const std::vector<std::string> files = log_files(log->folder);
+  if (!files.empty() && !is_writable(files.back(), FileKind::file, host)) {
+    return unwritable(files.back(), "entries are lost");
+  }
+  return {{fine, log->folder + " can be written"}};
+}
+
+Findings check_model(const Policy& policy, const Host& host) {
+  const auto settings = classifier_settings(policy);
+  if (!settings) return {};
+  const auto problem = check_classifier(*settings, host);
+  if (!problem) return {{fine, "its model answered a test request"}};
+  return {{warning, *problem + ", so every `review` asks",
+           "Check the `set classifier` lines of your policy, and the key."}};
 }
 
 int doctor(const Arguments& arguments) {
@@ -97,7 +117,8 @@ int doctor(const Arguments& arguments) {
   check_agents(named_agents(arguments), site, checkup);
   const Layers layers = load_layers({site.folder}, host);
   for (const PolicyFile& file : layers.files) checkup.add("policy", {check_policy(file)});
-  checkup.add("log", {check_state(host)});
+  checkup.add("log", check_storage(layers.trusted(), host));
+  checkup.add("classifier", check_model(layers.trusted(), host));
   print_out(checkup.worst() == off ? "\nProtection is off where marked.\n" : "\nProtection is on.\n");
   return checkup.worst() == off ? 1 : 0;
 }

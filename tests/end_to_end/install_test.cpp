@@ -1,0 +1,113 @@
+#include <filesystem>
+#include <string>
+
+#include "effect/call.hpp"
+#include "tests/end_to_end/sandbox.hpp"
+#include "tests/support/catch.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+TEST_CASE("install keeps a link and a mode, and a dry run writes nothing") {
+  const Sandbox sandbox;
+  const std::string text = "{\n  \"model\": \"mine\"\n}\n";
+  const std::string real = sandbox.write("~/dotfiles/claude.json", text);
+  const std::string link = sandbox.path("~/.claude/settings.json");
+  fs::permissions(real, fs::perms(0640));
+  fs::create_directories(sandbox.path("~/.claude"));
+  fs::create_symlink("../dotfiles/claude.json", link);
+
+  CHECK(contains(sandbox.run({"install", "--dry-run"}).out,
+                 "Claude Code: would have added the hook to " + link));
+  CHECK(read_text(real) == text);
+  CHECK(sandbox.run({"install", "claude"}).succeeded());
+  CHECK(contains(read_text(real), "seatbelt hook"));
+  CHECK(contains(sandbox.run({"install", "claude"}).out, "already installed"));
+  CHECK(sandbox.run({"uninstall"}).succeeded());
+  CHECK(read_text(real) == text);
+  CHECK(fs::is_symlink(link));
+  CHECK(fs::status(real).permissions() == fs::perms(0640));
+}
+
+TEST_CASE("a refused file is left alone, and other agents still get the hook") {
+  const Sandbox sandbox;
+  const std::string broken = sandbox.write("~/.codex/config.toml", "model = ");
+  const ProcessResult result = sandbox.run({"install", "codex", "cursor"});
+  CHECK(result.status == 1);
+  CHECK(contains(result.error, broken));
+  CHECK(read_text(broken) == "model = ");
+  CHECK(!fs::exists(sandbox.path("~/.codex/hooks.json")));
+  CHECK(fs::exists(sandbox.path("~/.cursor/hooks.json")));
+}
+
+TEST_CASE("doctor proves each hook, and leaves no trace") {
+  const Sandbox sandbox;
+  CHECK(sandbox.run({"doctor"}).status == 1);
+  REQUIRE(sandbox.run({"install", "claude", "codex", "copilot", "gemini", "opencode", "cursor"}).succeeded());
+  const ProcessResult result = sandbox.run({"doctor"});
+  INFO(result.out);
+  CHECK(result.succeeded());
+  CHECK(split(replace_all(result.out, " denied a test call", "\x01"), '\x01').size() ==
+        kAgentNames.size() + 1);
+  CHECK(!fs::exists(sandbox.state()));
+
+  sandbox.run({"uninstall", "gemini"});
+  CHECK(contains(sandbox.run({"doctor"}).out, "fix: Run `seatbelt install gemini`."));
+  CHECK(sandbox.run({"doctor", "claude"}).succeeded());
+}
+
+TEST_CASE("doctor is not fooled by a program that fails, or passes everything") {
+  const Sandbox sandbox;
+  for (const std::string body : {"exit 0", "echo broken >&2; exit 2", R"(echo hello; exec "$REAL" hook)"}) {
+    const std::string program = sandbox.write(
+        "~/bin/seatbelt", "#!/bin/sh\nREAL=" + shell_quote(build_path("seatbelt")) + "\n" + body);
+    fs::permissions(program, fs::perms::owner_all);
+    sandbox.write(
+        "~/.claude/settings.json",
+        R"({"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"~/bin/seatbelt hook"}]}]}})");
+    const ProcessResult result = sandbox.run({"doctor", "claude"});
+    CHECK(result.status == 1);
+    CHECK(contains(result.out, "did not deny a test call"));
+  }
+}
+
+TEST_CASE("doctor reports policies and the log") {
+  const Sandbox sandbox;
+  sandbox.run({"install", "claude"});
+  sandbox.write(".seatbelt", "deny read \"a\"\n");
+  sandbox.write("~/.local/state/seatbelt", "a file in the way");
+  ProcessResult result = sandbox.run({"doctor"});
+  CHECK(result.succeeded());
+  CHECK(contains(result.out, "is not trusted"));
+  CHECK(contains(result.out, "cannot be written"));
+
+  sandbox.write_user_policy("deny nothing\n");
+  result = sandbox.run({"doctor"});
+  CHECK(result.status == 1);
+  CHECK(contains(result.out, "policy.seatbelt:1:"));
+}
+
+TEST_CASE("bash completes subcommands, options and choices") {
+  const std::string script = R"sh(
+    eval "$("$SEATBELT" completions bash)"
+    offer() { COMP_WORDS=(seatbelt "$@"); COMP_CWORD=$#; _seatbelt seatbelt "${COMP_WORDS[$#]}" "${COMP_WORDS[$#-1]}"; echo "${COMPREPLY[*]}"; }
+    offer doc; offer install co; offer install --d; offer completions ''
+  )sh";
+  CHECK(Sandbox().shell("export SEATBELT; bash", script).out ==
+        "doctor\ncodex copilot\n--dry-run\nbash zsh fish\n");
+}
+
+TEST_CASE("the man page and the other completions describe the subcommands") {
+  const Sandbox sandbox;
+  CHECK(contains(sandbox.run({"manual"}).out, ".SS install\n\\fBseatbelt install\\fR [\\fI\\&AGENT\\fR]..."));
+  CHECK(contains(sandbox.run({"completions", "zsh"}).out,
+                 "'*:AGENT:(claude codex copilot gemini opencode cursor)'"));
+  CHECK(contains(sandbox.run({"completions", "fish"}).out,
+                 R"(-a install -d 'Put the hook into your agents\' settings')"));
+}
+
+}  // namespace
+}  // namespace seatbelt::testing
