@@ -64,7 +64,8 @@ Call call_for(const syntax::Example& example, const std::string& folder) {
   for (const auto& [keyword, values] : example.context) {
     if (keyword.text == "cwd") call.folder = path_in(folder, values[0].text);
     if (keyword.text == "subagent") call.subagent = "example";
-    if (keyword.text == "agent") call.agent = static_cast<Agent>(std::ranges::find(kAgentNames, values[0].text) - kAgentNames.begin());
+    if (keyword.text == "agent")
+      call.agent = static_cast<Agent>(std::ranges::find(kAgentNames, values[0].text) - kAgentNames.begin());
     if (keyword.text == "input") input[json::json_pointer(values[0].text)] = values[1].text;
   }
   call.unchecked_input = call.agent == Agent::codex && !example.tool;
@@ -75,10 +76,12 @@ Call call_for(const syntax::Example& example, const std::string& folder) {
 std::string effects_of(const Analysis& analysis) {
   constexpr std::size_t kMaxShown = 8;
   std::vector<std::string> effects;
-  for (std::size_t at = analysis.effects.size() > 1 ? 1 : 0; at < analysis.effects.size() && effects.size() < kMaxShown; ++at) {
+  for (std::size_t at = analysis.effects.size() > 1 ? 1 : 0;
+       at < analysis.effects.size() && effects.size() < kMaxShown; ++at) {
     effects.push_back(analysis.describe(analysis.effects[at]));
   }
-  return fmt::format("its effects: {}{}", join(effects, "; "), analysis.effects.size() > kMaxShown + 1 ? "; …" : "");
+  return fmt::format("its effects: {}{}", join(effects, "; "),
+                     analysis.effects.size() > kMaxShown + 1 ? "; …" : "");
 }
 
 struct Complaint {
@@ -90,8 +93,9 @@ std::optional<Complaint> check_match(const Assessment& assessment, const Rule& r
   const Analysis& analysis = assessment.analysis;
   if (wanted == (meeting != assessment.meetings.end())) return std::nullopt;
   if (wanted) return Complaint{"the rule does not match this call", effects_of(analysis)};
-  return Complaint{"the rule matches this call, which it should ignore",
-                   fmt::format("it matches the effect: {}", analysis.describe(analysis.effects[meeting->effect]))};
+  return Complaint{
+      "the rule matches this call, which it should ignore",
+      fmt::format("it matches the effect: {}", analysis.describe(analysis.effects[meeting->effect]))};
 }
 
 /// `pass` asks only that nothing stops the call; `allow`, also that an `allow` decided one of its effects.
@@ -102,36 +106,40 @@ std::optional<Complaint> check_verdict(const Assessment& assessment, Decision wa
   const Rule* rule = assessment.rule();
   return Complaint{fmt::format("the verdict is {}, not {}", name_of(found), name_of(wanted)),
                    rule == nullptr ? analysis.limit.value_or(effects_of(analysis))
-                                   : fmt::format("{} decides the effect: {}", label_of(*rule), analysis.describe(assessment.effect()))};
+                                   : fmt::format("{} decides the effect: {}", label_of(*rule),
+                                                 analysis.describe(assessment.effect()))};
 }
 
 class Runner {
  public:
-  explicit Runner(const Subject& subject) : subject_(subject) {}
+  explicit Runner(const Specimen& specimen) : specimen_(specimen) {}
 
   template <class Item, class Check>
   void run(const syntax::File& file, const Item& item, std::string_view claim, const syntax::Example& example,
            const Check& check) {
     const Source& source = *file.source;
-    const std::string owner = item.name ? item.name->text : fmt::format("line {}", source.line_of(item.span.begin));
+    const std::string owner =
+        item.name ? item.name->text : fmt::format("line {}", source.line_of(item.span.begin));
     const std::string call = join(split_words(example.span.of(source.text)), " ");
     results.push_back({source.path, fmt::format("{}: {} {}", owner, claim, call)});
     std::optional<Complaint> complaint;
     try {
-      const Assessment assessment = try_example(example, subject_.policy, subject_.folder);
+      const Assessment assessment = try_example(example, specimen_.policy, specimen_.folder);
       for (const Meeting& meeting : assessment.meetings) results.back().rules.push_back(meeting.rule);
       complaint = check(assessment);
     } catch (const json::exception&) {
-      complaint = {"this `input` cannot be built", R"(it takes a JSON pointer and a value, as in `input "/repo" "acme/app"`)"};
+      complaint = {"this `input` cannot be built",
+                   R"(it takes a JSON pointer and a value, as in `input "/repo" "acme/app"`)"};
     }
     if (!complaint) return;
-    results.back().failure = {Code::failing_example, Severity::error, file.source, example.span, complaint->message, complaint->help};
+    results.back().failure = {Code::failing_example, Severity::error,    file.source,
+                              example.span,          complaint->message, complaint->help};
   }
 
   std::vector<ExampleResult> results;
 
  private:
-  const Subject& subject_;
+  const Specimen& specimen_;
 };
 
 }  // namespace
@@ -143,15 +151,16 @@ Assessment try_example(const syntax::Example& example, const Policy& policy, con
   MemoryHistory history;
   for (const auto& [keyword, values] : example.context) {
     if (keyword.text != "earlier") continue;
-    const Assessment earlier = assess(shell_call(values[0].text, call.folder, call.agent), layers, host, history);
+    const Assessment earlier =
+        assess(shell_call(values[0].text, call.folder, call.agent), layers, host, history);
     if (earlier.decision != Decision::deny) history.add(earlier.verdict.traces, host);
   }
   return assess(call, layers, host, history, Detail::meetings);
 }
 
-std::vector<ExampleResult> run_examples(const Subject& subject) {
-  Runner runner(subject);
-  subject.for_each_rule([&](const syntax::File& file, const syntax::Rule& written, const Rule& rule) {
+std::vector<ExampleResult> run_examples(const Specimen& specimen) {
+  Runner runner(specimen);
+  specimen.for_each_rule([&](const syntax::File& file, const syntax::Rule& written, const Rule& rule) {
     for (const bool wanted : {true, false}) {
       for (const syntax::Example& example : wanted ? written.matches : written.ignores) {
         runner.run(file, written, wanted ? "matches" : "ignores", example,
@@ -159,8 +168,8 @@ std::vector<ExampleResult> run_examples(const Subject& subject) {
       }
     }
   });
-  if (has_errors(subject.diagnostics)) return std::move(runner.results);
-  for (const syntax::File& file : subject.files) {
+  if (has_errors(specimen.diagnostics)) return std::move(runner.results);
+  for (const syntax::File& file : specimen.files) {
     for (const syntax::Test& test : file.tests) {
       for (const syntax::Example& example : test.examples) {
         runner.run(file, test, name_of(test.decision), example,

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "authoring/subject.hpp"
+#include "authoring/specimen.hpp"
 #include "guard/assess.hpp"
 #include "lang/diagnostic.hpp"
 #include "lang/syntax.hpp"
@@ -21,8 +21,8 @@ struct ExampleResult {
   std::vector<const Rule*> rules;
 };
 
-/// If the subject has errors, its free-standing tests are left out, since rules are missing.
-std::vector<ExampleResult> run_examples(const Subject& subject);
+/// If the specimen has errors, its free-standing tests are left out, since rules are missing.
+std::vector<ExampleResult> run_examples(const Specimen& specimen);
 
 /// What a policy says about one call in `folder`, with every rule that matched.
 Assessment try_example(const syntax::Example& example, const Policy& policy, const std::string& folder);

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "authoring/examples.hpp"
-#include "authoring/subject.hpp"
+#include "authoring/specimen.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
 #include "text/strings.hpp"
@@ -11,10 +11,10 @@
 namespace seatbelt {
 namespace {
 
-const std::vector<Subject>& shipped() {
-  static const std::vector<Subject> subjects =
-      load_subjects(find_policy_files({testing::source_path("stdlib"), testing::source_path("policies")}));
-  return subjects;
+const std::vector<Specimen>& shipped() {
+  static const std::vector<Specimen> specimens =
+      load_specimens(find_policy_files({testing::source_path("stdlib"), testing::source_path("policies")}));
+  return specimens;
 }
 
 std::string place(const syntax::File& file, const Rule& rule) {
@@ -24,9 +24,9 @@ std::string place(const syntax::File& file, const Rule& rule) {
 TEST_CASE("shipped policies compile, and their examples hold", "[examples]") {
   std::string failures;
   std::size_t examples = 0;
-  for (const Subject& subject : shipped()) {
-    for (const Diagnostic& diagnostic : subject.diagnostics) failures += render_here(diagnostic);
-    for (const ExampleResult& result : run_examples(subject)) {
+  for (const Specimen& specimen : shipped()) {
+    for (const Diagnostic& diagnostic : specimen.diagnostics) failures += render_here(diagnostic);
+    for (const ExampleResult& result : run_examples(specimen)) {
       ++examples;
       if (result.failure) failures += render_here(*result.failure);
     }
@@ -38,9 +38,9 @@ TEST_CASE("shipped policies compile, and their examples hold", "[examples]") {
 TEST_CASE("every built-in rule has a name, a reason and examples of both kinds", "[complete]") {
   std::string failures;
   std::size_t rules = 0;
-  for (const Subject& subject : shipped()) {
-    if (!subject.is_shipped) continue;
-    subject.for_each_rule([&](const syntax::File& file, const syntax::Rule& written, const Rule& rule) {
+  for (const Specimen& specimen : shipped()) {
+    if (!specimen.is_shipped) continue;
+    specimen.for_each_rule([&](const syntax::File& file, const syntax::Rule& written, const Rule& rule) {
       ++rules;
       if (!written.name) failures += place(file, rule) + "no name\n";
       if (!written.reason) failures += place(file, rule) + "no `because`\n";
@@ -55,15 +55,16 @@ TEST_CASE("every built-in rule has a name, a reason and examples of both kinds",
 TEST_CASE("every command that a built-in reason offers passes", "[reasons]") {
   std::string failures;
   std::size_t offers = 0;
-  for (const Subject& subject : shipped()) {
-    if (!subject.is_shipped) continue;
-    subject.for_each_rule([&](const syntax::File& file, const syntax::Rule& /*written*/, const Rule& rule) {
+  for (const Specimen& specimen : shipped()) {
+    if (!specimen.is_shipped) continue;
+    specimen.for_each_rule([&](const syntax::File& file, const syntax::Rule& /*written*/, const Rule& rule) {
       const auto pieces = split(rule.reason, '`');
       for (std::size_t at = 1; at < pieces.size(); at += 2) {
         ++offers;
         const syntax::Example offer{.text = {.text = std::string(pieces[at])}};
-        const Decision decision = try_example(offer, subject.policy, subject.folder).decision;
-        if (decision >= Decision::ask) failures += place(file, rule) + cited(pieces[at]).append(" is stopped\n");
+        const Decision decision = try_example(offer, specimen.policy, specimen.folder).decision;
+        if (decision >= Decision::ask)
+          failures += place(file, rule) + cited(pieces[at]).append(" is stopped\n");
       }
     });
   }

@@ -13,7 +13,7 @@
 namespace seatbelt {
 
 /// Files that are compiled together, placed in the project of a MemoryHost.
-struct Subject {
+struct Specimen {
   /// Without the items that have errors.
   std::vector<syntax::File> files;
   /// The errors of loading.
@@ -43,8 +43,8 @@ std::vector<std::string> find_policy_files(const std::vector<std::string>& paths
 
 /// A `.seatbelt` sees those above it in its repository, and a file that another one uses is loaded
 /// as a part of that one.
-std::vector<Subject> load_subjects(const std::vector<std::string>& files);
-Subject subject_of(std::string path, std::string text);
+std::vector<Specimen> load_specimens(const std::vector<std::string>& files);
+Specimen specimen_of(std::string path, std::string text);
 
 /// The path as reports show it: relative to the working folder if it lies below that.
 std::string shown_path(const std::string& path);

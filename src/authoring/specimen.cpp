@@ -1,4 +1,4 @@
-#include "authoring/subject.hpp"
+#include "authoring/specimen.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -30,7 +30,8 @@ constexpr std::string_view kExtension = ".seatbelt";
 /// Hidden folders, packages and other repositories hold other people's files.
 std::vector<std::string> policies_below(const std::string& folder) {
   std::vector<std::string> found;
-  for (fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied), end; at != end; ++at) {
+  for (fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied), end;
+       at != end; ++at) {
     const std::string name = at->path().filename();
     std::error_code ignored;
     if (!at->is_directory(ignored)) {
@@ -61,48 +62,50 @@ void drop_faulty_items(syntax::File& file, const Diagnostics& errors) {
   file.broken.clear();
 }
 
-bool compile_as(Subject& subject, Layer layer, Diagnostics& diagnostics) {
+bool compile_as(Specimen& specimen, Layer layer, Diagnostics& diagnostics) {
   const auto arena = std::make_shared<flat::Arena>();
-  const auto nearness = static_cast<unsigned>(layer == Layer::project ? subject.policy.parts.size() : 0);
-  return add_unit(subject.policy, subject.files, {nullptr, layer, nearness, {}, arena}, *arena, diagnostics) != nullptr;
+  const auto nearness = static_cast<unsigned>(layer == Layer::project ? specimen.policy.parts.size() : 0);
+  return add_unit(specimen.policy, specimen.files, {nullptr, layer, nearness, {}, arena}, *arena,
+                  diagnostics) != nullptr;
 }
 
 /// Compiles what is left without the faulty items, so that one run also finds what is wrong with that.
-void compile_sound_items(Subject& subject, Layer layer) {
+void compile_sound_items(Specimen& specimen, Layer layer) {
   constexpr int kMaxRounds = 5;
-  Diagnostics errors = subject.diagnostics;
-  for (int round = 0; round < kMaxRounds && !subject.is_compiled; ++round) {
-    for (syntax::File& file : subject.files) drop_faulty_items(file, errors);
+  Diagnostics errors = specimen.diagnostics;
+  for (int round = 0; round < kMaxRounds && !specimen.is_compiled; ++round) {
+    for (syntax::File& file : specimen.files) drop_faulty_items(file, errors);
     errors.clear();
-    subject.is_compiled = compile_as(subject, layer, errors);
+    specimen.is_compiled = compile_as(specimen, layer, errors);
     // The other errors of later rounds only follow from what was dropped.
     for (const Diagnostic& error : errors) {
-      if (error.code == Code::bad_declaration || error.code == Code::unknown_role) subject.diagnostics.push_back(error);
+      if (error.code == Code::bad_declaration || error.code == Code::unknown_role)
+        specimen.diagnostics.push_back(error);
     }
   }
 }
 
-Subject load_subject(Policy outer, LoadRequest request, std::string folder, const Host& host) {
-  Subject subject{.policy = std::move(outer), .folder = std::move(folder)};
-  request.nearness = static_cast<unsigned>(subject.policy.parts.size());
-  Loaded loaded = load(subject.policy, request, host);
-  subject.files = std::move(loaded.files);
-  subject.diagnostics = std::move(loaded.diagnostics);
-  subject.is_compiled = !has_errors(subject.diagnostics);
-  if (!subject.is_compiled) compile_sound_items(subject, Layer::project);
-  if (subject.is_compiled) subject.policy.parts.back().folder = subject.folder;
-  return subject;
+Specimen load_specimen(Policy outer, LoadRequest request, std::string folder, const Host& host) {
+  Specimen specimen{.policy = std::move(outer), .folder = std::move(folder)};
+  request.nearness = static_cast<unsigned>(specimen.policy.parts.size());
+  Loaded loaded = load(specimen.policy, request, host);
+  specimen.files = std::move(loaded.files);
+  specimen.diagnostics = std::move(loaded.diagnostics);
+  specimen.is_compiled = !has_errors(specimen.diagnostics);
+  if (!specimen.is_compiled) compile_sound_items(specimen, Layer::project);
+  if (specimen.is_compiled) specimen.policy.parts.back().folder = specimen.folder;
+  return specimen;
 }
 
-Subject load_shipped(Policy outer, const std::vector<std::string>& paths, Layer layer) {
-  Subject subject{.policy = std::move(outer), .is_shipped = true};
+Specimen load_shipped(Policy outer, const std::vector<std::string>& paths, Layer layer) {
+  Specimen specimen{.policy = std::move(outer), .is_shipped = true};
   for (const std::string& path : paths) {
     const auto source = std::make_shared<const Source>(Source{path, read_file(path, kMaxPolicyBytes).text});
-    subject.files.push_back(parse_policy(source, subject.diagnostics));
+    specimen.files.push_back(parse_policy(source, specimen.diagnostics));
   }
-  subject.is_compiled = compile_as(subject, layer, subject.diagnostics);
-  if (!subject.is_compiled) compile_sound_items(subject, layer);
-  return subject;
+  specimen.is_compiled = compile_as(specimen, layer, specimen.diagnostics);
+  if (!specimen.is_compiled) compile_sound_items(specimen, layer);
+  return specimen;
 }
 
 /// seatbelt's own source tree, if the file is one of those that the built-in layer is compiled from.
@@ -115,38 +118,40 @@ std::optional<std::string> builtin_tree(std::string_view path) {
 
 class Finder {
  public:
-  std::vector<Subject> load_all(const std::vector<std::string>& files) {
-    std::set<const Subject*> wanted;
-    for (const std::string& file : files) wanted.insert(&subject_for(file));
+  std::vector<Specimen> load_all(const std::vector<std::string>& files) {
+    std::set<const Specimen*> wanted;
+    for (const std::string& file : files) wanted.insert(&specimen_for(file));
     std::set<std::string> used;
-    for (const Subject* subject : wanted) {
-      for (std::size_t at = 1; at < subject->files.size(); ++at) used.insert(subject->files[at].source->path);
+    for (const Specimen* specimen : wanted) {
+      for (std::size_t at = 1; at < specimen->files.size(); ++at)
+        used.insert(specimen->files[at].source->path);
     }
-    std::vector<Subject> subjects;
-    for (auto& [path, subject] : loaded_) {
-      if (wanted.contains(&subject) && !used.contains(path)) subjects.push_back(std::move(subject));
+    std::vector<Specimen> specimens;
+    for (auto& [path, specimen] : loaded_) {
+      if (wanted.contains(&specimen) && !used.contains(path)) specimens.push_back(std::move(specimen));
     }
-    return subjects;
+    return specimens;
   }
 
  private:
-  const Subject& subject_for(const std::string& path) {
+  const Specimen& specimen_for(const std::string& path) {
     if (const auto tree = builtin_tree(path)) return builtin(*tree);
     const std::string folder(parent_path(path));
     if (base_name(folder) == "packs" && builtin_tree(folder)) {
       return loaded_[path] = load_shipped(builtin_policy(), {path}, Layer::user);
     }
     const std::string top = repository_root(folder, host_).value_or(folder);
-    const Subject* nearest = nearest_project(folder, top);
+    const Specimen* nearest = nearest_project(folder, top);
     if (nearest != nullptr && base_name(path) == kExtension) return *nearest;
-    for (auto& [root, subject] : loaded_) {
+    for (auto& [root, specimen] : loaded_) {
       const auto is_it = [&](const syntax::File& file) { return file.source->path == path; };
-      if (std::ranges::any_of(subject.files, is_it)) return subject;
+      if (std::ranges::any_of(specimen.files, is_it)) return specimen;
     }
-    return loaded_[path] = load_subject(builtin_policy(), {.path = path}, std::string(MemoryHost::kProject), host_);
+    return loaded_[path] =
+               load_specimen(builtin_policy(), {.path = path}, std::string(MemoryHost::kProject), host_);
   }
 
-  const Subject& builtin(const std::string& tree) {
+  const Specimen& builtin(const std::string& tree) {
     if (loaded_.contains(tree)) return loaded_[tree];
     std::vector<std::string> paths = policies_below(tree + "/stdlib");
     for (std::string& path : policies_below(tree + "/policies")) {
@@ -156,46 +161,53 @@ class Finder {
   }
 
   /// Loads each `.seatbelt` from `top` down to `folder`, and returns the last.
-  const Subject* nearest_project(const std::string& folder, const std::string& top) {
+  const Specimen* nearest_project(const std::string& folder, const std::string& top) {
     const bool is_below = folder != top && is_within(folder, top);
-    const Subject* outer = is_below ? nearest_project(std::string(parent_path(folder)), top) : nullptr;
+    const Specimen* outer = is_below ? nearest_project(std::string(parent_path(folder)), top) : nullptr;
     const std::string path = join_path(folder, kExtension);
     if (host_.kind(path) == FileKind::missing) return outer;
     if (loaded_.contains(path)) return &loaded_[path];
     const std::string place = MemoryHost::absolute(is_below ? trim(folder.substr(top.size()), "/") : ".");
-    return &(loaded_[path] = load_subject(outer != nullptr ? outer->policy : builtin_policy(), {.path = path}, place, host_));
+    return &(loaded_[path] = load_specimen(outer != nullptr ? outer->policy : builtin_policy(),
+                                           {.path = path}, place, host_));
   }
 
   SystemHost host_;
-  std::map<std::string, Subject> loaded_;
+  std::map<std::string, Specimen> loaded_;
 };
 
 }  // namespace
 
 std::vector<std::string> find_policy_files(const std::vector<std::string>& paths) {
   const std::string here = working_folder();
-  const std::vector<std::string> roots = paths.empty() ? std::vector{repository_root(here, SystemHost()).value_or(here)} : paths;
+  const std::vector<std::string> roots =
+      paths.empty() ? std::vector{repository_root(here, SystemHost()).value_or(here)} : paths;
   std::vector<std::string> files;
   for (const std::string& typed : roots) {
     const std::string path = absolute_path(typed);
     if (!fs::exists(path)) throw std::runtime_error(cited(typed) + " does not exist");
     const std::vector<std::string> found = fs::is_directory(path) ? policies_below(path) : std::vector{path};
-    if (found.empty()) throw std::runtime_error(cited(typed) + " holds no .seatbelt file; `seatbelt init` writes one");
+    if (found.empty())
+      throw std::runtime_error(cited(typed) + " holds no .seatbelt file; `seatbelt init` writes one");
     files.insert(files.end(), found.begin(), found.end());
   }
   return files;
 }
 
-std::vector<Subject> load_subjects(const std::vector<std::string>& files) { return Finder().load_all(files); }
+std::vector<Specimen> load_specimens(const std::vector<std::string>& files) {
+  return Finder().load_all(files);
+}
 
-Subject subject_of(std::string path, std::string text) {
-  return load_subject(builtin_policy(), {.path = std::move(path), .text = std::move(text)},
-                      std::string(MemoryHost::kProject), MemoryHost());
+Specimen specimen_of(std::string path, std::string text) {
+  return load_specimen(builtin_policy(), {.path = std::move(path), .text = std::move(text)},
+                       std::string(MemoryHost::kProject), MemoryHost());
 }
 
 std::string shown_path(const std::string& path) {
   const std::string here = working_folder();
-  return path != here && is_within(path, here) ? std::string(trim(std::string_view(path).substr(here.size()), "/")) : path;
+  return path != here && is_within(path, here)
+             ? std::string(trim(std::string_view(path).substr(here.size()), "/"))
+             : path;
 }
 
 std::string render_here(const Diagnostic& diagnostic) {
