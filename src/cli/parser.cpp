@@ -32,7 +32,7 @@ void add_parameter(CLI::App& parser, const Parameter& parameter, Arguments& argu
   option->type_name(std::string(parameter.value))->required(parameter.count == Parameter::Count::one);
   if (parameter.count == Parameter::Count::many) {
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    if (is_operand) option->expected(1, -1);
+    if (is_operand) option->expected(1, -1)->allow_extra_args();
   }
   if (!parameter.choices.empty()) {
     option->check(

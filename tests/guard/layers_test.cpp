@@ -162,8 +162,10 @@ TEST_CASE_METHOD(Computer, "set approve on allows only what is covered and known
                                                       {"frob && twiddle", "pass"},
                                                       {"frob $(frob)", "pass"},
                                                       {"a=1", "pass"}};
-  for (const auto& [command, decision] : rows)
-    CHECK(decide(command) + ": " + command == decision + ": " + command);
+  for (const auto& [command, decision] : rows) {
+    INFO(command);
+    CHECK(decide(command) == decision);
+  }
 }
 
 TEST_CASE_METHOD(Computer, "audit mode lifts the rules of its own file and nearer ones") {
