@@ -81,6 +81,7 @@ TEST_CASE("each entry of Claude Code's becomes a rule or a note") {
       {"ask", "mcp__github", R"(ask tool "mcp__github__*")"},
       {"allow", "mcp__github__get_issue", R"(default allow tool "mcp__github__get_issue")"},
       {"deny", "Agent(Explore)", "", true},
+      {"deny", "Bash(git\u00A0push)", "", true},
       {"deny", "Bash(unclosed", "", true},
   };
   for (const Row& row : rows) {
@@ -137,7 +138,8 @@ TEST_CASE("an unread statement takes the grants with it") {
   CHECK(policy.notes.size() == 2);
 }
 
-TEST_CASE("files are read as Windows saves them") {
+TEST_CASE("files are read however they were saved") {
+  CHECK(rules_of(imported("A.RULES", "# note\rprefix_rule(['rm'], 'prompt')\r")) == "ask run `rm`");
   CHECK(rules_of(imported("a.rules", "\xEF\xBB\xBFprefix_rule(\r\n\t['rm'], 'prompt')\r\n")) ==
         "ask run `rm`");
   CHECK(rules_of(imported("a.json", "\xEF\xBB\xBF{\"permissions\":\r\n\t{\"ask\": [\"Bash(rm)\"]}}")) ==

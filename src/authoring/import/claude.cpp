@@ -12,9 +12,11 @@
 #include <vector>
 
 #include "authoring/import/entry.hpp"
+#include "lang/lookalikes.hpp"
 #include "text/glob.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
+#include "text/utf8.hpp"
 
 namespace seatbelt {
 namespace {
@@ -50,6 +52,15 @@ std::optional<std::vector<std::string>> simple_words(std::string_view command) {
   return quote == 0 ? std::optional(words) : std::nullopt;
 }
 
+/// The name of a character that looks like a blank, but does not separate words.
+std::optional<std::string> false_blank(std::string_view text) {
+  for (; !text.empty(); text.remove_prefix(first_character(text).bytes)) {
+    const auto found = lookalike(first_character(text).code);
+    if (found && trim(found->meant).empty()) return found->name;
+  }
+  return std::nullopt;
+}
+
 /// Turns the leading `NAME=value` words into conditions.
 void take_assignments(std::vector<std::string>& words, NativeEntry& entry) {
   auto word = words.begin();
@@ -78,6 +89,10 @@ void translate_command(std::string_view specifier, NativeEntry& entry) {
     return;
   }
   entry.subject = program_subject(star_glob(words.front()));
+  if (const auto blank = false_blank(command)) {
+    entry.shortfall = "it holds " + *blank;
+    return;
+  }
   std::vector<std::string> pattern;
   for (const std::string& word : words) {
     const auto spelled = pattern_word(star_glob(word));

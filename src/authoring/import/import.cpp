@@ -92,7 +92,7 @@ ImportedPolicy import_policy(const std::vector<Source>& sources, const std::stri
   std::vector<std::string> names;
   for (const Source& source : sources) {
     names.push_back(printable(base_name(source.path)));
-    const bool is_codex = source.path.ends_with(".rules");
+    const bool is_codex = lower(source.path).ends_with(".rules");
     for (NativeEntry& entry : is_codex ? read_codex_rules(source) : read_claude_settings(source, home)) {
       entry.origin = fmt::format("{}: {}", names.back(), printable(shorten(entry.origin, kMaxOriginBytes)));
       leave_out_if_invalid(entry);

@@ -188,14 +188,15 @@ class Evaluator {
 }  // namespace
 
 Evaluation evaluate(const Source& source, std::span<const Builtin> builtins) {
-  const languages::SyntaxTree tree({source.text}, Language::python);
+  const std::string text = replace_all(replace_all(source.text, "\r\n", "\n"), "\r", "\n");
+  const languages::SyntaxTree tree({text}, Language::python);
   if (!tree.root().has_error() && !contains(source.text, kHole))
     return Evaluator(source, builtins).run(tree.root());
   const std::vector<Node> statements = tree.root().children();
   const auto broken = std::ranges::find_if(statements, &Node::has_error);
-  throw std::runtime_error(fmt::format("{}:{}: not valid Starlark, which is UTF-8 with straight quotes",
-                                       printable(source.path),
-                                       broken == statements.end() ? 1 : broken->line()));
+  throw std::runtime_error(
+      fmt::format("{}:{}: not valid Starlark, which is UTF-8 with straight quotes and plain spaces",
+                  printable(source.path), broken == statements.end() ? 1 : broken->line()));
 }
 
 }  // namespace seatbelt::starlark
