@@ -26,13 +26,14 @@ constexpr std::string_view kLanguages = "python javascript perl ruby php";
 /// In the order of Role.
 constexpr std::string_view kRoles =
     "text print stream contents mode recursion destination through-shell input capture inherit folder "
-    "environment port body header method shell run program redirect chdir open read write append delete "
+    "environment port body header method shell run program redirect fork chdir open read write append delete "
     "mkdir copy move link connect send sql getenv setenv code script module";
 /// In the order of Result.
 constexpr std::string_view kResults =
     "outcome text same data stream arguments input output environment global attribute item path subpath "
-    "absolute expanded parent name matches joined split trimmed replaced formatted printf sliced extended "
-    "mapped";
+    "absolute expanded parent name matches walk joined split trimmed replaced formatted printf sliced "
+    "extended "
+    "mapped called";
 
 bool is_word(const Token& token, std::string_view word) {
   return token.kind == Token::Kind::word && token.text == word;

@@ -36,6 +36,7 @@ enum class Role : std::uint8_t {
   run,
   program,
   redirect,
+  fork,
   chdir,
   open,
   read,
@@ -77,6 +78,7 @@ enum class Result : std::uint8_t {
   parent,
   name,
   matches,
+  walk,
   joined,
   split,
   trimmed,
@@ -84,8 +86,10 @@ enum class Result : std::uint8_t {
   formatted,
   printf,
   sliced,
+  // These do not hand their result to a function among the arguments.
   extended,
   mapped,
+  called,
 };
 
 struct Parameter {

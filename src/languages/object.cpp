@@ -11,6 +11,9 @@ namespace {
 
 using Shape = Object::Shape;
 
+/// The name of the key that a loop over the environment sees.
+constexpr std::string_view kEachVariable = "<each variable>";
+
 /// The start and the end that both texts have, with a hole between them.
 std::string common_text(std::string_view a, std::string_view b) {
   if (a == b) return std::string(a);
@@ -91,7 +94,8 @@ std::vector<Object> Heap::elements(const Object& object) {
     }
   } else if (object.is(Shape::map)) {
     for (const auto& field : object.parts->fields) found.push_back(Object::of({field.first}));
-    if (found.empty() || object.is_environment()) found.push_back(Object::unknown(object.parts->flow));
+    if (object.is_environment()) found.push_back({.name = std::string(kEachVariable)});
+    if (found.empty()) found.push_back(Object::unknown(object.parts->flow));
   } else if (!object.is(Shape::nothing)) {
     found.push_back(Object::unknown(flow_of(object)));
   }
@@ -111,6 +115,7 @@ std::optional<Object> Heap::item(const Object& object, const Object& key) {
   const auto field = object.parts->fields.find(key.text.pattern);
   if (field != object.parts->fields.end()) return field->second;
   if (!object.is_environment()) return std::nullopt;
+  if (key.name == kEachVariable) return Object::unknown(flow_of(object));
   const auto variable = process_.machine.variable(key.text.pattern, process_.scope);
   return variable ? Object::of(*variable) : Object::nothing();
 }

@@ -1,5 +1,6 @@
 // What library functions return: the string, list and path operations that lead to an argument.
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "languages/cursor.hpp"
@@ -69,6 +70,8 @@ class ResultMaker {
         return part_of_path(base_name(text(0).pattern));
       case Result::matches:
         return matches();
+      case Result::walk:
+        return walk();
       case Result::joined:
         return joined();
       case Result::split:
@@ -87,6 +90,8 @@ class ResultMaker {
         return extended();
       case Result::mapped:
         return mapped();
+      case Result::called:
+        return called();
     }
     return outcome;
   }
@@ -157,11 +162,20 @@ class ResultMaker {
     if (!contains(below, "**")) selection.max_depth = static_cast<unsigned>(split(below, '/').size());
     const Value root = pattern.with(
         slash == std::string::npos ? "." : pattern.pattern.substr(0, std::max<std::size_t>(slash, 1)));
+    // Code that lists everything picks what it wants by conditions of its own.
+    if (base_name(below) == "*") return heap_.list({typed(somewhere_below(root))}, false);
     const Flow origin =
         process_.machine.record(EffectKind::eval, {std::string(runtime_.language())}, process_.scope);
     return heap_.list({typed(process_.machine.listed(root, std::move(selection), origin, process_.scope))},
                       false);
   }
+
+  static Value somewhere_below(const Value& folder) {
+    return folder.with(join_path(folder.pattern, "") + kHole);
+  }
+
+  /// Each folder of a tree, with the names of its folders and of its files.
+  Object walk() { return heap_.list({heap_.list({Object::of(somewhere_below(text(0))), {}, {}})}, false); }
 
   Object typed(Value path) const { return {std::move(path), Shape::other, std::string(function_.type)}; }
 
@@ -244,6 +258,7 @@ class ResultMaker {
   }
 
   Object sliced() {
+    if (subject(0).is(Shape::map)) return heap_.list(heap_.elements(subject(0)), false);
     if (!subject(0).is(Shape::list)) return unknown();
     return heap_.tail(subject(0), subjects_.size() == 1   ? Object::of({"0"})
                                   : subjects_.size() == 2 ? subject(1)
@@ -274,6 +289,24 @@ class ResultMaker {
     if (heap_.budget().is_low()) elements = {heap_.any_of(elements)};
     for (Object& each : elements) each = runtime_.call(function, {.positional = {each}});
     return heap_.list(elements, source.parts->is_exact);
+  }
+
+  /// Calls the first function among the arguments with those after it. A named list counts as its items.
+  Object called() {
+    const auto is_function = [&](const Object& each) {
+      return each.closure != nullptr || runtime_.declares(each.name);
+    };
+    std::vector<Object> rest = subjects_;
+    for (const auto& each : named_) {
+      if (is_function(each.second)) rest.insert(rest.begin(), each.second);
+      if (each.second.is(Shape::list)) std::ranges::copy(each.second.parts->items, std::back_inserter(rest));
+    }
+    const auto function = std::ranges::find_if(rest, is_function);
+    if (function == rest.end()) return unknown();
+    Arguments given;
+    std::copy_if(function + 1, rest.end(), std::back_inserter(given.positional),
+                 [](const Object& each) { return !each.is(Shape::nothing); });
+    return runtime_.call(*function, given);
   }
 
   const library::Function& function_;

@@ -92,13 +92,15 @@ class Performer {
         return print(object);
       case Role::stream:
         return has(Role::contents) ? runtime_.write(object, value(Role::contents)) : void();
+      case Role::fork:
+        return runtime_.note_fork();
       case Role::redirect:
-        return redirect(object);
+        return redirect(heap_.flow_of(object));
       case Role::connect:
       case Role::send:
         return connect(object, parameter.role == Role::send);
       case Role::sql:
-        return follow_sql(process_, heap_.value_of(object));
+        return run_sql(object);
       case Role::getenv:
         return yield(machine_.variable(object.text.pattern, process_.scope).value_or(Value{}));
       case Role::setenv:
@@ -158,6 +160,9 @@ class Performer {
     yield(is_url ? Value::unknown(machine_.connect(path, process_.scope))
                  : machine_.read(path, process_.scope, {.recursive = is_tree}));
     if (function_.prints) process_.print(outcome_.text.flow);
+    if (const Object* const holder = first(Role::stream); holder != nullptr && holder->is_stream()) {
+      holder->parts->flow = process_.merge(holder->parts->flow, outcome_.text.flow);
+    }
   }
 
   void transfer(const Value& source, bool moves, bool is_tree) {
@@ -182,6 +187,8 @@ class Performer {
     } else if (!has(Role::open) || first(Role::open)->is(Shape::number)) {
       return;
     }
+    // Perl's way to put one stream in place of another.
+    if (contains(mode.pattern, '&') || path.pattern.starts_with('&')) return redirect(value(Role::text).flow);
     const std::string letters = mode.pattern.substr(0, mode.pattern.find(':'));
     if (contains(letters, '|')) return yield(process_.launcher.run_shell(path, std::nullopt, process_.scope));
     const bool keeps = contains(letters, 'a') || contains(letters, ">>") || !mode.is_known();
@@ -201,7 +208,12 @@ class Performer {
     runtime_.write(*stream, line);
   }
 
-  void redirect(const Object& source) { process_.input = Value::unknown(heap_.flow_of(source)); }
+  void redirect(Flow source) { process_.input = Value::unknown(source); }
+
+  /// A database in memory holds nothing but what the code itself put there.
+  void run_sql(const Object& code) {
+    if (value(Role::text).pattern != ":memory:") follow_sql(process_, heap_.value_of(code));
+  }
 
   void follow_code(const Value& code) {
     const auto file = machine_.look_behind(code);

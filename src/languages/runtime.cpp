@@ -94,6 +94,7 @@ Object Runtime::member(const Object& object, const Value& name) {
 Object Runtime::call(const Object& callee, const Arguments& arguments) {
   const Nesting nesting(depth_);
   heap_.budget().spend(0);
+  ++calls_;
   if (callee.closure != nullptr) return interpreter_.invoke(*callee.closure, arguments);
   if (callee.name == kUnknownMember) process_.unseen_code(callee.text.flow);
   const auto functions = find_member(callee.name, false);
@@ -119,8 +120,7 @@ Object Runtime::apply(std::span<const Function* const> functions, const Argument
   Object result = result_of(first, arguments, perform(first, arguments, *this), *this);
   for (const Function* again : functions.subspan(1)) perform(*again, arguments, *this);
   if (!first.type.empty()) result.name = first.type;
-  const bool takes_functions =
-      first.result == library::Result::mapped || first.result == library::Result::extended;
+  const bool takes_functions = first.result >= library::Result::extended;
   if (!takes_functions) call_back(arguments, result);
   return result;
 }
@@ -157,6 +157,14 @@ void Runtime::call_back(const Arguments& arguments, const Object& result) {
     // Node passes an error first, and then the result.
     if (argument.closure != nullptr) interpreter_.invoke(*argument.closure, {.positional = {result, result}});
   }
+}
+
+void Runtime::watch_loop(const std::function<void()>& follow_loop) {
+  const std::size_t calls = calls_;
+  const std::size_t forks = forks_;
+  follow_loop();
+  if (forks_ > forks && forks_ - forks == calls_ - calls)
+    process_.machine.record(EffectKind::eval, {"fork-bomb"}, process_.scope);
 }
 
 void Runtime::write(const Object& stream, const Value& data) {

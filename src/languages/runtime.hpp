@@ -1,7 +1,9 @@
 // Names and calls, by the library declarations of one language.
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -51,6 +53,10 @@ class Runtime {
   /// Puts data into a file, a socket or standard output.
   void write(const Object& stream, const Value& data);
 
+  void note_fork() { ++forks_; }
+  /// Follows a loop with no fixed number of rounds. One that forks and calls nothing else is a fork bomb.
+  void watch_loop(const std::function<void()>& follow_loop);
+
  private:
   std::vector<const library::Function*> find(std::string_view name, bool is_variable) const;
   /// Those of that name or, failing that, those declared for any object as `*.member`.
@@ -66,6 +72,8 @@ class Runtime {
   Heap heap_;
   std::vector<const library::Library*> libraries_;
   unsigned depth_ = 0;
+  std::size_t calls_ = 0;
+  std::size_t forks_ = 0;
 };
 
 /// The name of the object that holds a language's own names, as `globalThis` does.

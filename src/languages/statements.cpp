@@ -127,7 +127,7 @@ void Evaluator::loop(Node node) {
     for_each(node.field("left"), evaluate(source), [&] { evaluate(node.field("body")); });
     evaluate(node.field("alternative"));
   } else {
-    repeat([&] { evaluate_all(node.children()); });
+    runtime_.watch_loop([&] { repeat([&] { evaluate_all(node.children()); }); });
   }
 }
 

@@ -22,7 +22,12 @@ class TokenReader final : public Interpreter {
   explicit TokenReader(Process& process) : process_(process), runtime_(process, *this) {}
 
   void run() {
-    follow(process_.snippet.code);
+    // Loops are not told from what surrounds them, so only a program of one short line counts as one.
+    constexpr std::size_t kLongestBomb = 40;
+    const std::string_view code = process_.snippet.code.pattern;
+    const auto follow_all = [&] { follow(process_.snippet.code); };
+    const bool is_loop = code.size() <= kLongestBomb && (contains(code, "while") || contains(code, "loop"));
+    is_loop ? runtime_.watch_loop(follow_all) : follow_all();
     if (prints_) process_.print(data_);
   }
 
@@ -35,6 +40,7 @@ class TokenReader final : public Interpreter {
       const bool starts_statement = start == 0 || source_.tokens[start - 1].is(";");
       if (starts_statement && peek().is({&kHole, 1})) process_.unseen_code(code.flow);
       last = expression();
+      if (last.is_environment()) gather(Object::unknown(heap_.flow_of(last)));
       if (source_.at == start) ++source_.at;
     }
     source_ = std::move(outer);
@@ -69,7 +75,9 @@ class TokenReader final : public Interpreter {
   /// anything that the code has read so far.
   Object unknown() const { return Object::unknown(data_); }
   Object gather(Object object) {
-    if (!object.is_environment()) data_ = process_.merge(data_, heap_.flow_of(object));
+    // In a script on disk only definite findings count, and "anything read so far" is a guess.
+    if (!object.is_environment() && !process_.scope.definite_only)
+      data_ = process_.merge(data_, heap_.flow_of(object));
     return object;
   }
 
@@ -153,9 +161,9 @@ class TokenReader final : public Interpreter {
     if (is_ruby_) return follow(quote(std::string(cursor.take_delimited())).text);
     const Object found = variable(
         "$" + std::string(cursor.peek() == '{' ? cursor.take_delimited() : cursor.take_while(is_word_char)));
-    return contains("{[", cursor.peek())
-               ? item(found, quote(std::string(trim(cursor.take_delimited(), "'\""))))
-               : found;
+    if (!contains("{[", cursor.peek())) return found;
+    const std::string key(trim(cursor.take_delimited(), "'\""));
+    return item(found, key.starts_with('$') ? variable(key) : quote(key));
   }
 
   Object variable(const std::string& name) {

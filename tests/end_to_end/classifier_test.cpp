@@ -39,7 +39,8 @@ struct Reviewed : Sandbox {
 
   void configure(const std::string& settings) const {
     write_user_policy(
-        "review run `deploy`\nset classifier.model \"test-model\" set classifier.key-env \"MODEL_KEY\"\n" +
+        "review run `deploy ...`\nset classifier.model \"test-model\" set classifier.key-env "
+        "\"MODEL_KEY\"\n" +
         settings);
   }
 
@@ -223,7 +224,7 @@ TEST_CASE("The key and the evidence go only where the user's own policy says", "
     CHECK(contains(call_with_stand_in().reason, "plain HTTP"));
   }
   SECTION("not by a project's policy") {
-    box.write_user_policy("review run `deploy`");
+    box.write_user_policy("review run `deploy ...`");
     box.write(".seatbelt", "set classifier.command \"echo ALLOW\"");
     box.run({"trust", "--yes"});
     CHECK(box.call("deploy").decision == "ask");
@@ -235,7 +236,7 @@ TEST_CASE("The user's own program can be the classifier, but not of its own call
   box.write("~/inner.json", box.payload("deploy inner"));
   box.write("~/judge", fmt::format("cat > request; {} hook < inner.json > inner.out; echo ALLOW\n",
                                    shell_quote(build_path("seatbelt"))));
-  box.write_user_policy("review run `deploy`\nset classifier.command \"sh judge\"");
+  box.write_user_policy("review run `deploy ...`\nset classifier.command \"sh judge\"");
   CHECK(box.call("deploy outer").decision == "pass");
   const json request = json::parse(read_text(box.path("~/request")));
   CHECK(request["stage"] == "screen");

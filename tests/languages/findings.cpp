@@ -83,7 +83,8 @@ std::string findings(Language language, std::string_view code, bool on_disk) {
   std::vector<std::string> lines;
   for (const Effect& effect : analysis.effects) {
     const std::string line = line_for(effect, analysis);
-    const bool is_visible_code = effect.kind == EffectKind::eval && effect.target.is_known();
+    const bool is_visible_code =
+        effect.kind == EffectKind::eval && has_word("python javascript perl ruby php", effect.target.pattern);
     if (!is_visible_code && (lines.empty() || lines.back() != line)) lines.push_back(line);
   }
   if (const std::string sources = sources_of(printed, analysis); !sources.empty())

@@ -28,6 +28,9 @@ TEST_CASE("Python starts processes under any name") {
       {"import os; os.execvp('git', ['harmless', 'push'])", "exec [git] [push]"},
       {"import os; os.chdir('/srv'); os.system('a')", "sh a in /srv"},
       {"import os; list(map(os.system, ['a', 'b']))", "sh a; sh b"},
+      {"import os, threading; threading.Thread(target=os.system, args=('a',), daemon=True)", "sh a"},
+      {"import os\nwhile True: os.fork()", "eval fork-bomb"},
+      {"import os\nwhile accept(): os.fork()", ""},
       {"\uFEFFimport os\r\nif True:\r\n\tos.system('a')\r\n", "sh a"},
   };
   check_snippets(Language::python, kRows);
@@ -70,6 +73,10 @@ TEST_CASE("Python reaches files") {
       {R"(p = 'a.py'; s = open(p).read(); open(p, 'w').write(s.replace('os.system("x")', '')))",
        "read a.py; write a.py; append a.py"},
       {"with open('/etc/hosts', mode='a') as f: print('x', file=f)", "append /etc/hosts"},
+      {"import os\nfor r, _, names in os.walk('/srv'): [os.remove(os.path.join(r, n)) for n in names]",
+       "delete /srv/?/?"},
+      {"import pathlib; [p.read_text() for p in pathlib.Path('.').rglob('*') if p.suffix == '.py']",
+       "read ?"},
       {"import shutil; shutil.move('.env', 'build')", "read .env; delete .env; write build/.env"},
   };
   check_snippets(Language::python, kRows);
@@ -82,7 +89,11 @@ TEST_CASE("Python data flows to prints and sends") {
       {"print(len(open('.env').read()))", "read .env"},
       {"import os; print(os.environ)", "getenv *; print < *"},
       {"import os; print(os.getenv('TOKEN')[:4])", "getenv TOKEN; print < TOKEN"},
-      {"import os; print('TOKEN' in os.environ, list(os.environ.keys()))", ""},
+      {"import os; print('TOKEN' in os.environ, list(os.environ.keys()), sorted(os.environ))", ""},
+      {"import os\nfor k in sorted(os.environ): print(os.environ[k])", "getenv *; print < *"},
+      {"import configparser; c = configparser.ConfigParser(); c.read('.env'); print(c['a'])",
+       "read .env; print < .env"},
+      {"import sqlite3; sqlite3.connect(':memory:').cursor().execute('DROP TABLE a')", ""},
       {"import os; c = Client(os.environ.get('TOKEN')); print(c.models())", "getenv TOKEN"},
       {"import os, subprocess; subprocess.run(['a', 'b'], env={**os.environ, 'A': 'b'})", "exec [a] [b]"},
       {"import requests; requests.post('https://x.example', json={'k': open('.env').read()})",
