@@ -16,6 +16,19 @@ namespace {
 
 constexpr int kWrongUse = 2;
 
+/// CLI11 reads a word such as `[slug]` as a list, unless something follows the bracket.
+constexpr std::string_view kListStopper{"\0", 1};
+
+/// Without the program's name, and the last first, as CLI11 takes them.
+std::vector<std::string> for_parser(int count, const char* const* words) {
+  std::vector<std::string> reversed;
+  while (--count > 0) {
+    std::string& word = reversed.emplace_back(words[count]);
+    if (word.starts_with('[') && word.ends_with(']')) word += kListStopper;
+  }
+  return reversed;
+}
+
 void add_parameter(CLI::App& parser, const Parameter& parameter, Arguments& arguments) {
   const std::string name(parameter.name), help(parameter.help);
   const bool is_operand = !name.starts_with('-');
@@ -25,7 +38,8 @@ void add_parameter(CLI::App& parser, const Parameter& parameter, Arguments& argu
     return;
   }
   const auto keep = [&](const CLI::results_t& values) {
-    arguments.given[parameter.name] = values;
+    for (const std::string& value : values)
+      arguments.given[parameter.name].push_back(replace_all(value, kListStopper, ""));
     return true;
   };
   CLI::Option* const option = parser.add_option(name, keep, help);
@@ -69,7 +83,7 @@ int parse_and_run(int count, const char* const* words) {
   }
 
   try {
-    parser.parse(count, words);
+    parser.parse(for_parser(count, words));
   } catch (const CLI::Success& request) {
     return parser.exit(request);
   } catch (const CLI::ParseError& error) {

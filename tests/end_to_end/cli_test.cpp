@@ -43,6 +43,7 @@ TEST_CASE_METHOD(Terminal, "exit statuses tell verdicts and wrong use apart from
               {{"check", "--folder", "absent", "ls"}, 2, "is not a folder"},
               {{"check", "--tool", "Read", "{"}, 2, "JSON"},
               {{"install", "--dry-run", "claude", "codex"}, 0, "codex"},
+              {{"import", "[a,b]"}, 2, "[a,b] does not exist"},
               {{"hook", "--unknown"}, 2, "not expected"},
               {{"rules", "no-forb"}, 2, "the nearest is `no-frob`"}};
   for (const auto& row : rows) {
