@@ -195,7 +195,10 @@ void translate(std::string_view text, const std::string& scope, NativeEntry& ent
 
 nlohmann::json permissions_of(const Source& source) {
   try {
-    return nlohmann::json::parse(source.text).value("permissions", nlohmann::json::object());
+    nlohmann::json settings = nlohmann::json::parse(source.text);
+    if (!settings.is_object()) return nullptr;
+    // Moved, since copying a deeply nested value would overflow the stack.
+    return settings.contains("permissions") ? std::move(settings["permissions"]) : nlohmann::json::object();
   } catch (const nlohmann::json::parse_error& error) {
     const auto offset = static_cast<std::uint32_t>(std::min(error.byte - 1, source.text.size()));
     const Place place = source.place_of(offset);

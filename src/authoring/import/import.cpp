@@ -21,6 +21,8 @@ namespace seatbelt {
 namespace {
 
 constexpr std::size_t kMaxOriginBytes = 160;
+/// Past this many, each grant is taken to overlap one of them, which keeps the work linear.
+constexpr std::size_t kMaxInexactSubjects = 256;
 
 std::string rule_text(const NativeEntry& entry) {
   // A plain `allow` would also lift built-in questions, which the source knows nothing of.
@@ -55,6 +57,7 @@ void leave_out_widened_grants(std::vector<NativeEntry>& entries) {
       subjects.insert(entry.subject);
     }
   }
+  if (subjects.size() > kMaxInexactSubjects) subjects = {"*"};
   for (NativeEntry& entry : entries) {
     if (entry.decision != Decision::allow || entry.targets.empty()) continue;
     const auto overlaps = [&](const std::string& subject) {

@@ -21,7 +21,7 @@ using Variables = std::map<std::string, Value, std::less<>>;
 
 constexpr std::size_t kMaxDepth = 64;
 /// Counted in nodes visited and bytes of values copied.
-constexpr std::size_t kMaxWork = 32U << 20U;
+constexpr std::size_t kMaxWork = 16U << 20U;
 constexpr std::size_t kWorkPerNode = 32;
 
 /// The statement uses something that this evaluator lacks.
