@@ -99,8 +99,10 @@ TEST_CASE("each agent's hook goes to its own file, once, and comes out again") {
       CHECK(desk.install(row.agent) == 0);
       CHECK(desk.findings(row.agent).empty() == !(desk.in_project && row.agent == Agent::codex));
       CHECK(desk.uninstall(row.agent) > 0);
-      for (const auto& [left, text] : desk.files)
-        CHECK(!(contains(text, "seatbelt") || contains(text, "trusted_hash")));
+      for (const auto& [left, text] : desk.files) {
+        CHECK(!contains(text, "seatbelt"));
+        CHECK(!contains(text, "trusted_hash"));
+      }
     }
   }
 }
@@ -225,9 +227,7 @@ TEST_CASE("Codex trusts the entry by the hash that it computes itself") {
 
 TEST_CASE("Codex's config keeps its bytes") {
   for (const std::string text :
-       {"", "model = \"x\"", "# a\r\n[features]\r\nb = true # c\r\n",
-        "\xef\xbb\xbf"
-        "a = 1\n\n",
+       {"", "model = \"x\"", "# a\r\n[features]\r\nb = true # c\r\n", "\ufeffa = 1\n\n",
         "[hooks.state]\n\"other\" = { enabled = false }\n", "a = '''\n[hooks.state]\n'''\n"}) {
     Desk desk{{{kCodexConfig, text}}};
     desk.install(Agent::codex);

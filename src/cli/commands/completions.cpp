@@ -30,7 +30,7 @@ std::vector<Parameter> with_help(const Subcommand& subcommand) {
 
 std::string bash_offer(const Parameter& parameter) {
   if (takes_path(parameter)) return "paths=yes";
-  return "words=" + shell_quote(join(parameter.choices, " "));
+  return fmt::format("words='{}'", join(parameter.choices, " "));
 }
 
 std::string bash_case(const Subcommand& subcommand) {

@@ -20,9 +20,11 @@ constexpr std::string_view kIntroduction = R"roff(.SH SYNOPSIS
 .BR \-\-help " | " \-\-version
 .SH DESCRIPTION
 A coding agent starts seatbelt as a hook before each tool call.
-seatbelt works out what the call would do, judges that by its built-in rules and by your
+seatbelt works out what the call would do,
+and judges that by its built-in rules and by your
 .B .seatbelt
-policies, and denies the call, has the agent ask you, or stays silent.
+policies.
+It then denies the call, has the agent ask you, or stays silent.
 It is a guard, not a sandbox.
 .PP
 Begin with
@@ -92,7 +94,7 @@ std::string section_of(const Subcommand& subcommand) {
     if (!parameter.choices.empty())
       details += fmt::format("One of {}.\n", roff(join(parameter.choices, ", ")));
   }
-  return fmt::format(".SS {0}\n\\fBseatbelt {0}\\fR{1}\n.PP\n{2}.\n{3}{4}", subcommand.name, synopsis,
+  return fmt::format(".SS {0}\n\\fBseatbelt {0}\\fR{1}\n.PP\n{2}.\n.PP\n{3}{4}", subcommand.name, synopsis,
                      roff(subcommand.summary), paragraphs(subcommand.description), details);
 }
 
