@@ -126,9 +126,11 @@ std::size_t json_token_end(std::string_view text, std::size_t start) {
   if (text.substr(start).starts_with("//")) return std::min(text.find_first_of("\r\n", start), text.size());
   if (text.substr(start).starts_with("/*")) return after("*/");
   if (text[start] != '"') return start + 1;
-  std::size_t at = start + 1;
-  while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
-  return std::min(at + 1, text.size());
+  for (std::size_t quote = text.find('"', start + 1); quote != text.npos; quote = text.find('"', quote + 1)) {
+    const std::size_t backslashes = quote - 1 - text.find_last_not_of('\\', quote - 1);
+    if (backslashes % 2 == 0) return quote + 1;
+  }
+  return text.size();
 }
 
 }  // namespace seatbelt

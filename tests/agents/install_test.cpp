@@ -129,6 +129,7 @@ TEST_CASE("an entry is laid out like the rest of the file") {
 TEST_CASE("uninstalling gives back the same bytes") {
   const std::vector<std::string> texts{
       "{}",
+      R"({"":"","a\\":"\\\"}\\"})",
       R"({"b":1,"a":[1.0,1e3,"\u00e9"]})",
       "{\n    \"b\": 1,\n\n    \"a\": {}\n}\n",
       "{\r\n\t\"url\": \"http://a/*b*/\"\r\n}\r\n",
