@@ -27,8 +27,8 @@ add_library(seatbelt_settings INTERFACE)
 target_include_directories(seatbelt_settings INTERFACE src ${PROJECT_SOURCE_DIR})
 target_compile_options(seatbelt_settings INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -Werror>
-  # GCC 12 reports overlaps in `"text" + std::string` that are not there (its bug 105329).
-  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+  # When optimising, GCC 12 reports faults inside std::string and std::optional that are not there.
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 target_link_libraries(seatbelt_settings INTERFACE fmt::fmt-header-only nlohmann_json::nlohmann_json)
 
 # One library for each folder of src/. A folder may use only the libraries that it names here.
@@ -56,7 +56,7 @@ seatbelt_module(authoring seatbelt_guard)
 seatbelt_module(cli seatbelt_authoring CLI11::CLI11)
 
 include(cmake/Builtin.cmake)
-include(cmake/Starters.cmake OPTIONAL)
+include(cmake/Starters.cmake)
 include(cmake/Program.cmake)
 
 if(SEATBELT_TESTS)

@@ -41,6 +41,7 @@ class Parser {
     if (is(Trait::bare_flags) && !words_.empty() && is_letter(words_[0].value.pattern[0])) bundle(take(), 0);
     while (!words_.empty()) read(take());
     settle();
+    apply_variants_to_options();
     parsed_.command.subcommands = std::move(subcommands_);
     parsed_.command.undeclared_subcommand = undeclared_subcommand_;
     parsed_.command.dry_run = is(Trait::dry_run) || is(Trait::help);
@@ -82,6 +83,23 @@ class Parser {
       if (option == nullptr && parsed_.command.options[at].names == "--help") traits.add(Trait::help);
     }
     parsed_.traits = TraitChange{from_variants_on, from_variants_off}.applied_to(traits);
+  }
+
+  /// A `when` block that holds can give another role to an option of its own command.
+  void apply_variants_to_options() {
+    for (const Declaration* declaration : chain_) {
+      for (const Variant& variant : declaration->body().variants) {
+        if (variant.behaviour.options.empty() ||
+            std::ranges::count(parsed_.behaviours, &variant.behaviour) == 0)
+          continue;
+        for (const OptionDeclaration& changed : variant.behaviour.options) {
+          const OptionDeclaration* typed = find(split_words(changed.names).front());
+          for (GivenOption& given : parsed_.options) {
+            if (given.as_typed == typed) given.declaration = &changed;
+          }
+        }
+      }
+    }
   }
 
   template <class Fits>
@@ -222,7 +240,7 @@ class Parser {
       if (is_off || in_doubt)
         return cancel(declared, "--no-" + std::string(trim(split_words(declared.names).back(), "-")));
     }
-    GivenOption given{&declared};
+    GivenOption given{&declared, &declared};
     if (attached) given.values.push_back(*attached);
     for (std::size_t at = given.values.size(); declared.takes_value && at < declared.slots.size(); ++at) {
       const Slot& slot = declared.slots[at];

@@ -12,6 +12,8 @@ namespace seatbelt {
 
 struct GivenOption {
   /// Null if it is undeclared.
+  const OptionDeclaration* as_typed = nullptr;
+  /// The same, unless a `when` block gives it another role.
   const OptionDeclaration* declaration = nullptr;
   std::vector<Argument> values;
 };

@@ -70,25 +70,9 @@ class Binder {
   }
 
  private:
-  /// A `when` block that holds can give an option another role.
-  const OptionDeclaration& in_force(const OptionDeclaration& option) const {
-    const std::string_view name = option.names.view().substr(0, option.names.view().find(' '));
-    for (auto behaviour = arguments_.behaviours.rbegin(); behaviour != arguments_.behaviours.rend();
-         ++behaviour) {
-      for (const OptionDeclaration& other : (*behaviour)->options) {
-        if (&other == &option ||
-            has_word(option.names, other.names.view().substr(0, other.names.view().find(' '))) ||
-            has_word(other.names, name)) {
-          return other;
-        }
-      }
-    }
-    return option;
-  }
-
   void bind_option(const GivenOption& given) {
     if (given.declaration == nullptr) return;
-    const OptionDeclaration& option = in_force(*given.declaration);
+    const OptionDeclaration& option = *given.declaration;
     if (option.takes_value) return bind_slots({option.slots.begin(), option.slots.size()}, given.values);
     for (const Slot& slot : option.slots) step_.bindings.push_back({slot.role, slot.refinements});
   }

@@ -60,7 +60,7 @@ Outcome follow_disk_file(Session& session, GivenCode code, DiskFile file) {
       session.machine.host().kind(std::string(file.path)) != FileKind::folder) {
     return unseen(session.machine, code, "it comes from a pipe or a device");
   }
-  if (file.edited && code.role == Role::shell)
+  if (file.edited && file.contents && code.role == Role::shell)
     return unseen(session.machine, code, "the call edits the script first");
   auto& open = session.open_scripts;
   // A script may call itself with other arguments, but once is enough to see what it does.
@@ -97,6 +97,14 @@ Outcome follow_code(Session& session, GivenCode code) {
 
 Outcome follow_script(Session& session, GivenCode code) {
   const Value path = code.text;
+  if (auto files = session.machine.listed_files(path, code.scope)) {
+    Outcome all{Value::unknown()};
+    for (Value& file : *files) {
+      code.text = std::move(file);
+      all.output = session.machine.carry(all.output, follow_script(session, code).output.flow);
+    }
+    return all;
+  }
   code.text = session.machine.read(path, code.scope);
   const bool is_out_of_reach = code.scope.remote || !session.machine.locate(path, code.scope).is_known();
   if (is_out_of_reach && is_wholly_unknown(code.text) && !contains(base_name(path.pattern), kHole)) {

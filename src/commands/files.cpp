@@ -31,6 +31,8 @@ std::optional<Value> with_empty_variables(const Value& path) {
   if (!path.may_vanish) return std::nullopt;
   std::string text = replace_all(path.pattern, std::string{'/', kHole, '/'}, "/");
   if (text.starts_with(std::string{kHole, '/'})) text.erase(0, 1);
+  if (path.is_known() && text.starts_with(join_path(kTemporaryFolder, "")))
+    text.erase(0, kTemporaryFolder.size());
   return text == path.pattern ? std::nullopt : std::optional(Value{std::move(text), path.flow});
 }
 
@@ -48,7 +50,9 @@ class Deleter {
     if (binding.is(Refinement::unsaved)) return discard(word.value, scope);
     const bool recursive = step_.is_recursive(binding);
     remove(word.value, word.sweeps_folder, scope, recursive);
-    if (const auto bare = scope.definite_only ? std::nullopt : with_empty_variables(word.value)) {
+    const auto bare = scope.definite_only ? std::nullopt : with_empty_variables(word.value);
+    if (bare && (word.sweeps_folder || is_glob(bare->pattern) ||
+                 step_.machine.kind(*bare, scope) != FileKind::missing)) {
       remove(*bare, word.sweeps_folder, scope, recursive);
     }
   }
@@ -80,6 +84,23 @@ Value destination_for(const Binding& source, const Binding& destination, bool in
   return destination.value().with(join_path(destination.value().pattern, "") + std::string(base_name(from)));
 }
 
+/// A tree that is copied onto an existing folder replaces only the files that it has itself.
+void copy_tree(Machine& machine, const std::string& source, const Value& target, const Value& data,
+               const Scope& there) {
+  Scope here = there;
+  here.remote = false;
+  const bool is_file = machine.kind({source}, here) == FileKind::file;
+  if (is_file || machine.kind(target, there) != FileKind::folder) {
+    return machine.write(target, data, there, {.recursive = !is_file, .copy_of = source});
+  }
+  const std::vector<FolderEntry> entries = machine.list({source}, here);
+  if (entries.empty()) machine.write(target, data, there, {.appends = true});
+  for (const FolderEntry& entry : entries) {
+    copy_tree(machine, join_path(source, entry.name), target.with(join_path(target.pattern, entry.name)),
+              data, nested(there));
+  }
+}
+
 void transfer(Step& step, const std::vector<Value>& contents, const Binding& destination, const Value& made) {
   if (is_standard_stream(destination.value())) {
     return step.machine.print(step.machine.flows().merge(step.carried, made.flow), step.scope);
@@ -100,7 +121,15 @@ void transfer(Step& step, const std::vector<Value>& contents, const Binding& des
     const Access access = access_to(source, step);
     if (source.role == Role::move) step.machine.remove(source.value(), step.scope_of(source), access);
     if (source.role != Role::link) {
-      step.machine.write(target, data, there, access);
+      const Scope here = step.scope_of(source);
+      const Value original = step.machine.locate(source.value(), here);
+      if (access.recursive && !here.remote && original.is_known()) {
+        copy_tree(step.machine, original.pattern, target, data, there);
+      } else {
+        const bool merges = access.recursive && step.machine.kind(target, there) == FileKind::folder;
+        step.machine.write(target, data, there,
+                           {.recursive = access.recursive && !merges, .appends = merges});
+      }
       continue;
     }
     // A symbolic link's target is relative to the link and a hard link's to the working folder.

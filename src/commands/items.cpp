@@ -10,7 +10,10 @@ namespace seatbelt {
 Items::Items(const Step& step) : step_(step), items_(step.listed) {
   for (Argument& item : items_) item.sweeps_folder = false;
   for (const Binding& binding : step.bindings) {
-    if (binding.role == Role::placeholder) placeholder_ = binding.value().pattern;
+    if (binding.role == Role::placeholder) {
+      placeholder_ = binding.value().pattern;
+      adds_ = binding.is(Refinement::by_default);
+    }
     if (binding.role == Role::item) items_.push_back(binding.words[0]);
   }
   if (!step.input_is(Role::item) || step.has(Role::item)) return;
@@ -52,10 +55,11 @@ Value Items::replaced(const Value& text, const Value& item) const {
 }
 
 std::vector<std::vector<Argument>> Items::commands(std::vector<Argument> words) const {
-  if (placeholder_.empty()) words.insert(words.end(), items_.begin(), items_.end());
   const auto has_place = [&](const Argument& word) { return contains(word.value.pattern, placeholder_); };
-  if (placeholder_.empty() || items_.empty() || std::none_of(words.begin(), words.end(), has_place))
+  if (placeholder_.empty() || items_.empty() || std::ranges::none_of(words, has_place)) {
+    if (adds_) words.insert(words.end(), items_.begin(), items_.end());
     return {std::move(words)};
+  }
   std::vector<std::vector<Argument>> commands(items_.size(), words);
   for (std::size_t at = 0; at < items_.size(); ++at) {
     for (Argument& word : commands[at]) word.value = replaced(word.value, items_[at].value);

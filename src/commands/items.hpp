@@ -23,6 +23,8 @@ class Items {
 
   const Step& step_;
   std::string placeholder_;
+  /// Items are added to a command that lacks the placeholder.
+  bool adds_ = true;
   std::vector<Argument> items_;
 };
 

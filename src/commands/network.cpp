@@ -17,7 +17,7 @@ struct Request {
 Request request_of(const Step& step) {
   FlowGraph& flows = step.machine.flows();
   const bool relays =
-      step.invocation.input && !step.invocation.input->pattern.empty() && step.is(Trait::relays);
+      step.invocation.input && !trim(step.invocation.input->pattern).empty() && step.is(Trait::relays);
   Request request{step.is(Trait::sends) || relays, flows.merge(step.carried, step.files_flow())};
   if (relays || (step.invocation.input && (step.input_is(Role::body) || step.input_is(Role::upload)))) {
     request.sends = true;
@@ -44,11 +44,11 @@ void contact_hosts(Step& step) {
   for (const Binding& binding : step.bindings) {
     if (binding.role != Role::connect && binding.role != Role::send) continue;
     Value address = binding.value();
-    address.flow = flows.merge(address.flow, request.headers);
     if (request.port) address.pattern = "[" + parse_address(address.pattern).host + "]:" + *request.port;
     const bool sends = (request.sends || binding.role == Role::send) && !step.is(Trait::dry_run);
     const auto sent = sends ? std::optional(flows.merge(request.body, step.self)) : std::nullopt;
-    step.received = flows.merge(step.received, step.machine.connect(address, step.scope, sent));
+    step.received =
+        flows.merge(step.received, step.machine.connect(address, step.scope, sent, request.headers));
   }
 }
 

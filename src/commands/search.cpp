@@ -66,12 +66,13 @@ void select_names(const Step& step, Selection& selection) {
 }
 
 void select_lines(const Step& step, Selection& selection) {
-  if (step.is(Trait::inverted) || step.files) return;
+  if (step.is(Trait::inverted) || step.has(Role::read)) return;
   for (const Binding& binding : step.bindings) {
     if (binding.role != Role::regex) continue;
-    if (!binding.value().is_known()) return selection.lines.clear();
-    for (const std::string_view line : split(binding.value().pattern, '\n'))
-      selection.lines.emplace_back(line);
+    if (!binding.value().is_known() && step.is(Trait::literal)) return selection.lines.clear();
+    for (const std::string_view line : split(binding.value().pattern, '\n')) {
+      selection.lines.push_back(replace_all(line, {&kHole, 1}, ".*"));
+    }
   }
   selection.ignores_case = step.is(Trait::ignores_case);
   if (step.is(Trait::extended)) selection.syntax = Selection::Syntax::extended;
@@ -107,19 +108,19 @@ void search_and_list(Step& step) {
     if (binding.role != Role::search && binding.role != Role::list) continue;
     const Scope scope = step.scope_of(binding);
     const bool searches = binding.role == Role::search;
+    const bool is_listed = step.machine.is_listed(binding.value(), scope);
     const bool is_tree = (!searches || step.is_recursive(binding)) && !is_standard_stream(binding.value()) &&
-                         step.machine.kind(binding.value(), scope) != FileKind::file &&
-                         !step.machine.is_listed(binding.value(), scope);
-    if (is_tree && !selection) selection = std::make_shared<Selection>(selection_of(step));
+                         step.machine.kind(binding.value(), scope) != FileKind::file && !is_listed;
+    const bool shows_lines = searches && step.output != Output::names && step.output != Output::summary;
+    if ((is_tree || is_listed) && !selection) selection = std::make_shared<Selection>(selection_of(step));
     if (!is_tree || selection->max_depth == 0U) {
-      if (searches) take_in(step, binding.value(), scope, {});
+      if (is_listed ? shows_lines : searches)
+        take_in(step, binding.value(), scope, {.selection = is_listed ? selection : nullptr});
       step.listed.push_back({binding.value(), binding.words[0].span});
       continue;
     }
     if (searches) selection->type = Selection::Type::file;
-    if (searches && step.output != Output::names && step.output != Output::summary) {
-      take_in(step, binding.value(), scope, {.selection = selection});
-    }
+    if (shows_lines) take_in(step, binding.value(), scope, {.selection = selection});
     const bool takes_all = selection->include.empty() && selection->exclude.empty() && !searches &&
                            selection->type != Selection::Type::folder && !selection->max_depth;
     step.listed.push_back({step.machine.listed(binding.value(), *selection, step.self, scope),

@@ -47,6 +47,8 @@ struct Effect {
   Value target;
   /// The path with its links resolved, if that differs.
   std::string resolved;
+  /// For a write that copies a file or a tree unchanged: the source, absolute.
+  std::string copy_of;
   /// 0 if unknown.
   std::uint16_t port = 0;
   /// It applies to the whole tree at the target or, with a selection, at each selected path.

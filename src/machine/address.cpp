@@ -18,19 +18,6 @@ namespace {
 constexpr std::array<std::pair<std::string_view, std::uint16_t>, 7> kSchemePorts{
     {{"http", 80}, {"https", 443}, {"ws", 80}, {"wss", 443}, {"ftp", 21}, {"ssh", 22}, {"sftp", 22}}};
 
-std::string percent_decode(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + at + 1;
-    const bool escaped = text[at] == '%' && at + 2 < text.size() &&
-                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += escaped ? static_cast<char>(byte) : text[at];
-    if (escaped) at += 2;
-  }
-  return decoded;
-}
-
 std::optional<std::string> standard_number(const std::string& host) {
   if (host.empty() || contains(host, kHole) || !(is_digit(host[0]) || contains(host, ':')))
     return std::nullopt;

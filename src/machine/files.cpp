@@ -5,6 +5,7 @@
 
 #include "effect/limits.hpp"
 #include "host/links.hpp"
+#include "host/tree.hpp"
 #include "machine/machine.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
@@ -17,6 +18,14 @@ namespace {
 constexpr std::string_view kRemotePrefix = "remote:";
 
 std::string any_below(std::string_view folder) { return join_path(folder, "") + kHole; }
+
+/// The listed files, as far as a search would print from them.
+std::shared_ptr<const Selection> searched(Selection listed, const Selection& search) {
+  listed.lines = search.lines;
+  listed.syntax = search.syntax;
+  listed.ignores_case = search.ignores_case;
+  return std::make_shared<Selection>(std::move(listed));
+}
 
 /// The overlay's name for the path of an effect.
 std::string name_of(const Effect& effect, const Scope& scope) {
@@ -58,6 +67,22 @@ std::shared_ptr<const Selection> Machine::selection_behind(const Value& located)
   return found;
 }
 
+std::optional<std::vector<Value>> Machine::listed_files(const Value& path, const Scope& scope) const {
+  const auto selection = selection_behind(locate(path, scope));
+  if (!selection) return std::nullopt;
+  std::vector<Value> files;
+  if (scope.remote) return files;
+  Listings listings(host_);
+  Tree tree(*selection, false, listings);
+  tree.walk("", [&](const std::string& folder, const FolderEntry& entry) {
+    const std::string below = folder + "/" + entry.name;
+    if (entry.kind != FileKind::folder && tree.selects(below, entry.kind))
+      files.push_back({tree.absolute(below)});
+    return files.size() < kMaxAlternatives ? Tree::Step::go_on : Tree::Step::stop;
+  });
+  return files;
+}
+
 Value Machine::listed(const Value& root, Selection selection, Flow origin, const Scope& scope) {
   const Value located = locate(root, scope);
   selection.root = located.pattern;
@@ -79,6 +104,8 @@ Effect Machine::path_effect(EffectKind kind, const Value& path, const Scope& sco
     effect.target.pattern = any_below(effect.target.pattern);
   } else if (!effect.target.is_known()) {
     effect.selection = selection_behind(effect.target);
+    if (effect.selection && access.selection)
+      effect.selection = searched(*effect.selection, *access.selection);
   }
   if (scope.remote) return effect;
   std::string resolved = resolve(effect.selection ? effect.target : path, scope, kind != EffectKind::remove);
@@ -108,6 +135,13 @@ Value Machine::read(const Value& path, const Scope& scope, const Access& access)
   if (auto contents = read_device({effect.resolved}, scope)) return std::move(*contents);
   const std::string name = name_of(effect, scope);
   const bool is_tree = effect.recursive || effect.selection;
+  if (const auto original = is_tree ? std::nullopt : overlay_.original_of(name);
+      original && scope.depth < kMaxNesting) {
+    const Flow own = add(std::move(effect), scope);
+    Scope deeper = scope;
+    ++deeper.depth;
+    return carry(read({*original}, deeper), own);
+  }
   // What is unpacked into a folder does not taint the files that were there before.
   const bool is_new =
       !overlay_.empty() && (scope.remote || contains(name, kHole) || host_.kind(name) == FileKind::missing);
@@ -156,6 +190,7 @@ void Machine::write(const Value& path, const Value& contents, const Scope& scope
   Effect effect = path_effect(EffectKind::write, path, scope, access);
   if (write_device({effect.resolved}, contents, scope)) return;
   effect.from = contents.flow;
+  effect.copy_of = access.copy_of;
   const std::string name = name_of(effect, scope);
   const auto existing = kind(path, scope);
   const bool is_tree =
@@ -166,13 +201,15 @@ void Machine::write(const Value& path, const Value& contents, const Scope& scope
 
   const bool on_disk = !scope.remote && !contains(name, kHole);
   Overlay::File& file = overlay_.at(name, {is_tree ? FileKind::folder : FileKind::file, {}, on_disk});
+  const bool replaces = !may_miss && (!is_tree || file.contents == Value{});
+  file.copy_of = replaces ? access.copy_of : "";
   if (file.kind == FileKind::other) {
     flows().feed(file.contents.flow, contents.flow);
     file.contents.pattern += contents.pattern;
   } else if (!access.appends && !may_miss && !is_tree) {
-    file = {FileKind::file, contents};
+    file = {.contents = contents, .copy_of = access.copy_of};
   } else if (file.contents == Value{} && (!file.extends_disk || host_.kind(name) == FileKind::missing)) {
-    file = {file.kind, contents};
+    file = {.kind = file.kind, .contents = contents, .copy_of = file.copy_of};
   } else {
     // Where either text may be there, code that is run from the file is judged as both.
     if (!access.appends) file.contents.pattern += '\n';
@@ -187,6 +224,7 @@ void Machine::edit(const Value& path, Flow added, const Scope& scope) {
   if (effect.target.is_known()) {
     Overlay::File& file = overlay_.at(name_of(effect, scope), {.extends_disk = true});
     file.edited = true;
+    file.copy_of.clear();
     file.contents.flow = effect.from;
     if (!file.extends_disk) file.contents.pattern += kHole;
   }

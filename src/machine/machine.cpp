@@ -47,7 +47,7 @@ bool Machine::holds_file_data(Flow flow) const {
   });
 }
 
-Flow Machine::connect(const Value& address, const Scope& scope, std::optional<Flow> sent) {
+Flow Machine::connect(const Value& address, const Scope& scope, std::optional<Flow> sent, Flow headers) {
   if (lower(address.pattern.substr(0, 5)) == "file:") {
     const auto path = std::string_view(address.pattern).substr(5);
     const auto start = path.starts_with("//") ? std::min(path.find('/', 2), path.size()) : 0;
@@ -56,9 +56,10 @@ Flow Machine::connect(const Value& address, const Scope& scope, std::optional<Fl
   }
   const Address parsed = parse_address(address.pattern);
   Effect effect{.kind = EffectKind::connect, .target = address.with(parsed.host), .port = parsed.port};
-  effect.from = flows().merge(address.flow, sent.value_or(Flow::none));
+  const Flow request = flows().merge(address.flow, headers);
+  effect.from = flows().merge(request, sent.value_or(Flow::none));
   const Flow answer = add(effect, scope);
-  if (sent || holds_file_data(address.flow)) {
+  if (sent || holds_file_data(request)) {
     effect.kind = EffectKind::send;
     add(std::move(effect), scope);
   }
@@ -78,6 +79,8 @@ std::optional<Value> Machine::variable(std::string_view name, const Scope& scope
   const auto inherited = scope.remote ? std::nullopt : host_.variable(name);
   if (inherited && is_plain(name, *inherited, host_)) value.pattern = *inherited;
   value.may_vanish = !inherited;
+  // An agent's sandbox may set it for commands and not for hooks.
+  if (!inherited && name == "TMPDIR") value.pattern = kTemporaryFolder;
   return value;
 }
 

@@ -17,10 +17,15 @@
 
 namespace seatbelt {
 
+/// What an unset TMPDIR stands for.
+inline constexpr std::string_view kTemporaryFolder = "/tmp";
+
 struct Access {
   bool recursive = false;
   bool appends = false;
   std::shared_ptr<const Selection> selection;
+  /// As Effect::copy_of.
+  std::string copy_of;
 };
 
 /// What lies behind a value that stands for a file on disk.
@@ -64,8 +69,9 @@ class Machine {
   Value listed(const Value& root, Selection selection, Flow origin, const Scope& scope);
 
   /// Connects to a URL, `host:port` or `user@host`, and returns the flow of the answer.
-  /// With `sent`, or with a file's data in the address, it is a send too.
-  Flow connect(const Value& address, const Scope& scope, std::optional<Flow> sent = std::nullopt);
+  /// With `sent`, or with a file's data in the address or the headers, it is a send too.
+  Flow connect(const Value& address, const Scope& scope, std::optional<Flow> sent = std::nullopt,
+               Flow headers = Flow::none);
   /// Output that the model will see.
   void print(Flow data, const Scope& scope);
   /// `eval unknown`; `why` completes "the code cannot be seen: ...".
@@ -90,6 +96,8 @@ class Machine {
   bool is_listed(const Value& path, const Scope& scope) const {
     return selection_behind(locate(path, scope)) != nullptr;
   }
+  /// The first few files on disk that such a path stands for; nothing if it is not one.
+  std::optional<std::vector<Value>> listed_files(const Value& path, const Scope& scope) const;
   /// Whether data that was read from a file, or the whole environment, reaches the flow.
   bool holds_file_data(Flow flow) const;
   /// Absolute and normalised, or starting with a hole.

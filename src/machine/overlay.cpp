@@ -37,6 +37,16 @@ Flow Overlay::data_at(std::string_view path, bool above, bool below, FlowGraph& 
   return data;
 }
 
+std::optional<std::string> Overlay::original_of(std::string_view path) const {
+  for (auto at = path; has_folders(at); at = parent_path(at)) {
+    const File* file = find(at);
+    if (file == nullptr) continue;
+    if (!file->copy_of.empty()) return std::string(file->copy_of).append(path.substr(at.size()));
+    if (file->kind != FileKind::folder || file->contents.flow != Flow::none) break;
+  }
+  return std::nullopt;
+}
+
 std::vector<FolderEntry> Overlay::children(const std::string& folder) const {
   std::vector<FolderEntry> entries;
   const std::string prefix = join_path(folder, "");

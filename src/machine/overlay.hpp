@@ -22,6 +22,8 @@ class Overlay {
     bool extends_disk = false;
     /// A program has changed the text on disk in some unknown way.
     bool edited = false;
+    /// The path that it is an unchanged copy of, if it is part of a copied tree.
+    std::string copy_of;
   };
 
   const File* find(std::string_view path) const;
@@ -29,6 +31,8 @@ class Overlay {
   File& at(const std::string& path, File fresh);
   /// The data written to the path; if `above`, into a folder above it; if `below`, to anything under it.
   Flow data_at(std::string_view path, bool above, bool below, FlowGraph& flows) const;
+  /// Where the file came from, if the last thing that happened to it was the copying of a tree.
+  std::optional<std::string> original_of(std::string_view path) const;
   bool empty() const { return files_.empty(); }
   std::vector<FolderEntry> children(const std::string& folder) const;
 

@@ -45,6 +45,9 @@ std::string join(const Range& pieces, std::string_view separator) {
 /// The whole text as a decimal number.
 std::optional<long long> parse_integer(std::string_view text);
 
+/// With each `%XX` of a URL replaced by its byte.
+std::string percent_decode(std::string_view text);
+
 /// Valid UTF-8 that cannot drive a terminal: control characters (line breaks too), direction
 /// overrides and invalid bytes become escapes such as `\n` and `\x1b`.
 std::string printable(std::string_view text);

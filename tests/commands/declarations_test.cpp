@@ -29,6 +29,7 @@ command demo {
   command get { option -X: method  option -H: header  option -d: body  operands connect... }
   command each { option -I: placeholder  operands run...  stdin item }
   command far { operands connect, remote shell... }
+  command quiet { option -o  when `*` { option -o: read } }
   command where { prints "{-o|cwd}/here" }
 }
 command demo-old { is bare-flags  flag -x  option -f: read  option -g: write }
@@ -99,6 +100,7 @@ TEST_CASE("options are read in every spelling") {
       {"demo erase -- -r", "delete -r"},
       {"demo erase -r --no-recursive a", "delete a"},
       {"demo --undeclared value erase a", "delete a"},
+      {"demo -o x quiet -o y", "write x"},
       {"demo-old xfg in out", "read in; write out"},
       {"demo-go -rf --out x", "write x"},
       {"demo-wipe a", "delete a -r"},
@@ -126,6 +128,9 @@ TEST_CASE("copies, templates and forms name the paths that are touched") {
       {"demo pack a -o b", "read a; write b"},
       {"rm \"$(demo where)\"", "delete here"},
       {"mv src lib", "read src -r; delete src -r; write lib -r"},
+      {"cp -r src /tmp/c; cat /tmp/c/main.py",
+       "read src -r; write /tmp/c -r; read /tmp/c/main.py; read src/main.py"},
+      {"cp -r src/. .", "read src -r; write main.py"},
       {"undeclared a.txt missing.txt src", "read a.txt"},
       {"undeclared --env-file a.txt", ""},
   });
@@ -138,7 +143,11 @@ TEST_CASE("paths are resolved as the kernel would") {
       {"rm -r shortcut/", "delete shortcut -r = /home/dev/project/src"},
       {"ln -s /etc up; rm up/passwd", "read /etc; write up; delete up/passwd = /etc/passwd"},
       {"rm -r src/*", "delete src -r; delete src/main.py -r"},
-      {"rm \"$OUT/usr\"", "delete …/usr; delete /usr"},
+      {"rm \"$OUT/home\"", "delete …/home; delete /home"},
+      {"rm \"$OUT/absent\"", "delete …/absent"},
+      {"rm -r $TMPDIR/absent", "delete /tmp/absent -r"},
+      {"rm -r $TMPDIR/*", "delete /tmp -r; delete /tmp/* -r; delete / -r; delete /* -r"},
+      {"rm -r ${TMPDIR:-/tmp}/home", "delete /tmp/home -r"},
       {"rm \"${OUT:?}/usr\"", "delete …/usr"},
       {"cat /dev/null > /dev/stderr", ""},
   });
@@ -179,6 +188,7 @@ TEST_CASE("scripts are followed wherever their text comes from") {
       {"undeclared || echo true > tidy.sh; sh tidy.sh x", "write tidy.sh; read tidy.sh; delete x"},
       {"undeclared > s; sh s", "write s; read s; eval unknown"},
       {"sed -i s/a/b/ tidy.sh; sh tidy.sh", "read tidy.sh; write tidy.sh; eval unknown"},
+      {"find . -name 't*.sh' -exec sh {} x ';'", "read tidy.sh; delete x"},
       {"sh missing.sh", "read missing.sh"},
       {"sh loop.sh", "read loop.sh; delete z"},
       {"PATH=.:/bin tidy.sh x", "read tidy.sh; delete x"},

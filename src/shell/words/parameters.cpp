@@ -85,7 +85,9 @@ bool is_only_hole(const Subject& subject) {
 /// Whether the word of `${name:-word}` takes the parameter's place.
 bool is_missing(Interpreter& shell, Subject& subject, std::string_view operation) {
   const bool counts_empty = operation.starts_with(':');
-  if (subject.values.empty()) return true;
+  if (subject.values.empty() ||
+      (subject.values[0].may_vanish && subject.values[0].pattern == kTemporaryFolder))
+    return true;
   if (!is_only_hole(subject))
     return counts_empty && subject.values.size() == 1 && subject.values[0].pattern.empty();
   // The hook has the agent's environment, so a variable that it lacks is unset.
