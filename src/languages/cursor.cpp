@@ -41,20 +41,21 @@ void append_escape(Cursor& cursor, std::string& text, bool keeps_unknown) {
   }
 }
 
-/// The length of the bracket expression that starts the text, or 1 if the line does not close it.
+/// The length of the bracket expression that starts the text, or of its line if that does not close it.
 std::size_t bracket_length(std::string_view text) {
-  constexpr std::size_t kLongest = 256;
-  Cursor cursor{text.substr(1, kLongest)};
+  Cursor cursor{text.substr(1)};
   cursor.skip("^");
   cursor.skip("]");
   while (cursor.peek() != '\n' && cursor.peek() != ']') {
     if (cursor.skip("[:")) {
-      cursor.take_through(":]");
+      cursor.take_while(is_letter);
+      cursor.skip(":]");
     } else {
       cursor.take(1);
     }
   }
-  return cursor.skip("]") ? static_cast<std::size_t>(cursor.rest.data() - text.data()) : 1;
+  cursor.skip("]");
+  return cursor.taken_since(text).size();
 }
 
 }  // namespace

@@ -28,6 +28,10 @@ struct Cursor {
   std::string_view take_until_any(std::string_view characters) {
     return take(rest.find_first_of(characters));
   }
+  /// What has been taken since `rest` was `start`.
+  std::string_view taken_since(std::string_view start) const {
+    return start.substr(0, start.size() - rest.size());
+  }
   /// The text before `end`, which is skipped too.
   std::string_view take_through(std::string_view end) {
     const auto taken = take(rest.find(end));

@@ -32,7 +32,7 @@ std::string_view take_operand(Cursor& cursor) {
   } else if (cursor.take_while(is_name_char).empty() || cursor.peek() == '(') {
     contains("\"`({", cursor.peek()) ? cursor.take_delimited() : cursor.take(1);
   }
-  return start.substr(0, start.size() - cursor.rest.size());
+  return cursor.taken_since(start);
 }
 
 /// Operands joined by `+` and `/`, and the blanks after them.
@@ -43,7 +43,7 @@ std::string_view take_sum(Cursor& cursor) {
     take_operand(cursor);
     cursor.skip_any(" \t");
   } while (contains("+/", cursor.peek()));
-  return start.substr(0, start.size() - cursor.rest.size());
+  return cursor.taken_since(start);
 }
 
 class Justfile {

@@ -68,12 +68,14 @@ class Splitter {
 
   void add_client_command() {
     end_statement();
-    // psql takes `\\` as the end of its command, except of the one that starts a shell.
-    const auto line = Cursor(cursor_).take_until_any(cursor_.rest.starts_with("\\!") ? "\n" : "\n;");
-    const bool takes_line =
-        lower(line).starts_with("delimiter") || line.starts_with(".sh") || line.starts_with(".sy");
-    const auto command = trim(takes_line ? cursor_.take_through("\n")
-                                         : cursor_.take(std::min(line.find("\\\\", 1), line.size())));
+    const std::string_view start = cursor_.rest;
+    const bool takes_line = start.starts_with("\\!") || start.starts_with(".sh") ||
+                            start.starts_with(".sy") || lower(start.substr(0, 9)) == "delimiter";
+    // Otherwise mysql ends it at `;`, and psql at `\\`.
+    while (cursor_.peek() != '\n' &&
+           (takes_line || (cursor_.peek() != ';' && !cursor_.rest.starts_with("\\\\"))))
+      cursor_.take(1);
+    const auto command = trim(cursor_.taken_since(start));
     cursor_.skip("\\\\");
     const auto words = split_words(command);
     if (words.size() == 2 && lower(words[0]) == "delimiter") delimiter_ = words[1];

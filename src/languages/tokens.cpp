@@ -129,7 +129,7 @@ class Tokeniser {
     do {
       cursor_.take_while(is_word_char);
     } while (cursor_.skip("::"));
-    const std::string_view word = start.substr(0, start.size() - cursor_.rest.size());
+    const std::string_view word = cursor_.taken_since(start);
     const bool is_member = !tokens_.empty() && (tokens_.back().is("->") || tokens_.back().is("-"));
     const bool is_delimited = !is_word_char(cursor_.peek()) && !contains(" \t\r\n,;)}=", cursor_.peek());
     if (is_perl_ && is_delimited && !is_member && has_word("q qq qx qw m qr s tr y", word))
