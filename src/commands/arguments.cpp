@@ -225,7 +225,7 @@ class Parser {
         if (!is_identifier_char(text[at])) return;
         add_undeclared(name, std::nullopt);
       } else if (declared->takes_value && first > 0 && at + 1 < text.size()) {
-        return add(*declared, part_of(word, at + (text[at + 1] == '=' ? 2 : 1)));
+        return add(*declared, part_of(word, at + (text[at + 1] == '=' && at + 2 < text.size() ? 2 : 1)));
       } else {
         add(*declared, std::nullopt);
       }

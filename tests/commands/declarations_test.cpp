@@ -91,6 +91,7 @@ TEST_CASE("options are read in every spelling") {
   check({
       {"demo -o x", "write x"},
       {"demo -vox", "write x"},
+      {"demo -o=", "write ="},
       {"demo --output=x", "write x"},
       {"demo --out x", "write x"},
       {"demo --pair name file", "read file"},
