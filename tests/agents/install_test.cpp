@@ -97,7 +97,7 @@ TEST_CASE("each agent's hook goes to its own file, once, and comes out again") {
       CHECK(contains(desk.files.at(path), kProgram));
       CHECK(contains(desk.files.at(path), row.fails_closed));
       CHECK(desk.install(row.agent) == 0);
-      CHECK(desk.findings(row.agent).empty() == !(desk.in_project && row.agent == Agent::codex));
+      CHECK(desk.findings(row.agent).empty() == (!desk.in_project || row.agent != Agent::codex));
       CHECK(desk.uninstall(row.agent) > 0);
       for (const auto& [left, text] : desk.files) {
         CHECK(!contains(text, "seatbelt"));
