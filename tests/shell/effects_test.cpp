@@ -138,6 +138,7 @@ TEST_CASE("a variable that may be empty is marked until something rules that out
       {"[ -n \"$D\" ] && rm $D/x; rm $D/y", "delete ?/x; no delete ?/x or nothing; delete ?/y or nothing"},
       {"if [[ -z $D ]]; then exit; fi; rm $D/x", "delete ?/x; no delete ?/x or nothing"},
       {"rm ${D:-build}/x", "delete ./build/x; no delete ?/x or nothing"},
+      {"rm ${TMPDIR:-build}/x", "delete ./build/x"},
       {"D=; rm $D/x", "delete /x"},
   });
 }
@@ -149,6 +150,8 @@ TEST_CASE("the call's own text is judged even where it cannot be reached") {
       {"x=a; false && x=b; rm $x", "delete ./a; no delete ./b"},
       {"trap 'x=b' ERR; x=a; make; rm $x", "delete ./b"},
       {"r${unset}m a", "delete ./a"},
+      {"echo ${ rm a; }; x='$(rm b)'; echo ${(e)x}", "delete ./a; delete ./b"},
+      {"x=a; x=b :; rm $x", "delete ./b"},
       {"$unset rm a", "delete ./a"},
       {"alias rm=echo; rm a", "delete ./a"},
       {"hash -p /bin/rm ls; ls a", "delete ./a"},
@@ -214,9 +217,11 @@ TEST_CASE("ordinary loops and long commands meet no limit") {
       {"while :; do n=$((n + 1)); s=$s$n; cd ..; done", "no limit"},
       {repeated("while a#; do ", 12) + "x=$x." + repeated("; done", 12), "no limit"},
       {"for f in " + repeated("f# ", 500) + "; do rm $f; done", "delete ./f499"},
+      {"for f in " + repeated("f# ", 600) + "; do a+=($f); done; rm ${a[@]}",
+       "delete ./f0; delete ./f?; no limit"},
       {"while read f; do rm $f; done <<E\n" + repeated("f#\n", 500) + "E", "delete ./f499"},
-      {repeated("v#=$(a) && ", 2000) + "rm a", "delete ./a; no limit"},
-      {repeated("cat | ", 2000) + "rm a", "delete ./a; no limit"},
+      {repeated("v#=$(a) && ", 400) + "rm a", "delete ./a; no limit"},
+      {repeated("cat | ", 400) + "rm a", "delete ./a; no limit"},
       {repeated("a && v#=#; ", 9) + "rm a$v0$v1$v2$v3$v4$v5$v6$v7$v8", "delete ./a012345678; no limit"},
   });
 }

@@ -161,7 +161,7 @@ BuiltinOptions parse_options(std::span<const Argument> arguments, std::string_vi
 
 void print(Interpreter& shell, const BuiltinCall& call, Value text) {
   Scope scope = call.scope;
-  scope.uncertain = scope.uncertain || shell.state.doubts > 0;
+  scope.uncertain = is_uncertain(shell);
   write_output(shell, 1, shell.machine.carry(std::move(text), call.flow), scope);
 }
 

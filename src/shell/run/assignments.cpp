@@ -1,5 +1,6 @@
 // Setting variables. variables.cpp reads them.
 #include <algorithm>
+#include <iterator>
 
 #include "shell/run/variables.hpp"
 #include "shell/words/arithmetic.hpp"
@@ -14,6 +15,16 @@ using Kind = Binding::Kind;
 
 /// Copying this many elements counts as a step.
 constexpr std::size_t kElementsPerStep = 32;
+/// A loop copies the array that it extends in each round, so later elements become one unknown.
+constexpr std::size_t kElementsKeptInLoops = 256;
+
+void blur_tail(Elements& elements, FlowGraph& flows) {
+  const auto last_kept = std::next(elements.begin(), kElementsKeptInLoops - 1);
+  Alternatives tail;
+  for (auto at = last_kept; at != elements.end(); ++at) tail.push_back(Binding::text(at->second));
+  last_kept->second = blur(tail, flows).value;
+  elements.erase(std::next(last_kept), elements.end());
+}
 
 /// The variable that is about to change. Its old value is chosen only if it matters.
 Binding target_of(Interpreter& shell, std::string_view name, bool needs_value) {
@@ -48,6 +59,10 @@ class ArrayBuilder {
     // An inherited variable that is probably unset is no first element.
     if (array_.kind == Kind::text && !array_.value.may_vanish) (*elements_)[{}] = array_.value;
     charge(shell, elements_->size() / kElementsPerStep);
+    if (elements_->size() > kElementsKeptInLoops && !shell.process->loops.empty()) {
+      blur_tail(*elements_, shell.flows);
+      open();
+    }
     array_.kind = Kind::array;
     array_.value = {};
     array_.elements = elements_;

@@ -11,6 +11,9 @@
 namespace seatbelt::bash {
 namespace {
 
+/// In some shells and modes, assignments before these builtins last.
+constexpr std::string_view kKeepAssignments = ": . declare eval export readonly set shift trap unset";
+
 /// Lets `eval` and `source` follow code here. It writes to the shell's descriptors as it goes.
 class ThisShell : public CallingShell {
  public:
@@ -22,8 +25,7 @@ class ThisShell : public CallingShell {
     const Override command(shell_.scope.command, script.scope.command);
     const Override depth(shell_.scope.depth, std::max(script.scope.depth, shell_.scope.depth));
     const bool has_parameters = script.parameters.size() > 1;
-    if (has_parameters)
-      set_parameters(shell_, {script.parameters.begin() + 1, script.parameters.end()}, false);
+    if (has_parameters) set_parameters(shell_, script);
     const auto run = [&] {
       return run_code(shell_, script.code,
                       {.definite_only = script.scope.definite_only, .script = script.scope.script});
@@ -117,6 +119,10 @@ Exits run_assignments(Interpreter& shell, const Statement& statement) {
   for (const Assignment& assignment : statement.assignments) assign(shell, assignment);
   Redirections redirections(shell, statement.redirections);
   if (!statement.redirections.empty()) redirections.touch_files(current_scope(shell));
+  // `$(<file)` is the file's text, and zsh prints it even outside a substitution.
+  if (statement.assignments.empty() && statement.words.empty() && statement.redirections[0].descriptor == 0) {
+    write_output(shell, 1, remaining_input(shell, 0).value_or(Value{}), current_scope(shell));
+  }
   return redirections.close(finish_supposing(shell, shell.substitution_status.value_or(Truth::yes)));
 }
 
@@ -129,7 +135,7 @@ Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
   Redirections redirections(shell, statement.redirections);
   Scope scope = current_scope(shell, !function);
   const TemporaryVariables temporary(shell, statement.assignments, scope);
-  scope.uncertain = scope.uncertain || shell.state.doubts > 0 || shell.state.reach != Reach::possible;
+  scope.uncertain = is_uncertain(shell);
   Exits exits;
   if (function) {
     redirections.touch_files(scope);
@@ -138,7 +144,11 @@ Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
     exits = run_builtin_or_program(shell,
                                    {statement, redirections, words.arguments, words.open, std::move(scope)});
   }
+  const Exits unrestored = exits;
   temporary.restore(exits);
+  if (!statement.assignments.empty() && has_word(kKeepAssignments, words.arguments[0].value.pattern)) {
+    exits = shell.joiner.join(exits, unrestored);
+  }
   return redirections.close(std::move(exits));
 }
 

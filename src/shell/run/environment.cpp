@@ -65,7 +65,9 @@ Environment exported_environment(Interpreter& shell) {
   }
   Environment environment = cache.environment;
   for (const SlotId slot : cache.varying) {
-    const Binding binding = choose(shell, slot);
+    const auto all = shell.state.at(slot);
+    const Binding binding =
+        is_hurried(shell) && all->size() > 1 ? blur(*all, shell.flows) : choose(shell, slot);
     if (changes_environment(binding)) environment = bind(shell, environment, slot, binding);
   }
   return environment;

@@ -10,7 +10,7 @@ namespace {
 
 /// Besides one for each byte of the code.
 constexpr std::size_t kMaxShellSteps = 300'000;
-constexpr std::size_t kUnhurriedSteps = 20'000;
+constexpr std::size_t kUnhurriedSteps = 8'000;
 constexpr std::size_t kBytesPerStep = 1024;
 
 std::string slot_name(std::string_view name, SlotKind kind) {
@@ -138,6 +138,12 @@ const List& parse_code(Interpreter& shell, std::string code, Grammar grammar) {
   return shell.trees.emplace_front(parse(std::move(code), grammar)).statements;
 }
 
+bool is_uncertain(const Interpreter& shell) {
+  // Files would otherwise collect every text that a long script may write to them.
+  if (shell.origin.definite_only && is_hurried(shell)) return false;
+  return shell.scope.uncertain || shell.state.doubts > 0 || shell.state.reach != Reach::possible;
+}
+
 Scope current_scope(Interpreter& shell, bool exports) {
   Scope scope = shell.scope;
   if (shell.state.slots.at(kFolder)) {
@@ -147,7 +153,7 @@ Scope current_scope(Interpreter& shell, bool exports) {
   if (exports) scope.environment = exported_environment(shell);
   scope.definite_only = shell.origin.definite_only;
   scope.script = shell.origin.script;
-  scope.uncertain = scope.uncertain || shell.state.doubts > 0 || shell.state.reach != Reach::possible;
+  scope.uncertain = is_uncertain(shell);
   return scope;
 }
 

@@ -245,6 +245,8 @@ unsigned deeper(const Interpreter& shell);
 /// The tree lasts as long as the shell.
 const List& parse_code(Interpreter& shell, std::string code, Grammar grammar = Grammar::script);
 
+/// See Scope::uncertain.
+bool is_uncertain(const Interpreter& shell);
 /// The scope of an effect that happens now. Without `exports` it lacks the shell's own environment.
 Scope current_scope(Interpreter& shell, bool exports = true);
 

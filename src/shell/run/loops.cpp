@@ -131,12 +131,13 @@ class LoopRunner {
   void run_for() {
     const Words words = expand_words(shell_, std::span(statement_.words).subspan(1));
     const bool asks_user = statement_.source.starts_with("select");
+    const bool is_costly = shell_.origin.definite_only && (shell_.process->loops.size() > 1 ||
+                                                           words.arguments.size() > kCountedRoundsWithExit);
     std::size_t numbers = 0;
     Alternatives skipped;
     for (const Argument& word : words.arguments) {
       const bool is_number = parse_integer(word.value.pattern).has_value();
-      if (is_hurried(shell_) ? is_number || shell_.origin.definite_only
-                             : is_number && ++numbers > kCountedRounds) {
+      if (is_hurried(shell_) ? is_number || is_costly : is_number && ++numbers > kCountedRounds) {
         skipped.push_back(Binding::text(word.value));
       } else if (asks_user || (words.open && !word.value.is_known())) {
         summarise_item(word.value);

@@ -154,7 +154,7 @@ Outcome follow_shell(const Script& script, Machine& machine, Programs& programs)
   if (script.input) open_input(shell, 0, {*script.input});
   if (!script.parameters.empty()) {
     shell.name = script.parameters[0];
-    set_parameters(shell, {script.parameters.begin() + 1, script.parameters.end()}, false);
+    set_parameters(shell, script);
   }
   const Origin origin{.is_call_text = script.is_call_text,
                       .definite_only = script.scope.definite_only,

@@ -149,8 +149,10 @@ void Redirections::touch_files(const Scope& scope) {
 void Redirections::keep() {
   if (shell_.state.reach != Reach::possible) return;
   shell_.kept_streams = shell_.streams.size();
-  if (shell_.state.doubts > 0 || shell_.chained > 0)
-    shell_.descriptors.insert(shell_.descriptors.end(), replaced_.begin(), replaced_.end());
+  const bool may_be_skipped = !shell_.origin.definite_only && (shell_.state.doubts > 0 || shell_.chained > 0);
+  for (const Descriptor& old : replaced_) {
+    if (may_be_skipped && !is_open_on(shell_, old.number, old.stream)) shell_.descriptors.push_back(old);
+  }
   changed_.clear();
   replaced_.clear();
 }

@@ -12,15 +12,13 @@ namespace {
 /// A program in a `while read` loop could take the rest of the input; it is shown this much of it.
 constexpr std::size_t kRestShown = 2048;
 
+/// Longer text that a loop writes to a file becomes unknown: `configure` doubles a file in each round.
+constexpr std::size_t kLongestKeptInLoops = 4096;
+
 void attach(Interpreter& shell, int number, Stream stream) {
   std::erase_if(shell.descriptors, [&](const Descriptor& open) { return open.number == number; });
   shell.descriptors.push_back({number, shell.streams.size()});
   shell.streams.push_back(std::move(stream));
-}
-
-bool is_open_on(const Interpreter& shell, int number, std::size_t stream) {
-  return std::any_of(shell.descriptors.begin(), shell.descriptors.end(),
-                     [&](const Descriptor& open) { return open.number == number && open.stream == stream; });
 }
 
 void write_stream(Interpreter& shell, Stream& stream, const Value& text, const Scope& scope) {
@@ -31,11 +29,19 @@ void write_stream(Interpreter& shell, Stream& stream, const Value& text, const S
   }
   if (stream.kind == Stream::Kind::file) {
     const bool replaces = std::exchange(stream.untouched, false) && !stream.appends;
-    shell.machine.write(stream.path, text, scope, {.appends = !replaces});
+    const bool is_kept = text.pattern.size() <= kLongestKeptInLoops || shell.process->loops.empty();
+    if (is_kept) charge_bytes(shell, text.pattern.size());
+    shell.machine.write(stream.path, is_kept ? text : Value::unknown(text.flow), scope,
+                        {.appends = !replaces});
   }
 }
 
 }  // namespace
+
+bool is_open_on(const Interpreter& shell, int number, std::size_t stream) {
+  return std::any_of(shell.descriptors.begin(), shell.descriptors.end(),
+                     [&](const Descriptor& open) { return open.number == number && open.stream == stream; });
+}
 
 Binding input_binding(Value contents) {
   std::vector<Value> shared;

@@ -12,6 +12,7 @@ namespace seatbelt::bash {
 /// Opens the descriptor on text that is one of these.
 void open_input(Interpreter& shell, int descriptor, std::vector<Value> texts);
 void open_capture(Interpreter& shell, Transcript::Capture capture);
+bool is_open_on(const Interpreter& shell, int number, std::size_t stream);
 
 /// The slot that holds the descriptor's contents, and how far they are read. Nothing for the terminal.
 std::optional<SlotId> input_slot(Interpreter& shell, int descriptor);

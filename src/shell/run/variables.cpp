@@ -141,6 +141,12 @@ void set_parameters(Interpreter& shell, std::vector<Value> values, bool open) {
   shell.state.set(kParameters, Binding::list(std::move(values), open, 1));
 }
 
+void set_parameters(Interpreter& shell, const Script& script) {
+  // An unknown last word may be many, as it is from `xargs`.
+  const std::vector<Value>& all = script.parameters;
+  set_parameters(shell, {all.begin() + 1, all.end()}, !all.back().is_known());
+}
+
 std::string separators(Interpreter& shell) {
   const auto value = find_slot(shell, "IFS", SlotKind::variable) ? value_of(shell, {"IFS"}) : std::nullopt;
   return value && value->is_known() ? value->pattern : std::string(kUsualSeparators);

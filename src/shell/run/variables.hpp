@@ -38,6 +38,7 @@ std::vector<Value> values_of(const Binding& binding);
 /// `$1`, `$2`, ... as an array from 1.
 Binding parameters(Interpreter& shell);
 void set_parameters(Interpreter& shell, std::vector<Value> values, bool open);
+void set_parameters(Interpreter& shell, const Script& script);
 /// The characters that split words. Unknown ones are taken to be the usual.
 std::string separators(Interpreter& shell);
 

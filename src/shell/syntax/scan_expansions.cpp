@@ -31,6 +31,10 @@ void Scanner::dollar(Word& word, const Mode& mode) {
         {.kind = Part::Kind::arithmetic, .quoted = mode.quoted, .inside = std::move(inside)});
   } else if (accept("(")) {
     word.parts.push_back(substitution(Part::Kind::substitution, mode.quoted));
+  } else if (accept("{ ") || accept("{\t") || accept("{\n") || accept("{|")) {
+    // Since version 5.3, bash runs the commands in `${ ...; }`.
+
+    word.parts.push_back(substitution(Part::Kind::substitution, mode.quoted, "}"));
   } else if (accept("{")) {
     word.parts.push_back(braced_parameter(mode.quoted));
   } else if (allows_quotes && peek() == '\'') {
@@ -44,14 +48,14 @@ void Scanner::dollar(Word& word, const Mode& mode) {
   }
 }
 
-Part Scanner::substitution(Part::Kind kind, bool quoted) {
+Part Scanner::substitution(Part::Kind kind, bool quoted, std::string_view closer) {
   check_depth(1);
   ++depth_;
   std::vector<PendingDocument> outer = std::exchange(pending_, {});
   const bool was_inside = std::exchange(in_substitution_, true);
   auto inside = std::make_shared<Inside>();
-  inside->statements = line(true);
-  expect(")");
+  inside->statements = line(closer);
+  expect(closer);
   in_substitution_ = was_inside;
   outer.insert(outer.begin(), pending_.begin(), pending_.end());
   pending_ = std::move(outer);
@@ -105,7 +109,7 @@ Part Scanner::braced_parameter(bool quoted) {
     inside->subscript = stretch({.stops = "]", .nests = '['});
     expect("]");
   }
-  if (peek() != '}') parameter_operation(*inside, quoted);
+  if (peek() != '}' || inside->prefix == '(') parameter_operation(*inside, quoted);
   expect("}");
   if (inside->prefix == '(') inside->operation = flags;
   return {.kind = Part::Kind::parameter, .quoted = quoted, .text = name, .inside = std::move(inside)};

@@ -46,17 +46,17 @@ Word bare_word(std::string_view text) { return {.parts = {{.text = text}}}; }
 
 }  // namespace
 
-List Scanner::line(bool in_substitution) {
+List Scanner::line(std::string_view closer) {
   Line line;
   for (skip_blanks(); peek() != kEnd; skip_blanks()) {
-    if (peek() == ')' && line.open == 0 && in_substitution) break;
+    if (line.open == 0 && !closer.empty() && looks_at(closer)) break;
     if (peek() != '\n') {
       piece(line);
       continue;
     }
     newline();
     line.next.negated = false;
-    if (line.open == 0 && !line.needs_command && !in_substitution) break;
+    if (line.open == 0 && !line.needs_command && closer.empty()) break;
   }
   if (line.needs_command) throw SyntaxError{};
   std::optional<List> statements = std::move(line.outline).nest();

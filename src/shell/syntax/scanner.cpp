@@ -36,7 +36,7 @@ List Scanner::whole_script() {
   for (int errors = 0; peek() != kEnd;) {
     const std::size_t start = at_;
     try {
-      List more = line(false);
+      List more = line();
       if (statements.empty()) std::swap(statements, more);
       std::move(more.begin(), more.end(), std::back_inserter(statements));
     } catch (const SyntaxError&) {

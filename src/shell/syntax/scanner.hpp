@@ -78,7 +78,8 @@ class Scanner {
   Statement unparsed_from(std::size_t start) const;
 
   // scan_statements.cpp
-  List line(bool in_substitution);
+  /// With a closer, it goes on up to that and not to the end of the line.
+  List line(std::string_view closer = {});
   void piece(Line& line);
   bool prefix(Line& line);
   bool opening(Line& line);
@@ -112,7 +113,7 @@ class Scanner {
 
   // scan_expansions.cpp
   void dollar(Word& word, const Mode& mode);
-  Part substitution(Part::Kind kind, bool quoted);
+  Part substitution(Part::Kind kind, bool quoted, std::string_view closer = ")");
   Part backticks(const Mode& mode);
   Word arithmetic(std::string_view closer);
   Part braced_parameter(bool quoted);

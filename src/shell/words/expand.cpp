@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "shell/run/statements.hpp"
-#include "shell/run/streams.hpp"
+
 #include "shell/run/variables.hpp"
 #include "shell/words/arithmetic.hpp"
 #include "shell/words/braces.hpp"
@@ -70,24 +70,13 @@ void add_literal(Interpreter& shell, const Word& word, const Part& part, Tildes 
   pieces.open = pieces.open || contains(text, kHole);
 }
 
-/// `$(<file)`
-bool only_reads_file(const List& code) {
-  return code.size() == 1 && code[0].kind == Statement::Kind::simple && code[0].words.empty() &&
-         code[0].assignments.empty() && code[0].redirections.size() == 1;
-}
-
 Value output_of(Interpreter& shell, const List& code) {
   if (!shell.state.is_reached()) return Value::unknown();
   const Override depth(shell.scope.depth, deeper(shell));
   const Override in_test(shell.in_test, false);
   std::vector<Value> texts = capture_output(shell, [&] {
     if (shell.state.slots.at(kErrExit)) shell.state.slots.set(kErrExit, nullptr);
-    if (!only_reads_file(code)) return run_list(shell, code);
-    Redirections redirections(shell, code[0].redirections);
-    const Scope scope = current_scope(shell);
-    redirections.touch_files(scope);
-    write_output(shell, 1, remaining_input(shell, 0).value_or(Value{}), scope);
-    return redirections.close(finish(shell, Truth::maybe));
+    return run_list(shell, code);
   });
   return pick_value(shell, std::move(texts));
 }

@@ -82,19 +82,22 @@ bool is_only_hole(const Subject& subject) {
   return subject.values.size() == 1 && subject.values[0].pattern == Value::unknown().pattern;
 }
 
+/// Whether it stands for a variable that the hook's environment lacks.
+bool may_be_unset(const Subject& subject) {
+  return subject.values.size() == 1 && subject.values[0].may_vanish &&
+         (is_only_hole(subject) || subject.values[0].pattern == kTemporaryFolder);
+}
+
 /// Whether the word of `${name:-word}` takes the parameter's place.
 bool is_missing(Interpreter& shell, Subject& subject, std::string_view operation) {
   const bool counts_empty = operation.starts_with(':');
-  if (subject.values.empty() ||
-      (subject.values[0].may_vanish && subject.values[0].pattern == kTemporaryFolder))
-    return true;
-  if (!is_only_hole(subject))
-    return counts_empty && subject.values.size() == 1 && subject.values[0].pattern.empty();
+  if (subject.values.empty()) return true;
   // The hook has the agent's environment, so a variable that it lacks is unset.
-  if (subject.values[0].may_vanish && !operation.ends_with('+')) return true;
-  if (!counts_empty && subject.spread == 0 && !subject.values[0].may_vanish &&
-      subject.values[0].flow != Flow::none)
-    return false;
+  const bool is_absent = may_be_unset(subject);
+  if (is_absent && !operation.ends_with('+')) return true;
+  if (!is_absent && !is_only_hole(subject)) {
+    return counts_empty && subject.values.size() == 1 && subject.values[0].pattern.empty();
+  }
   const std::optional<std::size_t> taken = pick(shell, 2);
   if (taken) subject.values[0].may_vanish = false;
   return taken.value_or(operation.ends_with('+') ? 1 : 0) == 1;
@@ -231,7 +234,7 @@ void check_presence(Interpreter& shell, Subject& subject) {
   if (subject.spread != 0) return;
   if (is_surely_on(shell, kNoUnset))
     return subject.values.empty() ? abandon(shell, subject) : require(shell, subject);
-  if (!shell.in_test || !is_only_hole(subject) || !subject.values[0].may_vanish) return;
+  if (!shell.in_test || !may_be_unset(subject)) return;
   const std::optional<std::size_t> taken = pick(shell, 2);
   if (taken == 0) subject.values.clear();
   if (taken == 1) require(shell, subject);
