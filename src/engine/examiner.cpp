@@ -5,8 +5,23 @@
 #include "host/repository.hpp"
 
 namespace seatbelt {
+namespace {
 
 using Kind = Condition::Kind;
+
+/// A long command may have as many effects as it has words, each of which asks about all of it.
+bool is_long(const Command& command) {
+  constexpr std::size_t kManyArguments = 16;
+  constexpr std::size_t kManyBytes = 512;
+  if (command.operands.size() + command.options.size() >= kManyArguments) return true;
+  std::size_t bytes = command.names.size();
+  for (const Value& operand : command.operands) bytes += operand.pattern.size();
+  for (const Option& option : command.options)
+    bytes += option.names.size() + (option.value ? option.value->pattern.size() : 0);
+  return bytes >= kManyBytes;
+}
+
+}  // namespace
 
 Examiner::Examiner(const Policy& policy, const Situation& situation)
     : situation_(situation), analysis_(situation.analysis), facts_(policy, situation), membership_(facts_) {}
@@ -89,11 +104,7 @@ Truth Examiner::among(const Condition& condition, const Subject& subject, const 
 Truth Examiner::of_command(const Condition& condition, CommandId command, const Policy::Part& part) {
   if (command == kNoCommand) return Truth::no;
   const Command& started = analysis_.commands[command];
-  // Each of a long command's arguments may be an effect that asks about the whole command.
-  constexpr std::size_t kLong = 16;
-  if (started.operands.size() + started.options.size() < kLong) {
-    return among(condition, command_subject(started), part);
-  }
+  if (!is_long(started)) return among(condition, command_subject(started), part);
   const auto [known, is_new] = of_long_commands_.try_emplace({&condition, command});
   if (is_new) known->second = among(condition, command_subject(started), part);
   return known->second;

@@ -32,9 +32,11 @@ class Examiner {
   Truth among(const Condition& condition, const Subject& subject, const Policy::Part& part);
 
   bool answers(const Condition& question, EffectId effect, const Policy::Part& part);
+  bool is_origin(const Condition& from, EffectId id, const Policy::Part& part);
   bool reaches(const Condition& from, Flow flow, const Policy::Part& part);
   std::optional<EffectId> first_answer(const Condition& after, const Policy::Part& part);
   bool came_before(const Condition& after, EffectId effect, const Policy::Part& part);
+  Footprint::Parts parts_reached(const Condition& from, const Effect& write, const Policy::Part& part);
   void trace_write(const Effect& write, Traces& traces);
 
   const Situation& situation_;

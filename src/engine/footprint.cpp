@@ -66,6 +66,13 @@ class TreeSearch {
     return found_.value_or(Finding{cut_short_ ? Truth::maybe : undecided_, {}, cut_short_});
   }
 
+  Footprint::Parts gather(std::size_t most) {
+    most_gathered_ = most;
+    follow_leads();
+    const bool is_complete = !found_ && (!cut_short_ || reading_.part->is_shipped());
+    return is_complete ? Footprint::Parts(std::move(gathered_)) : std::nullopt;
+  }
+
  private:
   Truth at(std::string_view path, Shape shape) { return footprint_.meet_at(path, shape, targets_, reading_); }
   Tree::Step next_step() const { return found_ ? Tree::Step::stop : Tree::Step::go_on; }
@@ -74,7 +81,9 @@ class TreeSearch {
     if (!tree_.selects(path, kind)) return;
     selected_any_ = true;
     const Truth found = at(path, Shape::path);
-    if (found != undecided_ && tree_.confirms(path)) found_ = {found, tree_.absolute(path)};
+    if (found == undecided_ || !tree_.confirms(path)) return;
+    gathered_.insert(path);
+    if (gathered_.size() > most_gathered_) found_ = {found, tree_.absolute(path)};
   }
 
   void walk(const std::string& start, const Tree::Visitor& visit) {
@@ -91,6 +100,7 @@ class TreeSearch {
   void try_lead(const std::string& path, FileKind kind) {
     if (kind == FileKind::missing) return;
     try_path(path, kind);
+    if (gathered_.contains(path)) return;
     if (!found_ && kind == FileKind::folder && at(path, Shape::path_inside) != undecided_) search_all(path);
   }
 
@@ -136,6 +146,9 @@ class TreeSearch {
   const Reading& reading_;
   /// The truth of a path that decides nothing, and the answer if none does.
   Truth undecided_;
+  /// The search ends with the first path that decides, unless it is to gather some.
+  std::size_t most_gathered_ = 0;
+  std::set<std::string> gathered_;
   std::optional<Finding> found_;
   std::optional<Leads> exceptions_;
   bool selected_any_ = false;
@@ -218,17 +231,29 @@ Finding Footprint::meet(const Targets& targets, const Reading& reading) {
   return {effect_.selection || reading.is_exact() ? at_root(Shape::path_inside) : root};
 }
 
-bool Footprint::touches_file(const std::function<bool(const std::string&)>& test) {
-  if (on_disk().empty() || !test(on_disk())) return false;
-  if (!effect_.selection || membership_.facts().kind(on_disk()) != FileKind::folder) return true;
-  bool found = false;
+bool Footprint::is_folder_on_disk() {
+  return !on_disk().empty() && membership_.facts().kind(on_disk()) == FileKind::folder;
+}
+
+Footprint::Parts Footprint::parts_among(const Targets& targets, const Reading& reading, std::size_t most) {
+  if (!is_folder_on_disk() || meet_at({}, Shape::path_inside, targets, reading) != Truth::no)
+    return std::nullopt;
+  return TreeSearch(*this, targets, reading).gather(most);
+}
+
+Footprint::Parts Footprint::files_where(const std::function<bool(const std::string&)>& test,
+                                        std::size_t most) {
+  std::set<std::string> files;
+  if (on_disk().empty() || !test(on_disk())) return files;
+  if (!is_folder_on_disk()) return std::nullopt;
   const bool finished = tree().walk({}, [&](const std::string& folder, const FolderEntry& entry) {
     const std::string path = folder + '/' + entry.name;
     if (!test(tree_->absolute(path))) return Tree::Step::skip_contents;
-    found = entry.kind != FileKind::folder && tree_->selects(path, entry.kind) && tree_->confirms(path);
-    return found ? Tree::Step::stop : Tree::Step::go_on;
+    if (entry.kind != FileKind::folder && tree_->selects(path, entry.kind) && tree_->confirms(path))
+      files.insert(path);
+    return files.size() > most ? Tree::Step::stop : Tree::Step::go_on;
   });
-  return found || !finished;
+  return finished && files.size() <= most ? Parts(std::move(files)) : std::nullopt;
 }
 
 }  // namespace seatbelt

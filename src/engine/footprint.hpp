@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,8 +31,14 @@ class Footprint {
   const std::string& on_disk() const { return subjects_.front().on_disk; }
 
   Finding meet(const Targets& targets, const Reading& reading);
-  /// Whether it touches a file that satisfies the test, which must also hold for the folders above one.
-  bool touches_file(const std::function<bool(const std::string&)>& test);
+
+  /// Paths relative to the root, as in Tree. Nothing stands for the whole: the root itself fits, or
+  /// more than `most` paths do, or they cannot be listed.
+  using Parts = std::optional<std::set<std::string>>;
+  /// The touched paths that are among a restriction's targets.
+  Parts parts_among(const Targets& targets, const Reading& reading, std::size_t most);
+  /// The touched files that satisfy a test, which must also hold for the folders above one.
+  Parts files_where(const std::function<bool(const std::string&)>& test, std::size_t most);
 
  private:
   friend class TreeSearch;
@@ -39,6 +46,7 @@ class Footprint {
   void add_path_subjects(Facts& facts);
   /// `path` is relative to the root, as in Tree.
   Truth meet_at(std::string_view path, Subject::Shape shape, const Targets& targets, const Reading& reading);
+  bool is_folder_on_disk();
   Tree& tree();
 
   const Effect& effect_;

@@ -19,6 +19,39 @@ std::size_t bracket_length(std::string_view text) {
   return std::min(at + 1, text.size());
 }
 
+/// The length of the group that starts the text.
+std::size_t group_length(std::string_view text) {
+  std::size_t at = 1;
+  for (unsigned depth = 1; at < text.size() && depth > 0;) {
+    if (text[at] == '(') ++depth;
+    if (text[at] == ')') --depth;
+    at += text[at] == '\\' ? 2 : text[at] == '[' ? bracket_length(text.substr(at)) : 1;
+  }
+  return std::min(at, text.size());
+}
+
+/// Replaces what RE2 lacks of Perl's expressions by something that matches at least as much.
+std::string widen(std::string_view expression) {
+  std::string wider;
+  // At the very start, what must come before the match may as well be part of it.
+  if (expression.starts_with("(?<=")) {
+    wider = "(?:";
+    expression.remove_prefix(4);
+  }
+  while (!expression.empty()) {
+    const auto starts = [&](std::string_view start) { return expression.starts_with(start); };
+    std::size_t length = starts("\\") ? 2 : starts("[") ? bracket_length(expression) : 1;
+    if (starts("(?=") || starts("(?!") || starts("(?<=") || starts("(?<!")) {
+      length = group_length(expression);
+      wider += "(?:)";
+    } else if (!starts("\\K")) {
+      wider += expression.substr(0, length);
+    }
+    expression.remove_prefix(std::min(length, expression.size()));
+  }
+  return wider;
+}
+
 /// In a basic expression a backslash gives these their meaning; in RE2 it takes it away.
 constexpr std::string_view kReversed = "(){}|+?";
 
@@ -66,7 +99,8 @@ LineSearch::LineSearch(const Selection& selection) : ignores_case_(selection.ign
         options.set_log_errors(false);
         options.set_case_sensitive(!ignores_case_);
         const bool basic = selection.syntax == Selection::Syntax::basic;
-        compiled_.push_back(std::make_shared<const RE2>(translate(expression, basic), options));
+        compiled_.push_back(std::make_shared<const RE2>(
+            translate(basic ? std::string(expression) : widen(expression), basic), options));
       }
     }
   }

@@ -83,6 +83,19 @@ TEST_CASE("later calls are judged by the traces of earlier ones") {
   CHECK(bench.decide("git push") == "ask");
 }
 
+TEST_CASE("a copy of a folder is marked only where the folder held the data") {
+  RuleBench bench(R"(deny print any when from read "app/data", "app/**/*.db")",
+                  "app/data/a app/src/b.db app/src/c");
+  bench.history.remember(bench.judge("cp app/data/a app/earlier").traces);
+  bench.host.add_file("app/earlier");
+  bench.history.remember(bench.judge("cp -r app /tmp/copy; cp -r app/data /tmp/whole").traces);
+  for (const char* path : {"copy/data/a", "copy/src/b.db", "copy/earlier", "whole/a"}) {
+    INFO(path);
+    CHECK(bench.decide(fmt::format("cat /tmp/{}", path)) == "deny");
+  }
+  CHECK(bench.decide("cat /tmp/copy/src/c") == "pass");
+}
+
 TEST_CASE("all that exists in a project without git is unsaved") {
   RuleBench bench("ask delete unsaved", "/srv/app/src/a /srv/other/a");
   bench.project = bench.call.folder = "/srv/app";

@@ -106,6 +106,9 @@ constexpr TargetRow kTreeRows[] = {
      "grep -r key . ¦ grep -r 'X|KEY' . ¦ grep -rF 'K.Y' . ¦ grep -r --include='*.py' KEY . ¦ grep -r "
      "--exclude-dir=a KEY . ¦ rg KEY",
      "a/.env=KEY b.py=KEY"},
+    {R"(deny read "**/.env")",
+     "grep -rP 'K(?=E)' . ¦ grep -rP '(?<=K)E' . ¦ grep -rP 'K(?<=K)\\KE(?!(a)[)])Y' .",
+     "grep -rP 'foo(?=bar)' . ¦ grep -rP '(?<=foo).*' . ¦ grep -rP 'foo\\K.*' .", ".env=KEY"},
     {R"(deny read "**/*.key")", "rg -u KEY ¦ grep -r KEY", "rg KEY", "!a.key=KEY"}};
 
 constexpr TargetRow kNameRows[] = {
