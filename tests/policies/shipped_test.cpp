@@ -4,6 +4,7 @@
 
 #include "authoring/examples.hpp"
 #include "authoring/specimen.hpp"
+#include "lang/walk.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
 #include "text/strings.hpp"
@@ -45,7 +46,8 @@ TEST_CASE("every built-in rule has a name, a reason and examples of both kinds",
       if (!written.name) failures += place(file, rule) + "no name\n";
       if (!written.reason) failures += place(file, rule) + "no `because`\n";
       if (written.matches.empty()) failures += place(file, rule) + "no `matches`\n";
-      if (written.ignores.empty()) failures += place(file, rule) + "no `ignores`\n";
+      const bool matches_all = syntax::is_any(written.targets.included.front()) && written.conditions.empty();
+      if (written.ignores.empty() && !matches_all) failures += place(file, rule) + "no `ignores`\n";
     });
   }
   if (!failures.empty()) FAIL(failures);

@@ -7,6 +7,7 @@
 #include "authoring/examples.hpp"
 #include "authoring/junit.hpp"
 #include "authoring/specimen.hpp"
+#include "cli/policy_paths.hpp"
 #include "cli/subcommand.hpp"
 #include "host/descriptor.hpp"
 #include "host/files.hpp"
@@ -65,9 +66,7 @@ Subcommand test_subcommand() {
           "Runs each `matches`, `ignores` and `test` on an imaginary machine, and names the rules that no "
           "example matches. Nothing is executed. Exits 0 if all hold, 1 if one fails or a policy does not "
           "compile, and 2 on wrong use.",
-      .parameters = {{"PATH", "Policy files, or folders to search (default: the repository)", "",
-                      Parameter::Count::many},
-                     {"--junit", "Also write the results there, as JUnit XML", "FILE"}},
+      .parameters = {policy_paths(), {"--junit", "Also write the results there, as JUnit XML", "FILE"}},
       .run = run_tests};
 }
 
