@@ -81,6 +81,19 @@ bool add_askers(const std::vector<Meeting>& meetings, const Ruling& ruling, Rule
   return true;
 }
 
+bool add_scope(const Effect& effect, const Analysis& analysis, std::string_view project, RuleStem& stem) {
+  if (effect.command == kNoCommand) return !effect.recursive;
+  const Command& command = analysis.commands[effect.command];
+  const bool depends_on_place =
+      effect.kind == EffectKind::run || effect.kind == EffectKind::push || effect.kind == EffectKind::sql;
+  if (depends_on_place && !command.remote && is_within(command.folder.pattern, project))
+    stem.project = project;
+  if (!effect.recursive) return true;
+  stem.cause = words_of(command);
+  stem.folder = command.folder.pattern;
+  return can_be_written(stem.folder) && std::ranges::all_of(stem.cause, can_be_written);
+}
+
 std::string pattern_word(std::string_view word) {
   std::string escaped;
   for (const char c : glob_escape(word)) escaped.append(contains(" ()|'\"", c) ? "\\" : "").push_back(c);
@@ -107,8 +120,10 @@ std::string targets_of(const RuleStem& stem, const std::vector<std::string>& end
   }
   const auto target_of = [&](const std::string& end) {
     if (syntax::type_of(stem.kind) == Type::domains) return json_quote(end);
-    return json_quote(
-        glob_escape(stem.start.empty() ? end : under_home(join_path(stem.start.front(), end), home)));
+    if (stem.start.empty()) return json_quote(glob_escape(end));
+    // A path that was not approved as a tree may still be a folder.
+    const std::string path = under_home(join_path(stem.start.front(), end), home);
+    return (stem.cause.empty() ? "itself " : "") + json_quote(glob_escape(path));
   };
   return join(each(ends, target_of), ", ");
 }
@@ -153,12 +168,7 @@ std::optional<std::vector<ApprovedEffect>> approved_effects(const Assessment& as
     const bool can_be_named = id < assessment.first_hidden && !stem.start.empty() &&
                               std::ranges::all_of(stem.start, can_be_written);
     if (!can_be_named || !add_askers(meetings[id], assessment.verdict.rulings[id], stem)) return std::nullopt;
-    const bool depends_on_place =
-        effect.kind == EffectKind::run || effect.kind == EffectKind::push || effect.kind == EffectKind::sql;
-    if (depends_on_place && effect.command != kNoCommand) {
-      const Command& command = assessment.analysis.commands[effect.command];
-      if (!command.remote && is_within(command.folder.pattern, project)) stem.project = project;
-    }
+    if (!add_scope(effect, assessment.analysis, project, stem)) return std::nullopt;
     std::string end = std::move(stem.start.back());
     stem.start.pop_back();
     approved.push_back({std::move(stem), std::move(end)});
@@ -168,13 +178,22 @@ std::optional<std::vector<ApprovedEffect>> approved_effects(const Assessment& as
 
 std::string narrow_rule(std::string_view name, const RuleStem& stem, const std::vector<std::string>& ends,
                         std::string_view home) {
+  // A cause spells its paths as this machine does, and examples are judged on one with another home.
+  if (!stem.cause.empty()) home = {};
   std::string text = fmt::format("allow {}: {} {}\n", name, name_of(stem.kind), targets_of(stem, ends, home));
   std::string context;
   if (!stem.project.empty()) {
     text += fmt::format("  when cwd {}\n", json_quote(glob_escape(under_home(stem.project, home))));
     context = " with cwd " + json_quote(under_home(stem.project, home));
   }
+  if (!stem.cause.empty()) text += fmt::format("  when by `{}`\n", join(each(stem.cause, pattern_word), " "));
   if (!stem.overrides.empty()) text += fmt::format("  overrides {}\n", join(stem.overrides, ", "));
+  if (!stem.cause.empty()) {
+    const std::string path = join_path(stem.start.front(), ends.front());
+    return text + fmt::format("  matches {} with cwd {} with folder {}\n  ignores {}\n",
+                              json_quote(join(each(stem.cause, shell_quote), " ")), json_quote(stem.folder),
+                              json_quote(path), example_of(stem, ends.front(), home));
+  }
   text += fmt::format("  matches {}{}\n", example_of(stem, ends.front(), home), context);
   const std::string other = syntax::type_of(stem.kind) == Type::domains ? "other.example" : "other";
   if (std::ranges::count(ends, other) == 0)

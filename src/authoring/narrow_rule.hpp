@@ -21,6 +21,9 @@ struct RuleStem {
   std::set<std::string> askers, overrides;
   /// Where it must be scoped to a project, because its target does not say where it applies.
   std::string project;
+  /// For a whole tree: the one command that may touch it, and the folder in which that ran.
+  std::vector<std::string> cause;
+  std::string folder;
 
   auto operator<=>(const RuleStem&) const = default;
 };

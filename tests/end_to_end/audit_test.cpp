@@ -180,6 +180,20 @@ TEST_CASE("suggest proposes narrow, lint-clean rules for repeated approvals", "[
   }
 }
 
+TEST_CASE("a suggestion for a folder reaches no further than the approved calls", "[audit]") {
+  const Sandbox sandbox;
+  ask_and_approve(sandbox, "git checkout -- .", 3);
+  ask_and_approve(sandbox, "mkdir ~/drafts", 3);
+  ask_and_approve(sandbox, "rm -r ~/old", 3);
+  sandbox.write_user_policy(output_of(sandbox, {"suggest"}));
+  output_of(sandbox, {"lint", sandbox.path("~/.config/seatbelt/policy.seatbelt")});
+  CHECK(sandbox.call("git checkout -- .; mkdir ~/drafts; rm -r ~/old").decision == "pass");
+  for (const char* command : {"git checkout README.md", "touch ~/drafts/a", "rm ~/old/a"}) {
+    INFO(command);
+    CHECK(sandbox.call(command).decision == "ask");
+  }
+}
+
 TEST_CASE("suggest never proposes lifting a denial", "[audit]") {
   const Sandbox sandbox;
   sandbox.write_user_policy("default deny write \"~/notes\" when by `tee`");
