@@ -1,6 +1,8 @@
 #include "classifier/classifier.hpp"
 
 #include <algorithm>
+#include <thread>
+#include <vector>
 
 #include "classifier/evidence.hpp"
 #include "classifier/failure.hpp"
@@ -15,6 +17,8 @@ namespace {
 using namespace classifier;
 
 constexpr std::chrono::minutes kAnswerLifetime{30};
+/// Copilot CLI starts the hook before it has written the latest messages.
+constexpr std::chrono::milliseconds kCopilotTranscriptLag{250};
 
 /// Changes with any setting, so that a repair takes effect at once.
 std::string digest_of(const ClassifierSettings& settings, const Host& host) {
@@ -59,6 +63,7 @@ Review review_call(const ClassifierSettings& settings, const PendingCall& pendin
   const Memory memory(host);
   const std::string service = digest_of(settings, host);
   try {
+    if (pending.call.agent == Agent::copilot) std::this_thread::sleep_for(kCopilotTranscriptLag);
     Recollection recollection(pending.call);
     recollection.add_transcript(user_transcript(pending.call, host));
     const Evidence evidence{recollection.text(), describe_pending(pending, host)};

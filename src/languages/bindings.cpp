@@ -109,33 +109,4 @@ Object Evaluator::update(Node node) {
   return value;
 }
 
-void Evaluator::import_python(Node node) {
-  const Node source = node.field("module_name");
-  const Object module = source ? runtime_.module(source.value()) : Object{};
-  for (const Node part : node.children()) {
-    if (part == source) continue;
-    if (part.type() == "wildcard_import") {
-      opened_modules_.push_back(module);
-      continue;
-    }
-    const Node alias = part.field("alias");
-    // `import os.path` binds `os`.
-    const Value name = (alias ? part.field("name") : part.first_child()).value();
-    variables_.declare(alias ? alias.text() : name.pattern,
-                       source ? runtime_.member(module, name) : runtime_.module(name));
-  }
-}
-
-void Evaluator::import_javascript(Node clause, const Object& module) {
-  for (const Node part : clause.children()) {
-    if (part.construct() == Construct::name) {
-      variables_.declare(part.text(), module);
-    } else if (const Node name = part.field("name")) {
-      variables_.declare(part.field("alias name").text(), member(module, key(name).text));
-    } else {
-      import_javascript(part, module);
-    }
-  }
-}
-
 }  // namespace seatbelt::languages

@@ -1,9 +1,11 @@
 // Follows Python or JavaScript without running it. statements.cpp has control flow and definitions,
-// bindings.cpp assignments and imports, and expressions.cpp the rest.
+// bindings.cpp assignments, imports.cpp modules, and expressions.cpp the rest.
 #pragma once
 
 #include <deque>
 #include <functional>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +23,8 @@ struct Closure {
   Frame* frame = nullptr;
   /// For a method or a class: the one map that stands for the class and all its instances.
   std::optional<Object> self;
+  /// It comes from a file, where only definite findings count.
+  bool is_on_disk = false;
   /// Something may call it, even if no call can be followed.
   bool is_used = true;
   bool is_running = false;
@@ -35,6 +39,8 @@ class Evaluator final : public Interpreter {
   void run();
   Object follow(const Value& code) override;
   Object invoke(Closure& closure, const Arguments& arguments) override;
+
+  std::optional<Object> local_module(std::string_view name) override;
 
  private:
   /// A missing node is unknown.
@@ -71,6 +77,10 @@ class Evaluator final : public Interpreter {
   void import_python(Node node);
   void import_javascript(Node clause, const Object& module);
 
+  /// The file that an import in inline code names; imports in a file on disk are not followed.
+  std::optional<Value> module_file(std::string_view name) const;
+  bool imports_local_module(std::string_view code) const;
+
   Object statement(Node node);
   void branch(Node node);
   void loop(Node node);
@@ -88,6 +98,8 @@ class Evaluator final : public Interpreter {
   const bool is_python_ = process_.snippet.language == Language::python;
   std::deque<SyntaxTree> trees_;
   std::deque<Closure> closures_;
+  /// By path.
+  std::map<std::string, Object> local_modules_;
   /// The modules after `from ... import *`.
   std::vector<Object> opened_modules_;
   /// What the function at hand returns.

@@ -66,6 +66,9 @@ Object Runtime::global(std::string_view name) {
 }
 
 Object Runtime::module(const Value& name) {
+  // A file of the same name must not hide what a declared module does.
+  const bool may_be_local = name.is_known() && !is_trigger(Cursor{name.pattern}.take_until_any("."));
+  if (auto local = may_be_local ? interpreter_.local_module(name.pattern) : std::nullopt) return *local;
   Cursor cursor{name.pattern};
   cursor.skip("node:");
   if (!name.is_known() || cursor.peek() == '.' || cursor.peek() == '/') return {};

@@ -28,7 +28,10 @@ class Interpreter {
   virtual ~Interpreter() = default;
   /// Follows code of its language, and returns the value of the last expression.
   virtual Object follow(const Value& code) = 0;
-  virtual Object invoke(Closure& closure, const Arguments& arguments) = 0;
+  /// Only a reader that makes closures is asked to invoke one.
+  virtual Object invoke(Closure& /*closure*/, const Arguments& /*arguments*/) { return {}; }
+  /// The project's own module of that name, if there is one that can be followed.
+  virtual std::optional<Object> local_module(std::string_view /*name*/) { return std::nullopt; }
 };
 
 class Runtime {

@@ -13,7 +13,7 @@ void follow_tree(Process& process) { Evaluator(process).run(); }
 
 void Evaluator::run() {
   const Snippet& snippet = process_.snippet;
-  if (!runtime_.may_have_effects(snippet.code.pattern)) {
+  if (!runtime_.may_have_effects(snippet.code.pattern) && !imports_local_module(snippet.code.pattern)) {
     process_.print(snippet.code.flow);
     for (const Value& parameter : snippet.parameters) process_.print(parameter.flow);
     return;
@@ -25,7 +25,7 @@ void Evaluator::run() {
   // Handlers, tests and methods are called by code that is not followed. The list grows meanwhile.
   for (std::size_t index = 0; index < closures_.size(); ++index) {  // NOLINT(modernize-loop-convert)
     Closure& closure = closures_[index];
-    if (closure.is_used && closure.calls == 0) invoke(closure, {});
+    if (closure.is_used && closure.calls == 0 && !closure.is_on_disk) invoke(closure, {});
   }
 }
 
@@ -155,7 +155,8 @@ void Evaluator::repeat(const std::function<void()>& body) {
 
 Object Evaluator::closure(Node node) {
   heap_.budget().spend(sizeof(Closure));
-  return {.closure = &closures_.emplace_back(Closure{node, variables_.current()})};
+  return {.closure =
+              &closures_.emplace_back(Closure{node, variables_.current(), {}, process_.scope.definite_only})};
 }
 
 void Evaluator::define(Node node, bool is_used) {
@@ -203,6 +204,7 @@ Object Evaluator::invoke(Closure& closure, const Arguments& arguments) {
   if (closure.is_running || is_too_deep) return {};
   closure.is_running = true;
   ++closure.calls;
+  const bool was_definite = std::exchange(process_.scope.definite_only, closure.is_on_disk);
   std::vector<Object> outer = std::exchange(returned_, {});
   variables_.within(closure.frame, [&] {
     bind_parameters(closure, is_last_call ? Arguments{} : arguments);
@@ -210,6 +212,7 @@ Object Evaluator::invoke(Closure& closure, const Arguments& arguments) {
     const Object value = evaluate(body);
     if (!body.type().ends_with("block")) returned_.push_back(value);
   });
+  process_.scope.definite_only = was_definite;
   closure.is_running = is_last_call;
   return heap_.any_of(std::exchange(returned_, std::move(outer)));
 }

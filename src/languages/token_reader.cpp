@@ -47,9 +47,6 @@ class TokenReader final : public Interpreter {
     return last;
   }
 
-  /// The bodies of functions are followed where they stand, so there are no closures.
-  Object invoke(Closure& /*closure*/, const Arguments& /*arguments*/) override { return {}; }
-
  private:
   struct Source {
     std::vector<Token> tokens;

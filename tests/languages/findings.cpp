@@ -65,6 +65,9 @@ std::string findings(Language language, std::string_view code, bool on_disk) {
   host.add_file(".env")
       .add_folder("build")
       .add_file("wipe.py", "import shutil\nshutil.rmtree('/srv')\n")
+      .add_file("tools.py", "import os\ndef run(c): os.system(c)\nif __name__ == '__main__': run('b')\n")
+      .add_file("tools.js", "module.exports = {run: c => require('child_process').exec(c)}")
+      .add_file("os.py", "import os")
       .add_file("drop.sql", "DROP TABLE a;");
   Analysis analysis;
   Machine machine(analysis, host);

@@ -17,6 +17,8 @@ TEST_CASE("JavaScript starts processes under any name") {
       {"child_process.spawnSync('a', ['&&', 'b'], {shell: true})", "sh a && b"},
       {"go(['a', 'b'].join(' ')); function go(c) { child_process.execSync(c) }", "sh a b"},
       {"let c = 'a'; { let c = 'b' } if (x) c += 'c'; child_process.exec(c)", "sh a; sh ac"},
+      {"require('./tools').run('a')", "sh a"},
+      {"import './tools.js'", ""},
       {"setTimeout(() => child_process.exec(process.argv[1]), 1)", "sh first"},
       {R"~(eval("child_process.exec('a')"); new Function(text)())~", "sh a; eval ?"},
       {"import {exec} from 'child_process'; const c: string = 'a'; exec(c)", "sh a"},

