@@ -12,9 +12,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-# The hook's code runs once, from cold pages, so the larger code of -O3 only makes it slower.
+# The hook's code runs once, from cold pages, so small code is fast code.
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG")
 add_compile_options(-ffunction-sections -fdata-sections)
 if(SEATBELT_SANITIZE)
   add_compile_options(-fsanitize=${SEATBELT_SANITIZE} -fno-sanitize-recover=all)
@@ -58,6 +58,7 @@ seatbelt_module(cli seatbelt_authoring CLI11::CLI11)
 include(cmake/Builtin.cmake)
 include(cmake/Starters.cmake)
 include(cmake/Program.cmake)
+include(cmake/Packaging.cmake)
 
 if(SEATBELT_TESTS)
   enable_testing()

@@ -32,6 +32,15 @@ else()
   target_link_options(seatbelt PRIVATE LINKER:--gc-sections)
   # Loading shared libraries would take longer than judging a call.
   if(NOT SEATBELT_SANITIZE)
-    target_link_options(seatbelt PRIVATE -static)
+    target_link_options(seatbelt PRIVATE -static LINKER:-T,${PROJECT_BINARY_DIR}/hook-order.ld)
+    # tools/order-hook-code writes the list.
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cmake/hook-order.txt)
+    set_property(TARGET seatbelt PROPERTY LINK_DEPENDS ${PROJECT_BINARY_DIR}/hook-order.ld)
+    file(READ cmake/hook-order.txt hook_functions)
+    string(REGEX REPLACE "([^\n]+)" "*(.text.\\1)" hook_sections "${hook_functions}")
+    file(CONFIGURE OUTPUT hook-order.ld CONTENT "SECTIONS { .text.hook : {\n${hook_sections}} } INSERT BEFORE .text;")
+    # The linker's small writes leave the file in the page cache in small pieces, which are slower to map.
+    add_custom_command(TARGET seatbelt POST_BUILD
+      COMMAND cp seatbelt seatbelt.whole COMMAND mv seatbelt.whole seatbelt)
   endif()
 endif()

@@ -38,6 +38,16 @@ void record_run(Step& step, const Program& program) {
                                   step.scope, from);
 }
 
+/// The subcommand decides what such a program does, as much as its name.
+void check_subcommand(Step& step) {
+  const Command& command = step.arguments.command;
+  if (!command.undeclared_subcommand || !command.operands[0].pattern.starts_with(kHole)) return;
+  const auto roles = step.arguments.latest(&Behaviour::operands);
+  if (!command.operands[0].may_vanish && (roles.empty() || roles[0].role == Role::git_alias)) {
+    step.machine.unseen_code("the subcommand is not known", step.scope, command.operands[0].flow);
+  }
+}
+
 void read_variables(Step& step) {
   for (const Binding& binding : step.bindings) {
     if (binding.role != Role::getenv) continue;
@@ -54,7 +64,7 @@ Value product(const Step& step) {
   FlowGraph& flows = step.machine.flows();
   Value made = step.files.value_or(step.invocation.input.value_or(Value::unknown()));
   const bool keeps_listing =
-      step.output == Output::lines && !made.is_known() && !step.machine.look_behind(made);
+      step.output == Output::lines && !made.is_known() && !step.machine.disk_path_of(made);
   if (step.started) {
     made = step.machine.carry(step.started->output, step.files_flow());
   } else if (step.output != Output::input && !keeps_listing) {
@@ -102,6 +112,7 @@ Outcome run_by_declaration(Session& session, const Program& program, const Invoc
   bind_roles(step);
   record_run(step, program);
 
+  check_subcommand(step);
   read_variables(step);
   const std::vector<Value> sources = read_files(step);
   search_and_list(step);

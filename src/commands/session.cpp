@@ -118,6 +118,12 @@ Outcome Session::start(const Invocation& invocation) {
       outcome->output = machine.carry(outcome->output, start(inner).output.flow);
   } else if (path) {
     const Value output = follow_executable(*this, *path, inner);
+    // A link to a program, or a copy of one, is that program under another name.
+    const auto original = is_declared ? std::nullopt : machine.disk_path_of(machine.peek(*path, inner.scope));
+    if (const auto same = original ? start_declared(std::string(base_name(*original)), inner, foreign_path)
+                                   : std::nullopt) {
+      outcome = same;
+    }
     outcome->output = machine.carry(outcome->output, output.flow);
   }
   return *outcome;

@@ -12,12 +12,14 @@ Environment Analysis::bind(Environment environment, std::string name, std::optio
 }
 
 const std::optional<Value>* Analysis::variable(Environment environment, std::string_view name) const {
-  while (environment != Environment::inherited) {
-    const Binding& binding = bindings_[static_cast<std::size_t>(environment) - 1];
-    if (binding.name == name || binding.name.empty()) return &binding.value;
-    environment = binding.previous;
+  if (environment == Environment::inherited) return nullptr;
+  Lookup& latest = lookups_[std::string(name)];
+  Environment at = environment;
+  for (; at != Environment::inherited && at != latest.asked; at = binding(at).previous) {
+    if (binding(at).name == name || binding(at).name.empty()) break;
   }
-  return nullptr;
+  latest = {environment, at == latest.asked ? latest.found : at};
+  return latest.found == Environment::inherited ? nullptr : &binding(latest.found).value;
 }
 
 std::string Analysis::describe(const Effect& effect) const {

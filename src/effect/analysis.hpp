@@ -1,6 +1,7 @@
 // Everything that one call would do.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,7 +39,16 @@ class Analysis {
     std::optional<Value> value;
     Environment previous = Environment::inherited;
   };
+  struct Lookup {
+    Environment asked = Environment::inherited, found = Environment::inherited;
+  };
+  const Binding& binding(Environment environment) const {
+    return bindings_[static_cast<std::size_t>(environment) - 1];
+  }
+
   std::vector<Binding> bindings_;
+  /// The latest lookup of each name, where the next one can stop. Keeps a long list of exports linear.
+  mutable std::map<std::string, Lookup, std::less<>> lookups_;
 };
 
 }  // namespace seatbelt

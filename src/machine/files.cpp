@@ -161,11 +161,17 @@ Value Machine::carry(Value value, Flow more) {
   return value;
 }
 
-std::optional<DiskFile> Machine::look_behind(const Value& value) const {
+std::optional<std::string_view> Machine::disk_path_of(const Value& value) const {
   const auto found = disk_file_of_.find(value.flow);
   if (found == disk_file_of_.end() || !value.pattern.starts_with(kHole)) return std::nullopt;
-  const Overlay::File* changes = overlay_.find(*found->second);
-  DiskFile file{*found->second, host_.read(*found->second, kMaxScriptBytes)};
+  return *found->second;
+}
+
+std::optional<DiskFile> Machine::look_behind(const Value& value) const {
+  const auto path = disk_path_of(value);
+  if (!path) return std::nullopt;
+  const Overlay::File* changes = overlay_.find(*path);
+  DiskFile file{*path, host_.read(std::string(*path), kMaxScriptBytes)};
   file.edited = changes != nullptr && changes->edited;
 
   std::string& text = file.contents.text;

@@ -84,6 +84,8 @@ class Machine {
 
   // These cause no effect.
 
+  /// The path of the file that a value from `read` stands for; lasts as long as the Machine.
+  std::optional<std::string_view> disk_path_of(const Value& value) const;
   /// The file that a value from `read` stands for, if the call has not replaced its text.
   std::optional<DiskFile> look_behind(const Value& value) const;
   /// The value with the text of that file in place of its hole; unchanged if there is none.

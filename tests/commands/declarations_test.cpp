@@ -174,6 +174,8 @@ TEST_CASE("commands that run commands are followed") {
       {"demo far h.example rm -r /etc", "connect h.example; delete remote /etc -r"},
       {"DEMO_PAGER='rm a; demo' demo", "delete a"},
       {"$UNSET rm a", "eval unknown; delete a"},
+      {"demo \"$(undeclared)\" a", "eval unknown"},
+      {"cp /bin/rm x; ./x a", "read /bin/rm; write x; read x; delete a"},
       {"npm run clean", "delete old"},
       {"npm run again", ""},
   });
