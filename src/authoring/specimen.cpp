@@ -128,7 +128,11 @@ class Finder {
     }
     std::vector<Specimen> specimens;
     for (auto& [path, specimen] : loaded_) {
-      if (wanted.contains(&specimen) && !used.contains(path)) specimens.push_back(std::move(specimen));
+      // The files of a cycle are all parts of each other.
+      const bool is_in_cycle =
+          std::ranges::count(specimen.diagnostics, Code::use_cycle, &Diagnostic::code) > 0;
+      if (wanted.contains(&specimen) && (is_in_cycle || !used.contains(path)))
+        specimens.push_back(std::move(specimen));
     }
     return specimens;
   }

@@ -107,11 +107,16 @@ Token Builder::token() const {
 // Targets.
 
 void Builder::label() { parts_.label = token(); }
-void Builder::itself() { parts_.itself = true; }
 void Builder::except() { parts_.excepting = true; }
 void Builder::effect() { parts_.effects.push_back(named<EffectKind>(kEffectNames, spelling())); }
 
+void Builder::itself() {
+  parts_.itself = true;
+  mark(Lexeme::Role::target);
+}
+
 void Builder::target() {
+  if (!parts_.itself) mark(Lexeme::Role::target);
   (parts_.excepting ? parts_.targets.excepted : parts_.targets.included)
       .push_back({token(), take(parts_.itself)});
 }

@@ -17,6 +17,7 @@ struct Lexeme {
     item,         // the first token of one
     member,       // a member's keyword
     member_word,  // in a member's head or tail
+    target,       // the first token of one
     protection,   // the clause `protected`
   };
   Span span;

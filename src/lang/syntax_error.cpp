@@ -135,6 +135,9 @@ bool braces_pair_up(std::string_view text) {
   return depth == 0;
 }
 
+constexpr std::string_view kMemberKeywords =
+    "form library command flag option operands stdin variable does prints is like when case function";
+
 struct Block {
   std::uint32_t line = 0, indentation = 0;
   std::optional<std::uint32_t> member_indentation;
@@ -156,9 +159,8 @@ std::optional<std::string> misplaced(const Source& source, Span token, Block& bl
   }
   if (text == "}") return depth > block.indentation ? std::optional(stray()) : std::nullopt;
   if (!block.member_indentation) block.member_indentation = depth;
-  const bool is_member =
-      has_word("command flag option operands stdin variable does prints is like when", text);
-  if (is_member && depth > *block.member_indentation) return "expected a `{` before this indented member";
+  if (has_word(kMemberKeywords, text) && depth > *block.member_indentation)
+    return "expected a `{` before this indented member";
   return std::nullopt;
 }
 
@@ -174,6 +176,8 @@ std::optional<Diagnostic> find_lost_brace(const SourcePointer& source) {
   const std::string_view text = source->text;
   if (braces_pair_up(text)) return std::nullopt;
   std::vector<Block> open;
+  // The indentation of the latest member, whose `{` may stand on a later line.
+  std::uint32_t owner = 0;
   for (Span token = token_from(text, 0); !token.empty(); token = token_from(text, token.end)) {
     if (auto message = open.empty() ? std::nullopt : misplaced(*source, token, open.back())) {
       return Diagnostic{
@@ -184,8 +188,9 @@ std::optional<Diagnostic> find_lost_brace(const SourcePointer& source) {
           std::move(*message),
           "the braces of this file do not pair up, and here they first disagree with its indentation"};
     }
-    if (token.of(text) == "{")
-      open.push_back({source->line_of(token.begin), indentation(*source, token.begin)});
+    if (has_word(kMemberKeywords, token.of(text)) && starts_line(*source, token.begin))
+      owner = indentation(*source, token.begin);
+    if (token.of(text) == "{") open.push_back({source->line_of(token.begin), owner});
     if (token.of(text) == "}" && !open.empty()) open.pop_back();
   }
   return std::nullopt;

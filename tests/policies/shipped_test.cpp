@@ -3,6 +3,8 @@
 #include <vector>
 
 #include "authoring/examples.hpp"
+#include "authoring/lint/formats.hpp"
+#include "authoring/lint/lint.hpp"
 #include "authoring/specimen.hpp"
 #include "lang/walk.hpp"
 #include "tests/support/catch.hpp"
@@ -22,18 +24,10 @@ std::string place(const syntax::File& file, const Rule& rule) {
   return shown_path(file.source->path) + ':' + std::to_string(rule.line) + ": ";
 }
 
-TEST_CASE("shipped policies compile, and their examples hold", "[examples]") {
-  std::string failures;
-  std::size_t examples = 0;
-  for (const Specimen& specimen : shipped()) {
-    for (const Diagnostic& diagnostic : specimen.diagnostics) failures += render_here(diagnostic);
-    for (const ExampleResult& result : run_examples(specimen)) {
-      ++examples;
-      if (result.failure) failures += render_here(*result.failure);
-    }
-  }
-  if (!failures.empty()) FAIL(failures);
-  CHECK(examples > 100);
+TEST_CASE("shipped policies compile, their examples hold, and lint has nothing to say", "[examples]") {
+  const Diagnostics findings = lint::findings_in(shipped());
+  if (!findings.empty()) FAIL(lint::as_text(findings));
+  CHECK(shipped().size() > 10);
 }
 
 TEST_CASE("every built-in rule has a name, a reason and examples of both kinds", "[complete]") {

@@ -1,0 +1,91 @@
+// `lint`, `test` and `fmt` as their users run them.
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "effect/limits.hpp"
+#include "tests/end_to_end/sandbox.hpp"
+#include "tests/support/catch.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt::testing {
+namespace {
+
+TEST_CASE("lint exits by what it finds", "[authoring]") {
+  const Sandbox sandbox;
+  CHECK(sandbox.run({"lint"}).status == 2);
+  CHECK(sandbox.run({"lint", "missing.seatbelt"}).status == 2);
+  CHECK(sandbox.run({"lint", "--explain", "SB9999"}).status == 2);
+  CHECK(sandbox.run({"lint", "--explain", "sb4008"}).output.starts_with("SB4008 (warning)"));
+
+  sandbox.write(".seatbelt", "deny read \"*.pem\"\n");
+  CHECK(sandbox.run({"lint"}).status == 0);
+  CHECK(sandbox.run({"lint", "--strict"}).status == 1);
+  sandbox.write(".seatbelt", std::string(kMaxPolicyBytes + 1, '\n'));
+  const ProcessResult large = sandbox.run({"lint"});
+  CHECK((large.status == 1 && contains(large.output, "SB3002")));
+}
+
+TEST_CASE("lint's formats agree on the place, and keep a policy's text as text", "[authoring]") {
+  const Sandbox sandbox;
+  sandbox.write("a,b.seatbelt", "deny read \"顧客\", \"*.%\\n::x\"\n");
+  const auto report = [&](const char* format) { return sandbox.run({"lint", "--format", format}).output; };
+  const auto region =
+      nlohmann::json::parse(R"({"startLine": 1, "startColumn": 17, "endLine": 1, "endColumn": 27})");
+  CHECK(nlohmann::json::parse(report("json"))["findings"][0]["region"] == region);
+  const auto location =
+      nlohmann::json::parse(report("sarif"))["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+  CHECK((location["region"] == region && location["artifactLocation"]["uri"] == "a%2Cb.seatbelt"));
+  const std::string github = report("github");
+  CHECK(github.starts_with(
+      "::warning file=a%2Cb.seatbelt,line=1,endLine=1,col=17,endColumn=27,title=SB4008::`*.%25\\n::x`"));
+  CHECK(github.find('\n') == github.size() - 1);
+}
+
+TEST_CASE("lint --fix goes on until nothing is left to fix", "[authoring]") {
+  const Sandbox sandbox;
+  const std::string path = sandbox.write(".seatbelt", "deny\u3000reed “*.pem”, secret # keep\r\n");
+  CHECK(sandbox.run({"lint", "--fix", "--strict"}).status == 0);
+  CHECK(read_text(path) == "deny read \"**/*.pem\", secrets # keep\r\n");
+}
+
+TEST_CASE("a policy sees those above it and those that use it, but not the user's", "[authoring]") {
+  const Sandbox sandbox;
+  sandbox.write(".seatbelt",
+                R"(use "team/a.seatbelt" let logs = paths "app/log" deny top: write "app/data")");
+  sandbox.write("team/a.seatbelt", "deny delete logs");
+  sandbox.write("app/.seatbelt", R"(allow write "data/x" overrides top  test deny "touch data/y", "rm log")");
+  CHECK(sandbox.run({"lint", "--strict"}).output.empty());
+  CHECK(sandbox.run({"lint", "--strict", "team/a.seatbelt", "app"}).status == 0);
+
+  sandbox.write_user_policy(R"(let mine = paths "a")");
+  sandbox.write("app/.seatbelt", "deny read mine");
+  CHECK(contains(sandbox.run({"lint"}).output, "app/.seatbelt:1:11: error[SB2004]"));
+
+  sandbox.write("one.seatbelt", R"(use "two.seatbelt")");
+  sandbox.write("two.seatbelt", R"(use "one.seatbelt")");
+  CHECK(contains(sandbox.run({"lint"}).output, "SB3004"));
+}
+
+TEST_CASE("test counts examples, names untested rules and writes JUnit", "[authoring]") {
+  const Sandbox sandbox;
+  sandbox.write(".seatbelt", "deny a: read \"a\" matches \"cat <a\", \"cat b && ls\"\ndeny b: read \"c\"\n");
+  const ProcessResult result = sandbox.run({"test", "--junit", "out.xml"});
+  CHECK(result.status == 1);
+  CHECK(result.output.ends_with(".seatbelt:2: note: no example matches `b`\n1 example passed, 1 failed\n"));
+  const std::string xml = read_text(sandbox.path("out.xml"));
+  CHECK(contains(xml, R"(<testsuite name=".seatbelt" tests="2" failures="1">)"));
+  CHECK(contains(xml, R"(name="a: matches &quot;cat &lt;a&quot;"/>)"));
+}
+
+TEST_CASE("fmt writes only when asked, and never over a syntax error", "[authoring]") {
+  const Sandbox sandbox;
+  const std::string path = sandbox.write(".seatbelt", "deny   read \"a\"");
+  CHECK((sandbox.run({"fmt", "--check"}).status == 1 && read_text(path) == "deny   read \"a\""));
+  CHECK((sandbox.run({"fmt"}).status == 0 && read_text(path) == "deny read \"a\"\n"));
+  CHECK(sandbox.run({"fmt", "--check"}).status == 0);
+  sandbox.write(".seatbelt", "deny   reed");
+  CHECK((sandbox.run({"fmt"}).status == 1 && read_text(path) == "deny   reed"));
+}
+
+}  // namespace
+}  // namespace seatbelt::testing
