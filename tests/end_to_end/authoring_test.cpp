@@ -15,20 +15,20 @@ TEST_CASE("lint exits by what it finds", "[authoring]") {
   CHECK(sandbox.run({"lint"}).status == 2);
   CHECK(sandbox.run({"lint", "missing.seatbelt"}).status == 2);
   CHECK(sandbox.run({"lint", "--explain", "SB9999"}).status == 2);
-  CHECK(sandbox.run({"lint", "--explain", "sb4008"}).output.starts_with("SB4008 (warning)"));
+  CHECK(sandbox.run({"lint", "--explain", "sb4008"}).out.starts_with("SB4008 (warning)"));
 
   sandbox.write(".seatbelt", "deny read \"*.pem\"\n");
   CHECK(sandbox.run({"lint"}).status == 0);
   CHECK(sandbox.run({"lint", "--strict"}).status == 1);
   sandbox.write(".seatbelt", std::string(kMaxPolicyBytes + 1, '\n'));
   const ProcessResult large = sandbox.run({"lint"});
-  CHECK((large.status == 1 && contains(large.output, "SB3002")));
+  CHECK((large.status == 1 && contains(large.out, "SB3002")));
 }
 
 TEST_CASE("lint's formats agree on the place, and keep a policy's text as text", "[authoring]") {
   const Sandbox sandbox;
   sandbox.write("a,b.seatbelt", "deny read \"顧客\", \"*.%\\n::x\"\n");
-  const auto report = [&](const char* format) { return sandbox.run({"lint", "--format", format}).output; };
+  const auto report = [&](const char* format) { return sandbox.run({"lint", "--format", format}).out; };
   const auto region =
       nlohmann::json::parse(R"({"startLine": 1, "startColumn": 17, "endLine": 1, "endColumn": 27})");
   CHECK(nlohmann::json::parse(report("json"))["findings"][0]["region"] == region);
@@ -54,16 +54,16 @@ TEST_CASE("a policy sees those above it and those that use it, but not the user'
                 R"(use "team/a.seatbelt" let logs = paths "app/log" deny top: write "app/data")");
   sandbox.write("team/a.seatbelt", "deny delete logs");
   sandbox.write("app/.seatbelt", R"(allow write "data/x" overrides top  test deny "touch data/y", "rm log")");
-  CHECK(sandbox.run({"lint", "--strict"}).output.empty());
+  CHECK(sandbox.run({"lint", "--strict"}).out.empty());
   CHECK(sandbox.run({"lint", "--strict", "team/a.seatbelt", "app"}).status == 0);
 
   sandbox.write_user_policy(R"(let mine = paths "a")");
   sandbox.write("app/.seatbelt", "deny read mine");
-  CHECK(contains(sandbox.run({"lint"}).output, "app/.seatbelt:1:11: error[SB2004]"));
+  CHECK(contains(sandbox.run({"lint"}).out, "app/.seatbelt:1:11: error[SB2004]"));
 
   sandbox.write("one.seatbelt", R"(use "two.seatbelt")");
   sandbox.write("two.seatbelt", R"(use "one.seatbelt")");
-  CHECK(contains(sandbox.run({"lint"}).output, "SB3004"));
+  CHECK(contains(sandbox.run({"lint"}).out, "SB3004"));
 }
 
 TEST_CASE("test counts examples, names untested rules and writes JUnit", "[authoring]") {
@@ -71,7 +71,7 @@ TEST_CASE("test counts examples, names untested rules and writes JUnit", "[autho
   sandbox.write(".seatbelt", "deny a: read \"a\" matches \"cat <a\", \"cat b && ls\"\ndeny b: read \"c\"\n");
   const ProcessResult result = sandbox.run({"test", "--junit", "out.xml"});
   CHECK(result.status == 1);
-  CHECK(result.output.ends_with(".seatbelt:2: note: no example matches `b`\n1 example passed, 1 failed\n"));
+  CHECK(result.out.ends_with(".seatbelt:2: note: no example matches `b`\n1 example passed, 1 failed\n"));
   const std::string xml = read_text(sandbox.path("out.xml"));
   CHECK(contains(xml, R"(<testsuite name=".seatbelt" tests="2" failures="1">)"));
   CHECK(contains(xml, R"(name="a: matches &quot;cat &lt;a&quot;"/>)"));
