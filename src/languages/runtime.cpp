@@ -150,7 +150,7 @@ Object Runtime::call_undeclared(const Object& callee, const Arguments& arguments
   if (stream != nullptr && !arguments.positional.empty() && (is_file || given != Flow::none))
     write(*stream, Value::unknown(given));
   if (arguments.self && arguments.self->is(Shape::list)) arguments.self->parts->is_exact = false;
-  const Object result = Object::unknown(returned);
+  Object result = Object::unknown(returned);
   call_back(arguments, result);
   return result;
 }

@@ -156,7 +156,7 @@ class TokenReader final : public Interpreter {
   Object interpolated(Cursor& cursor) {
     cursor.take(1);
     if (is_ruby_) return follow(quote(std::string(cursor.take_delimited())).text);
-    const Object found = variable(
+    Object found = variable(
         "$" + std::string(cursor.peek() == '{' ? cursor.take_delimited() : cursor.take_while(is_word_char)));
     if (!contains("{[", cursor.peek())) return found;
     const std::string key(trim(cursor.take_delimited(), "'\""));
