@@ -140,6 +140,7 @@ TEST_CASE("known values decide branches and loops") {
       "f() { [ $1 = a ] && return 0; return 1; }; f a && ok 1; f b && ok 2; f b || ok 3",
       "f() { ok $1; [ $1 -lt 3 ] && f $(($1 + 1)); }; f 1",
       "f() { ok never; }; ok 1",
+      "x=a; [ ! $x -a '' ] && ok 1; [ -n -a $x ] && ok 2; [ ! -n $x ] || ok 3; [ '(' $x ')' ] && ok 4",
       "set -- a b; while [ $# -gt 0 ]; do case $1 in a) ok A;; *) ok other $1;; esac; shift; done",
   });
 }
@@ -161,6 +162,7 @@ TEST_CASE("every value that an undecided branch may leave is followed") {
           "x=$(printf 'o\\0k'); $x 1; printf '%s\\0' a b | xargs -0 ok",
           "for x in 1 2; do (break; ok $x); done; f() { (return; ok 3); ok 4; }; f",
           "select x in a b; do ok $x; break; done <<< 2",
+          "x=1; f() { local x; declare -g x=2; }; f; ok $x; shopt -s lastpipe; echo 3 | { read x; }; ok $x",
           "coproc { ok 1; }; wait; ok 2 & wait",
           "while :; do echo ok 1; done | { read x; $x; }",
       },

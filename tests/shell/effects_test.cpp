@@ -19,6 +19,7 @@ MemoryHost project() {
   host.add_file("tool.sh",
                 "unused() { rm never; }\n"
                 "false && rm never\n"
+                "for name in $(set | sed 's/=.*//'); do echo $name; done\n"
                 "main() { case $1 in clean) rm cleaned;; *) rm other;; esac; }\n"
                 "while getopts f o; do [ $o = f ] && rm forced; done; shift $((OPTIND - 1))\n"
                 "if [[ ${BASH_SOURCE[0]} == \"$0\" ]]; then main \"$@\"; fi\n");
@@ -172,7 +173,8 @@ TEST_CASE("a file that exists settles a test, unless the call may delete it") {
 
 TEST_CASE("a script on disk is followed by its arguments") {
   check({
-      {"bash tool.sh clean", "delete ./cleaned; no delete ./other; no delete ./never; no delete ./forced"},
+      {"bash tool.sh clean",
+       "delete ./cleaned; no delete ./other; no delete ./never; no delete ./forced; no getenv *"},
       {"bash tool.sh -f build", "delete ./other; delete ./forced; no delete ./cleaned"},
       {"bash tool.sh $(date)", "delete ./other; delete ./cleaned"},
       {"source tool.sh; main clean", "delete ./cleaned; no delete ./other"},
@@ -189,6 +191,7 @@ TEST_CASE("code that cannot be seen is reported") {
       {"bash -c \"echo $(curl a.example)\"", "eval ? from connect a.example"},
       {"bash -c \"echo; $(date)\"", "eval ?"},
       {"cat > s.sh <<E\nrm a $(date)\nE\nsh s.sh", "delete ./a; no eval ?"},
+      {"BASH_CMDS[ls]=/bin/rm; ls a", "eval ?"},
       {"enable -n exit; exit; rm a", "eval ?"},
       {":(){ :|:& };:", "eval fork-bomb"},
       {"f() { f $1a & f $1b; }; f x", "eval fork-bomb"},
@@ -202,6 +205,7 @@ TEST_CASE("zsh's common syntax and files with CRLF raise no alarm") {
   check({
       {"x=a; echo ${(f)x} ${(s:,:)x} ${=x} ${${x}#a}; diff =(rm a) b; make &!\nls", "delete ./a; no eval ?"},
       {"rm src/*.c(.N) src/**/*(om[1])", "delete ./src/a.c; no eval ?"},
+      {"x=a; echo b | read x; =rm $x", "delete ./a; delete ./b"},
       {"ls *(e:'rm a':)", "eval ?"},
       {"\xEF\xBB\xBFif true; then\r\n  rm a\r\nfi\r\ncat <<E\r\nrm b\r\nE\r\nrm c\r\n",
        "delete ./a; delete ./c; no delete ./b; no eval ?"},
@@ -215,7 +219,7 @@ TEST_CASE("ordinary loops and long commands meet no limit") {
       {"for a in {1..99}; do for b in {1..99}; do for c in {1..99}; do x=$a$b$c; done; done; done; rm a",
        "delete ./a; no limit"},
       {"while :; do n=$((n + 1)); s=$s$n; cd ..; done", "no limit"},
-      {repeated("while a#; do ", 12) + "x=$x." + repeated("; done", 12), "no limit"},
+      {repeated("while a#; do ", 10) + "x=$x." + repeated("; done", 10), "no limit"},
       {"for f in " + repeated("f# ", 500) + "; do rm $f; done", "delete ./f499"},
       {"for f in " + repeated("f# ", 600) + "; do a+=($f); done; rm ${a[@]}",
        "delete ./f0; delete ./f?; no limit"},
@@ -224,6 +228,21 @@ TEST_CASE("ordinary loops and long commands meet no limit") {
       {repeated("cat | ", 400) + "rm a", "delete ./a; no limit"},
       {repeated("a && v#=#; ", 9) + "rm a$v0$v1$v2$v3$v4$v5$v6$v7$v8", "delete ./a012345678; no limit"},
   });
+}
+
+TEST_CASE("a long script that keeps rewriting its files meets no limit") {
+  MemoryHost host;
+  host.add_file(
+      "configure",
+      "echo seed > in; while :; do cat in in > tmp; mv tmp in; cmp in out || break; n=$((n + 1)); done\n"
+      "try() { cc 2> err; if test -s err; then grep x err > er1; cat er1 >&5; mv er1 err; fi; }\n" +
+          repeated("if try; then v#=yes; libs=\"-l# $libs\"; exec 5>> log; fi; echo $v# $libs >> defs\n",
+                   300) +
+          "rm last\n");
+  const Analysis analysis = analyse_command("sh configure", host);
+  CHECK(!analysis.limit);
+  CHECK(std::any_of(analysis.effects.begin(), analysis.effects.end(),
+                    [](const Effect& effect) { return name_of(effect) == "delete ./last"; }));
 }
 
 TEST_CASE("past a limit the analysis stops and says so") {

@@ -60,6 +60,15 @@ const std::vector<Assignment>* elements_of(Interpreter& shell, const BuiltinCall
   return &code[0].assignments[0].value.parts[0].inside->elements;
 }
 
+/// `declare -g` also reaches a variable that a local one hides.
+void assign_hidden(Interpreter& shell, std::string_view name, const Value& value) {
+  for (Frame& frame : shell.frames) {
+    const auto hidden = frame.hidden.find(slot_of(shell, name));
+    if (hidden != frame.hidden.end())
+      return add_alternative(hidden->second, Binding::text(value), shell.flows);
+  }
+}
+
 void declare_variable(Interpreter& shell, const BuiltinCall& call, const BuiltinOptions& options,
                       const Value& word) {
   const Declared declared = split_declaration(word);
@@ -68,6 +77,7 @@ void declare_variable(Interpreter& shell, const BuiltinCall& call, const Builtin
   const bool is_local =
       !shell.frames.empty() && !options.has('g') && call.name() != "export" && call.name() != "readonly";
   if (is_local) make_local(shell, target->name);
+  if (options.has('g') && declared.value) assign_hidden(shell, target->name, *declared.value);
   if (!options.has('n') && !contains(options.off, 'n')) target = resolve(shell, std::move(*target));
   const SlotId slot = slot_of(shell, target->name);
   set_attributes(shell, slot, options);

@@ -79,7 +79,9 @@ std::string signal_name(const Value& signal) {
 
 Exits run_set(Interpreter& shell, const BuiltinCall& call) {
   std::span<const Argument> rest = call.arguments();
-  if (rest.empty()) print_environment(shell, call);
+  // Scripts filter this listing to look at their own variables, as every `configure` does.
+  const bool is_filtered = shell.origin.definite_only && shell.forks > 0;
+  if (rest.empty()) is_filtered ? print(shell, call, Value::unknown()) : print_environment(shell, call);
   bool sets_parameters = false;
   while (!rest.empty() && !sets_parameters && rest[0].value.pattern.find_first_of("-+") == 0) {
     const std::string_view word = std::exchange(rest, rest.subspan(1))[0].value.pattern;

@@ -113,6 +113,9 @@ void update(Interpreter& shell, Value& old, Value value, bool appends, const Att
 
 void store(Interpreter& shell, std::string_view name, Binding binding) {
   if (binding.attributes.read_only) return;
+  if (name == "BASH_ALIASES" || name == "BASH_CMDS") {
+    shell.machine.unseen_code("it renames commands through a variable", current_scope(shell));
+  }
   binding.attributes.exported = binding.attributes.exported || is_surely_on(shell, kAllExport);
   shell.state.set(slot_of(shell, name), std::move(binding));
 }

@@ -129,9 +129,12 @@ Exits run_assignments(Interpreter& shell, const Statement& statement) {
 Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
   try_without_unset(shell, words.arguments);
   if (words.arguments.empty()) return finish(shell);
+  // To zsh, `=git` is the path of git.
+  std::string& name = words.arguments[0].value.pattern;
+  if (name.size() > 1 && name[0] == '=') name.erase(0, 1);
   if (shell.uses_last_argument)
     shell.state.set(slot_of(shell, "_"), Binding::text(words.arguments.back().value));
-  const std::optional<Function> function = find_function(shell, words.arguments[0].value.pattern);
+  const std::optional<Function> function = find_function(shell, name);
   Redirections redirections(shell, statement.redirections);
   Scope scope = current_scope(shell, !function);
   const TemporaryVariables temporary(shell, statement.assignments, scope);
@@ -146,7 +149,7 @@ Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
   }
   const Exits unrestored = exits;
   temporary.restore(exits);
-  if (!statement.assignments.empty() && has_word(kKeepAssignments, words.arguments[0].value.pattern)) {
+  if (!statement.assignments.empty() && has_word(kKeepAssignments, name)) {
     exits = shell.joiner.join(exits, unrestored);
   }
   return redirections.close(std::move(exits));

@@ -185,6 +185,12 @@ struct BracketWords : std::span<const Word> {
 }  // namespace
 
 Truth run_test(Interpreter& shell, std::span<const Argument> arguments) {
+  // With up to four arguments, their number decides how they are read.
+  const auto is = [&](std::size_t at, std::string_view text) { return arguments[at].value.pattern == text; };
+  if (arguments.size() == 4 && is(0, "!")) return negate(run_test(shell, arguments.subspan(1)));
+  if (arguments.size() == 3 && (is(1, "-a") || is(1, "-o"))) {
+    return (is(1, "-a") ? both : either)(is_filled(arguments[0].value), is_filled(arguments[2].value));
+  }
   return arguments.empty() ? Truth::no : Expression(shell, TestArguments{arguments}).run();
 }
 

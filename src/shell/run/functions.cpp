@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shell/run/statements.hpp"
+#include "shell/run/streams.hpp"
 #include "shell/run/variables.hpp"
 #include "text/strings.hpp"
 
@@ -32,6 +33,15 @@ std::optional<Function> inherited_function(Interpreter& shell, std::string_view 
   const Binding binding = function_binding(shell, code[0]);
   shell.state.set(slot_of(shell, name, SlotKind::function), binding);
   return shell.functions[binding.number - 1];
+}
+
+/// Whether a long script makes a call that has been followed often enough.
+bool is_repeated(Interpreter& shell, const Words& words) {
+  constexpr unsigned kMostRepeats = 3;
+  if (!is_skimming(shell)) return false;
+  std::string call;
+  for (const Argument& word : words.arguments) call.append(word.value.pattern).append(" ");
+  return ++shell.skimmed_calls[call] > kMostRepeats;
 }
 
 void restore_locals(Interpreter& shell, State& state) {
@@ -124,7 +134,10 @@ Exits call_function(Interpreter& shell, const Function& function, const Words& w
       return finish(shell, Truth::maybe);
     }
   }
-  if (recursion > deepest) return finish(shell, Truth::maybe);
+  if (recursion > deepest || is_repeated(shell, words)) {
+    write_output(shell, 1, Value::unknown(), current_scope(shell));
+    return finish(shell, Truth::maybe);
+  }
 
   const Override distrust(shell.distrusts_tests, shell.distrusts_tests || recursion == deepest);
   const Override origin(shell.origin, function.origin);

@@ -139,8 +139,6 @@ const List& parse_code(Interpreter& shell, std::string code, Grammar grammar) {
 }
 
 bool is_uncertain(const Interpreter& shell) {
-  // Files would otherwise collect every text that a long script may write to them.
-  if (shell.origin.definite_only && is_hurried(shell)) return false;
   return shell.scope.uncertain || shell.state.doubts > 0 || shell.state.reach != Reach::possible;
 }
 

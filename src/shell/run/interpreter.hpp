@@ -154,6 +154,8 @@ struct Interpreter {
   /// Numbered from 1.
   std::vector<Function> functions;
   std::unordered_map<const Statement*, std::size_t> function_numbers;
+  /// How often each function has been called with the same words while skimming.
+  std::unordered_map<std::string, unsigned> skimmed_calls;
   std::vector<SlotId> open_aliases;
   std::vector<Stream> streams;
   /// How many streams must outlast their commands, because of `exec`.
@@ -240,6 +242,8 @@ void charge(Interpreter& shell, std::size_t steps = 1);
 void charge_bytes(Interpreter& shell, std::size_t bytes);
 /// So much has been done that loops and choices are followed less exactly.
 bool is_hurried(const Interpreter& shell);
+/// In a script on disk, hurry also blurs every choice, and the text that is written to files.
+inline bool is_skimming(const Interpreter& shell) { return shell.origin.definite_only && is_hurried(shell); }
 /// The depth of what the statement at hand encloses. Throws LimitExceeded past kMaxNesting.
 unsigned deeper(const Interpreter& shell);
 /// The tree lasts as long as the shell.
@@ -254,10 +258,7 @@ Scope current_scope(Interpreter& shell, bool exports = true);
 template <class Run>
 Exits for_each_combination(Interpreter& shell, const Run& run) {
   constexpr std::size_t kMostInScripts = 8;
-  const std::size_t most = !shell.origin.definite_only ? kMaxAlternatives
-                           : is_hurried(shell)         ? 0
-                                                       : kMostInScripts;
-  Choices choices(most);
+  Choices choices(is_skimming(shell) ? 0 : shell.origin.definite_only ? kMostInScripts : kMaxAlternatives);
   const Override active(shell.choices, &choices);
   const State before = shell.state;
   Exits all = run();

@@ -152,6 +152,8 @@ Outcome follow_shell(const Script& script, Machine& machine, Programs& programs)
   shell.streams.emplace_back();
   shell.descriptors = {{1, 0}, {2, 0}};
   if (script.input) open_input(shell, 0, {*script.input});
+  // Agents differ in the path by which they start the shell.
+  if (script.is_call_text) shell.name.pattern.insert(0, {kHole, '/'});
   if (!script.parameters.empty()) {
     shell.name = script.parameters[0];
     set_parameters(shell, script);

@@ -114,7 +114,7 @@ Exits run_stages(Interpreter& shell, Statements stages) {
   const Override forks(shell.forks, shell.forks + 1);
   std::vector<Value> piped;
   const auto run_stage = [&](const Statement& stage) {
-    if (!piped.empty()) open_input(shell, 0, std::move(piped));
+    if (!piped.empty()) open_input(shell, 0, piped);
     return run_statement(shell, stage);
   };
   bool any_may_fail = false;
@@ -122,12 +122,16 @@ Exits run_stages(Interpreter& shell, Statements stages) {
     piped = capture_output(shell, [&] { return run_stage(stage); });
     any_may_fail = any_may_fail || shell.state.status != Truth::yes;
   }
-  Exits exits;
-  if (is_surely_on(shell, kLastPipe)) {
+  // zsh runs the last stage in the shell itself, as `lastpipe` does, and `| read x` relies on that.
+  const Statement& last = stages.back();
+  const bool may_stay =
+      shell.state.slots.at(kLastPipe) || (!last.words.empty() && last.words[0].bare() == "read");
+  const State before = shell.state;
+  Exits exits = in_subshell(shell, [&] { return run_stage(last); });
+  if (may_stay) {
     const SavedDescriptors saved(shell);
-    exits = run_stage(stages.back());
-  } else {
-    exits = in_subshell(shell, [&] { return run_stage(stages.back()); });
+    shell.state = before;
+    exits = shell.joiner.join(exits, run_stage(last));
   }
   // `pipefail` may be on, if only through the options of the shell's own command.
   if (any_may_fail && exits.failure.reach < exits.success.reach) {

@@ -29,7 +29,8 @@ void write_stream(Interpreter& shell, Stream& stream, const Value& text, const S
   }
   if (stream.kind == Stream::Kind::file) {
     const bool replaces = std::exchange(stream.untouched, false) && !stream.appends;
-    const bool is_kept = text.pattern.size() <= kLongestKeptInLoops || shell.process->loops.empty();
+    const bool is_kept =
+        !is_skimming(shell) && (text.pattern.size() <= kLongestKeptInLoops || shell.process->loops.empty());
     if (is_kept) charge_bytes(shell, text.pattern.size());
     shell.machine.write(stream.path, is_kept ? text : Value::unknown(text.flow), scope,
                         {.appends = !replaces});

@@ -114,8 +114,10 @@ bool is_ascii(std::string_view text) {
 }
 
 Truth match_pattern(std::string_view pattern, std::string_view text) {
-  if (contains(pattern, kHole) || pattern.size() * (text.size() + pattern.size()) > kMostComparisons)
-    return Truth::maybe;
+  if (contains(pattern, kHole)) {
+    return both(Truth::maybe, match_pattern(replace_all(pattern, {&kHole, 1}, "*"), text));
+  }
+  if (pattern.size() * (text.size() + pattern.size()) > kMostComparisons) return Truth::maybe;
   if (pattern.find_first_of("?[") != pattern.npos && !is_ascii(text)) return Truth::maybe;
   if (!first_group(pattern)) return glob_truth(pattern, text);
   if (contains(text, kHole) || std::max(pattern.size(), text.size()) > kLongestExtended) return Truth::maybe;
