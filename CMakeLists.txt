@@ -12,9 +12,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-# The hook's code runs once, from cold pages, so small code is fast code.
+# The hook's code runs once, from cold pages, so the larger code of -O3 only makes it slower.
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
-set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-ffunction-sections -fdata-sections)
 if(SEATBELT_SANITIZE)
   add_compile_options(-fsanitize=${SEATBELT_SANITIZE} -fno-sanitize-recover=all)

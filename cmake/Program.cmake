@@ -32,7 +32,7 @@ else()
   target_link_options(seatbelt PRIVATE LINKER:--gc-sections)
   # Loading shared libraries would take longer than judging a call.
   if(NOT SEATBELT_SANITIZE)
-    target_link_options(seatbelt PRIVATE -static LINKER:-T,${PROJECT_BINARY_DIR}/hook-order.ld)
+    target_link_options(seatbelt PRIVATE -static LINKER:--eh-frame-hdr LINKER:-T,${PROJECT_BINARY_DIR}/hook-order.ld)
     # tools/order-hook-code writes the list.
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cmake/hook-order.txt)
     set_property(TARGET seatbelt PROPERTY LINK_DEPENDS ${PROJECT_BINARY_DIR}/hook-order.ld)

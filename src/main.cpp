@@ -8,9 +8,9 @@
 #ifdef __GLIBC__
 namespace {
 
-/// The hook runs for every tool call, so it does not wait for the initialisers of iostream and CLI11,
-/// which are linked after this file. glibc passes a constructor the arguments of main.
-[[gnu::constructor]] void run_hook_early(int argc, char** argv) {
+/// The hook runs for every tool call, so it goes before the initialisers of iostream and CLI11, and
+/// before the one that makes a first exception sort all unwind tables. glibc passes main's arguments.
+[[gnu::constructor(101)]] void run_hook_early(int argc, char** argv) {
   if (argc == 2 && std::string_view(argv[1]) == "hook") _exit(seatbelt::run_hook());
 }
 

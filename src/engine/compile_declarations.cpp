@@ -81,9 +81,9 @@ class Compiler {
 
   Declarations compile() {
     for (const Declarations* declarations : outer_) {
-      for (const Form& form : declarations->forms) words_.add_form(form.name);
+      for (const Form& form : declarations->forms) words_.add_form(form);
     }
-    each("form", [&](const Member& member) { words_.declare_form(member); });
+    each("form", [&](const Member& member) { words_.declare_form(member, outer_.size()); });
     std::vector<Form> forms;
     each("form", [&](const Member& member) { forms.push_back(form(member)); });
 
@@ -126,7 +126,7 @@ class Compiler {
           cases.push_back({arena_.text(lower(pattern.text)), arena_.list(slots)});
       }
     }
-    return {member.head.empty() ? flat::Text() : words_.names(member.head[0]), arena_.list(cases)};
+    return {words_.form_key(member), arena_.list(cases)};
   }
 
   flat::List<Declaration::Body> body(const Member& command) {

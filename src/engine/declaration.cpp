@@ -32,9 +32,9 @@ std::vector<const Declaration*> Declarations::find(std::string_view program) con
   return found;
 }
 
-const Form* Declarations::form(std::string_view name) const {
+const Form* Declarations::form(std::string_view key) const {
   const Form* found =
-      std::find_if(forms.begin(), forms.end(), [&](const Form& one) { return one.name == name; });
+      std::find_if(forms.begin(), forms.end(), [&](const Form& one) { return one.key == key; });
   return found == forms.end() ? nullptr : found;
 }
 

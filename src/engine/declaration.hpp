@@ -18,7 +18,7 @@ struct Slot {
   Role role = Role::text;
   Flags<Refinement> refinements;
   bool repeated = false;
-  /// For Role::form, its name.
+  /// For Role::form, its key.
   flat::Text form;
   /// The words that end a repeated slot, separated by spaces.
   flat::Text until;
@@ -89,7 +89,8 @@ struct Form {
     flat::Text pattern;
     flat::List<Slot> slots;
   };
-  flat::Text name;
+  /// Its name, a space and the number of its unit, so that each unit's declarations keep their own forms.
+  flat::Text key;
   flat::List<Case> cases;
 };
 
@@ -106,7 +107,7 @@ struct Declarations {
 
   /// Every declaration of the program.
   std::vector<const Declaration*> find(std::string_view program) const;
-  const Form* form(std::string_view name) const;
+  const Form* form(std::string_view key) const;
 };
 
 /// Whether `word` is one of the space-separated spellings, or fits one that is a glob.

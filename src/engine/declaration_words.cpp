@@ -42,15 +42,14 @@ void DeclarationWords::unknown(const Token& token, std::string_view what,
           known);
 }
 
-void DeclarationWords::declare_form(const syntax::Member& form) {
+void DeclarationWords::declare_form(const syntax::Member& form, std::size_t unit) {
   if (form.head.size() != 1 || form.head[0].size() != 1) return refuse(form.keyword, "a form has one name");
   const Token& name = form.head[0][0];
   if (has_word(kRoleWords, name.text) || has_word(kRefinementWords, name.text) ||
-      has_word(kTraitWords, name.text) ||
-      std::find(forms_.begin(), forms_.end(), name.text) != forms_.end()) {
+      has_word(kTraitWords, name.text) || forms_[name.text].is_own) {
     return refuse(name, "the name " + cited(name.text) + " is already in use");
   }
-  add_form(name.text);
+  forms_[name.text] = {arena_.text(name.text + " " + std::to_string(unit)), true};
 }
 
 flat::Text DeclarationWords::names(const Group& group) {
@@ -71,15 +70,15 @@ Slot DeclarationWords::slot(const Group& group) {
       break;
     } else if (const auto refinement = meaning<Refinement>(*token, kRefinementWords)) {
       slot.refinements.add(*refinement);
-    } else if (!role && std::find(forms_.begin(), forms_.end(), token->text) == forms_.end()) {
+    } else if (!role && !forms_.contains(token->text)) {
       auto known = split_words(kRoleWords);
-      known.insert(known.end(), forms_.begin(), forms_.end());
+      for (const auto& form : forms_) known.push_back(form.first);
       unknown(*token, "role", known);
     } else if (std::exchange(has_role, true)) {
       refuse(*token, "a value has one role; put a comma between the roles of two values");
     } else {
       slot.role = role.value_or(Role::form);
-      if (!role) slot.form = arena_.text(token->text);
+      if (!role) slot.form = forms_[token->text].key;
     }
   }
   if (slot.is(Refinement::script) && !is_code(slot.role))

@@ -1,6 +1,7 @@
 // Reads the words of a declaration's members as roles and traits, and reports those that are neither.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,9 +18,13 @@ class DeclarationWords {
   /// The file that diagnostics point into.
   std::shared_ptr<const Source> source;
 
-  /// Lets a form's name be used as a role.
-  void add_form(std::string_view name) { forms_.push_back(name); }
-  void declare_form(const syntax::Member& form);
+  /// Lets a form of an earlier unit be used as a role.
+  void add_form(const Form& form) {
+    forms_[form.key.view().substr(0, form.key.view().find(' '))] = {form.key};
+  }
+  /// The same for a form of unit number `unit`, which hides an earlier one of its name.
+  void declare_form(const syntax::Member& form, std::size_t unit);
+  flat::Text form_key(const syntax::Member& form) { return forms_[form.head[0][0].text].key; }
 
   flat::Text names(const syntax::Group& group);
   Slot slot(const syntax::Group& group);
@@ -37,7 +42,11 @@ class DeclarationWords {
 
   flat::Arena& arena_;
   Diagnostics& diagnostics_;
-  std::vector<std::string_view> forms_;
+  struct KnownForm {
+    flat::Text key;
+    bool is_own = false;
+  };
+  std::map<std::string_view, KnownForm> forms_;
 };
 
 }  // namespace seatbelt

@@ -215,6 +215,18 @@ TEST_CASE("a push lands on the branch that git would choose") {
   CHECK(pushes("git -c alias.p='!git push origin' p dev") == "dev");
 }
 
+TEST_CASE("a policy's form may share a built-in form's name, and changes only its own commands") {
+  Policy policy = builtin_policy();
+  const MemoryHost host = machine();
+  std::string text;
+  for (const Form& form : policy.parts[0].unit->declarations.forms) {
+    text.append("form ").append(split_words(form.key)[0]).append(R"( { case "{}": text } )");
+  }
+  REQUIRE(declare(policy, text, host).diagnostics.empty());
+  const Call call{.folder = "/", .tool = "Bash", .actions = {action::Shell{"dd of=x"}}};
+  CHECK(std::ranges::count(analyse(call, policy, host).effects, EffectKind::write, &Effect::kind) == 1);
+}
+
 TEST_CASE("a mistake in a declaration is named") {
   const auto message = [](std::string_view text) {
     Policy policy = builtin_policy();

@@ -19,7 +19,8 @@ def payload_of(agent: str, bench: Bench, command: str) -> Job:
         "copilot": {"sessionId": agent, "timestamp": 1, "cwd": folder, "toolName": "bash",
                     "toolArgs": arguments},
         "gemini": common | {"hook_event_name": "BeforeTool", "tool_name": "run_shell_command"},
-        "opencode": {"agent": agent, "sessionID": agent, "cwd": folder, "tool": "bash", "args": arguments},
+        "opencode": {"input": {"tool": "bash", "sessionID": agent}, "output": {"args": arguments},
+                     "cwd": folder, "conversation": agent},
         "cursor": common | {"hook_event_name": "preToolUse", "conversation_id": agent, "tool_name": "Shell"},
     }
     return [bench.seatbelt, "hook"], json.dumps(payloads[agent]).encode()
