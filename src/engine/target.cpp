@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/domain.hpp"
+#include "engine/key_picker.hpp"
 #include "text/choices.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
@@ -71,9 +72,10 @@ TargetList compile_list(const std::vector<syntax::Target>& written, syntax::Type
     for (std::size_t at = first; at < targets.size(); ++at) targets[at].itself = target.itself;
   }
   std::vector<Index::Entry> entries;
+  KeyPicker picker;
   for (std::uint32_t item = 0; targets.size() >= kShortestIndexed && item < targets.size(); ++item) {
     Keys keys;
-    add_target_keys(targets[item], keys);
+    picker.add_keys(targets[item], keys);
     for (const Key key : keys) entries.push_back({key, item});
   }
   return {arena.list(targets), Index::of(entries, arena)};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "engine/key_picker.hpp"
+
 namespace seatbelt {
 namespace {
 
@@ -52,6 +54,7 @@ void compile_rules(std::span<const syntax::File> files, std::vector<Rule>& rules
   std::array<std::vector<Index::Entry>, kEffectNames.size()> entries;
   std::vector<Condition> questions;
   Keys keys;
+  KeyPicker picker;
   std::uint32_t number = 0;
   for (const syntax::File& file : files) {
     for (const syntax::Rule& written : file.rules) {
@@ -60,7 +63,7 @@ void compile_rules(std::span<const syntax::File> files, std::vector<Rule>& rules
       rule.conditions = compile_conditions(written.conditions, rule.stance(), arena);
       gather_questions(rule.conditions, questions);
       keys.clear();
-      for (const Target& target : rule.targets.included.targets) add_target_keys(target, keys);
+      for (const Target& target : rule.targets.included.targets) picker.add_keys(target, keys);
       for (const EffectKind kind : written.effects) {
         for (const Key key : keys) entries[static_cast<std::size_t>(kind)].push_back({key, number});
       }

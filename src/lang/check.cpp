@@ -71,12 +71,13 @@ class Checker {
   template <class Map>
   void complain_unknown(Code code, const Token& name, std::string_view what, const Map& known,
                         std::string help) {
+    const bool is_early = diagnostics_.size() < kMaxSuggestions;
     for (const syntax::File& file : files_) {
       const auto mentions = [&](Span item) { return contains(item.of(file.source->text), name.text); };
-      if (std::ranges::any_of(file.broken, mentions)) return;
+      if (is_early && std::ranges::any_of(file.broken, mentions)) return;
     }
     std::vector<std::string_view> names;
-    if (diagnostics_.size() < kMaxSuggestions) {
+    if (is_early) {
       for (const auto& entry : known) names.push_back(entry.first);
     }
     suggest(complain(code, name.span, std::string("no ").append(what).append(" is named ") + cited(name.text),
@@ -111,7 +112,9 @@ class Checker {
     const auto problem = descend(set.name.text, 0);
     if (!problem) return;
     complain(*problem, set.name.span,
-             "the set " + cited(set.name.text) + (problem == Code::set_cycle ? " leads to a set that contains itself" : " is made of too long a chain of sets"));
+             "the set " + cited(set.name.text) +
+                 (problem == Code::set_cycle ? " leads to a set that contains itself"
+                                             : " is made of too long a chain of sets"));
   }
 
   /// Each cycle, and each chain that is too long, is found once.
@@ -151,8 +154,7 @@ class Checker {
       Diagnostic& found = complain(Code::wrong_type, token.span,
                                    "expected " + name_of(type) + ", but this is a command pattern",
                                    name_of(type) + " are written in double quotes");
-      if (token.text.find_first_of("\"\\") == token.text.npos)
-        found.fix = Fix{token.span, '"' + token.text + '"'};
+      found.fix = retyped(token, token.text);
     } else if (syntax::names_set(target)) {
       const auto set = sets_.find(token.text);
       if (set == sets_.end()) {
@@ -203,13 +205,15 @@ class Checker {
 
   void check_pointer(const Token& pointer) {
     if (pointer.text.empty() || pointer.text.starts_with('/')) return;
-    complain(Code::bad_value, pointer.span, "a JSON pointer starts with `/`", R"(as in `input "/repo" "acme/*"`)").fix =
-        retyped(pointer, '/' + pointer.text);
+    complain(Code::bad_value, pointer.span, "a JSON pointer starts with `/`",
+             R"(as in `input "/repo" "acme/*"`)")
+        .fix = retyped(pointer, '/' + pointer.text);
   }
 
   void check_agent(const Token& agent) {
     if (std::ranges::count(kAgentNames, agent.text) > 0) return;
-    complain(Code::bad_value, agent.span, "no agent is named " + cited(agent.text), "the agents are " + join(kAgentNames, ", "));
+    complain(Code::bad_value, agent.span, "no agent is named " + cited(agent.text),
+             "the agents are " + join(kAgentNames, ", "));
   }
 
   void check_examples(const std::vector<syntax::Example>& examples) {
@@ -257,7 +261,8 @@ class Checker {
         complain_unknown(Code::unknown_rule, name, "rule", rules(),
                          "`seatbelt rules` lists the rules in force");
       } else if (rule.name && rule.name->text == name.text) {
-        complain(Code::unknown_rule, name.span, "a rule cannot override itself", "to leave a case out, use `except` or `unless`");
+        complain(Code::unknown_rule, name.span, "a rule cannot override itself",
+                 "to leave a case out, use `except` or `unless`");
       } else if (other->second.is_protected) {
         complain(Code::protected_rule, name.span, "the rule " + cited(name.text) + " cannot be overridden",
                  "it is the administrator's, or protects the root, the home folder or seatbelt itself");

@@ -27,8 +27,13 @@ std::optional<Diagnostic> find_lookalike(const Token& token, std::string_view ba
     const Span span{token.span.begin + 1 + at, token.span.begin + 1 + at + static_cast<std::uint32_t>(bytes)};
     const auto similar = code < 0x80 ? std::nullopt : lookalike(code);
     if (similar && (trim(similar->meant).empty() || at == 0 || contains(" (|", bare[at - 1]))) {
-      return Diagnostic{Code::bad_character, Severity::error, nullptr, span, fmt::format("this pattern holds {}", similar->name),
-                        "if a command really has that character, put quotes around its word", Fix{span, similar->meant}};
+      return Diagnostic{Code::bad_character,
+                        Severity::error,
+                        nullptr,
+                        span,
+                        fmt::format("this pattern holds {}", similar->name),
+                        "if a command really has that character, put quotes around its word",
+                        Fix{span, similar->meant}};
     }
     at += bytes;
   }
@@ -53,13 +58,16 @@ std::optional<Diagnostic> check_pattern(const Token& token) {
   if (auto found = find_lookalike(token, bare)) return found;
   const std::string_view text = trim(bare);
   if (text.empty() || text == "..." || text.starts_with('-')) {
-    return fault(Code::bad_pattern, token, "a pattern starts with a program", "`*` is any program, and `any` without backticks any command");
+    return fault(Code::bad_pattern, token, "a pattern starts with a program",
+                 "`*` is any program, and `any` without backticks any command");
   }
   if (text.starts_with("... ") || contains(text, " ... ")) {
-    return fault(Code::bad_pattern, token, "`...` may only end a pattern", "`*` is one operand, and a pattern that restricts allows gaps anyway");
+    return fault(Code::bad_pattern, token, "`...` may only end a pattern",
+                 "`*` is one operand, and a pattern that restricts allows gaps anyway");
   }
   if (const std::string_view problem = problem_with_choices(text); !problem.empty()) {
-    return fault(Code::bad_pattern, token, std::string(problem), "a choice is `(a|b)`; for more, list several patterns with commas");
+    return fault(Code::bad_pattern, token, std::string(problem),
+                 "a choice is `(a|b)`; for more, list several patterns with commas");
   }
   return std::nullopt;
 }
@@ -74,7 +82,9 @@ std::string_view authority_of(std::string_view text) {
   if (const auto scheme = text.find("://"); scheme != text.npos) text.remove_prefix(scheme + 3);
   const auto slash = text.find('/');
   const bool is_address = text.find_first_not_of("0123456789.") == slash || std::ranges::count(text, ':') > 1;
-  if (slash != text.npos && !(is_address && slash + 1 < text.size() && is_digit(text[slash + 1]))) text = text.substr(0, slash);
+  const bool is_network =
+      is_address && slash != text.npos && slash + 1 < text.size() && is_digit(text[slash + 1]);
+  if (!is_network) text = text.substr(0, slash);
   return text.substr(text.rfind('@') + 1);
 }
 
@@ -83,18 +93,22 @@ std::optional<Diagnostic> check_domain(const Token& token) {
   const std::string_view text = token.text;
   const std::string_view authority = authority_of(text);
   if (authority.empty() || text.find_first_of(" \t,") != text.npos) {
-    return fault(Code::bad_domain, token, fmt::format("{} is not one domain", cited(text)), "each domain has its own quotes");
+    return fault(Code::bad_domain, token, fmt::format("{} is not one domain", cited(text)),
+                 "each domain has its own quotes");
   }
   if (authority != text || text.starts_with('.')) {
     const std::string meant = fmt::format("{}{}", authority.starts_with('.') ? "*" : "", authority);
-    Diagnostic found = fault(Code::bad_domain, token, fmt::format("expected a domain, but {} is {}", cited(text), authority == text ? "only the end of one" : "a URL"),
+    Diagnostic found = fault(Code::bad_domain, token,
+                             fmt::format("expected a domain, but {} is {}", cited(text),
+                                         authority == text ? "only the end of one" : "a URL"),
                              fmt::format("rules see the host and the port alone: write \"{}\"", meant));
     // Dropping a path would make a rule that loosens much wider than it was meant.
     if (trim(text, "/").ends_with(authority)) found.fix = retyped(token, meant);
     return found;
   }
   if (std::ranges::count(text, ':') == 1 && !is_number_up_to(text.substr(text.find(':') + 1), kMaxPort)) {
-    return fault(Code::bad_domain, token, "a port is a number up to 65535", "without a port, a domain covers every port");
+    return fault(Code::bad_domain, token, "a port is a number up to 65535",
+                 "without a port, a domain covers every port");
   }
   return std::nullopt;
 }
@@ -113,7 +127,9 @@ std::optional<Diagnostic> check_literal(const Token& token, syntax::Type type) {
 std::string without_quoted(std::string pattern) {
   for (std::size_t at = 0; at < pattern.size(); ++at) {
     const char c = pattern[at];
-    const std::size_t end = c == '\\' ? at + 1 : c == '"' || c == '\'' ? pattern.find(c, at + 1) : pattern.npos;
+    const std::size_t end = c == '\\'               ? at + 1
+                            : c == '"' || c == '\'' ? pattern.find(c, at + 1)
+                                                    : pattern.npos;
     if (end >= pattern.size()) continue;
     pattern.replace(at, end - at + 1, end - at + 1, '_');
     at = end;
@@ -122,11 +138,11 @@ std::string without_quoted(std::string pattern) {
 }
 
 Fix retyped(const Token& token, const std::string& text) {
-  if (token.kind == Token::Kind::pattern) return {token.span, fmt::format("`{}`", text)};
   std::string escaped;
   for (const char c : text) {
     if (c == '"' || c == '\\') escaped += '\\';
-    escaped += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", static_cast<int>(c)) : std::string(1, c);
+    escaped += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", static_cast<int>(c))
+                                                   : std::string(1, c);
   }
   return {token.span, fmt::format("\"{}\"", escaped)};
 }

@@ -15,7 +15,7 @@ std::optional<Diagnostic> check_literal(const syntax::Token& token, syntax::Type
 /// The pattern with `_` for each quoted or escaped byte.
 std::string without_quoted(std::string pattern);
 
-/// Gives a string or a pattern other text, in the same quotes.
+/// Replaces the token by a string with this text.
 Fix retyped(const syntax::Token& token, const std::string& text);
 
 }  // namespace seatbelt

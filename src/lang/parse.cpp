@@ -175,11 +175,11 @@ class Parser {
   std::uint32_t skip(std::uint32_t item, std::uint32_t mistake) {
     const std::uint32_t depth = indentation(source_, item);
     Span token = token_from(source_.text, mistake);
-    while (!token.empty() &&
-           !(token.begin > item && starts_line(source_, token.begin) &&
-             indentation(source_, token.begin) <= depth && matches<grammar::item_ahead>(token.begin))) {
-      token = token_from(source_.text, token.end);
-    }
+    const auto starts_item = [&](std::uint32_t offset) {
+      return offset > item && starts_line(source_, offset) && indentation(source_, offset) <= depth &&
+             matches<grammar::item_ahead>(offset);
+    };
+    while (!token.empty() && !starts_item(token.begin)) token = token_from(source_.text, token.end);
     file_.broken.push_back({item, token.begin});
     previous_item_ = {};
     return token.begin;
