@@ -6,6 +6,7 @@
 #include "authoring/lint/formats.hpp"
 #include "authoring/lint/lint.hpp"
 #include "authoring/specimen.hpp"
+#include "lang/format.hpp"
 #include "lang/walk.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
@@ -28,6 +29,16 @@ TEST_CASE("shipped policies compile, their examples hold, and lint has nothing t
   const Diagnostics findings = lint::findings_in(shipped());
   if (!findings.empty()) FAIL(lint::as_text(findings));
   CHECK(shipped().size() > 10);
+}
+
+TEST_CASE("shipped policies are laid out as fmt would", "[format]") {
+  for (const Specimen& specimen : shipped()) {
+    for (const syntax::File& file : specimen.files) {
+      Diagnostics errors;
+      INFO(file.source->path);
+      CHECK((format_policy(file.source, errors) == file.source->text));
+    }
+  }
 }
 
 TEST_CASE("every built-in rule has a name, a reason and examples of both kinds", "[complete]") {
