@@ -174,6 +174,8 @@ TEST_CASE("what cannot be known is covered by a hole") {
       {
           "x=$(say); ok $x a${x}b \"${x%v}\" ${#x}; set -- $x; ok $2 $#; shift; ok $1",
           "for x in $(say); do y=$y$x; done; ok $y",
+          "while read x; do :; done < <(echo a$(say)); ok \"$x\" \"$(printf %s. a $unset)\"",
+          "a=(1 $unset 2); ok \"${a[*]}\" \"$(printf %q $'a\\tb')\"; f() { ok \"$*\"; }; f a b $unset",
           "say | while read a b; do ok $b; done; a=($(say) w); ok ${a[1]} ${a[2]}",
           "for i in {1..1200}; do x=$i; done; ok $x; i=0; while [ $i -lt 300 ]; do ((i++)); done; ok $i",
           "f() { [ $1 = 9 ] && ok deep; [ $1 = 9 ] || f $(($1 + 1)); }; f 0",

@@ -108,7 +108,11 @@ class Formatter {
   }
 
   static std::string quoted(std::string_view text) {
-    if (text.empty() || contains(text, '\n')) return shell_quote(text);
+    if (text.empty()) return "''";
+    if (text.find_first_of("\n\t") != text.npos) {
+      const std::string inside = replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'");
+      return "$'" + replace_all(replace_all(inside, "\n", "\\n"), "\t", "\\t") + "'";
+    }
     std::string escaped;
     for (const char c : text) {
       if (contains(" \t!\"$&'()*,;<>?[\\]^`{|}", c) || (escaped.empty() && contains("#~", c)))

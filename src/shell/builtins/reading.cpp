@@ -139,7 +139,13 @@ Exits run_read(Interpreter& shell, const BuiltinCall& call) {
     ++shell.lines_read;
   }
   assign_fields(shell, options, line, input.contents());
-  if (is_unsure || options.has('t') || (is_last && options.value('d') == Value{} && !rest.empty()))
+  if (is_unsure) {
+    const State success = finish(shell).success;
+    // At the end of the input the variables keep nothing of the last line.
+    assign_fields(shell, options, {{kHole}, {false}}, input.contents());
+    return {success, finish(shell, Truth::no).failure};
+  }
+  if (options.has('t') || (is_last && options.value('d') == Value{} && !rest.empty()))
     return finish(shell, Truth::maybe);
   return finish(shell, truth(line.is_complete));
 }

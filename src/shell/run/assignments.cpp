@@ -170,7 +170,10 @@ void assign_elements(Interpreter& shell, std::string_view name, std::span<const 
     } else if (!old.attributes.associative) {
       Words words = expand_words(shell, {&element.value, 1});
       if (words.open) builder.open();
-      for (Argument& word : words.arguments) builder.add(std::move(word.value));
+      for (Argument& word : words.arguments) {
+        const bool may_be_absent = words.open && word.value.may_vanish && word.value.pattern.size() == 1;
+        if (!may_be_absent || pick(shell, 2) != 1) builder.add(std::move(word.value));
+      }
     } else if (waiting_key) {
       builder.at(*std::exchange(waiting_key, {})) = expand_text(shell, element.value);
     } else {

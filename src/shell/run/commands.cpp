@@ -74,12 +74,18 @@ class TemporaryVariables {
 };
 
 /// `gi${unset}t` is `git`, and `git $unset push` is `git push`. Paths are left to Value::may_vanish.
-void try_without_unset(Interpreter& shell, std::vector<Argument>& words) {
+void try_without_unset(Interpreter& shell, Words& expanded) {
+  std::vector<Argument>& words = expanded.arguments;
   if (shell.origin.definite_only) return;
+  const std::string& name = words[0].value.pattern;
+  const bool is_for_shell =
+      expanded.open && (has_word("echo printf set", name) || find_slot(shell, name, SlotKind::function));
   const auto vanishes = [&](const Argument& word) {
     const std::string& text = word.value.pattern;
     if (!word.value.may_vanish || word.value.is_known() || contains(text, '/')) return false;
-    return text.size() > 1 || (&word == &words[0] + 1 && words.size() > 2);
+    if (text.size() > 1) return true;
+    // For a program, a later word that is missing would make the operands after it change roles.
+    return expanded.open && words.size() > 2 && (&word == &words[1] || is_for_shell);
   };
   if (std::none_of(words.begin(), words.end(), vanishes) || pick(shell, 2).value_or(0) == 0) return;
   std::vector<Argument> rest;
@@ -127,7 +133,7 @@ Exits run_assignments(Interpreter& shell, const Statement& statement) {
 }
 
 Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
-  try_without_unset(shell, words.arguments);
+  try_without_unset(shell, words);
   if (words.arguments.empty()) return finish(shell);
   // To zsh, `=git` is the path of git.
   std::string& name = words.arguments[0].value.pattern;
