@@ -10,7 +10,7 @@ namespace seatbelt {
 namespace {
 
 /// Where a key's text was found, so that the same text in another place gives another key.
-enum Branch : Key { kWhole = 2166136261U, kStart, kExtension };
+enum Branch : Key { kWhole = 2166136261U, kStart, kExtension, kFirstPart };
 
 constexpr std::size_t kStartLength = 3;
 /// Stands for the subcommand of a command that a pattern with any subcommand could match.
@@ -25,6 +25,12 @@ Key key_of(Key branch, std::string_view text) {
 }
 
 bool is_plain(std::string_view glob) { return glob.find_first_of(kNotPlain) == glob.npos; }
+
+/// Plain words one space apart, as in a statement.
+bool is_plain_phrase(std::string_view glob) {
+  return std::ranges::all_of(split(glob, ' '),
+                             [](std::string_view word) { return !word.empty() && is_plain(word); });
+}
 
 /// What follows the last wildcard.
 std::string_view plain_end(std::string_view glob) { return glob.substr(glob.find_last_of(kNotPlain) + 1); }
@@ -52,7 +58,9 @@ bool is_plain_subcommand(std::string_view word) {
 }  // namespace
 
 Key name_glob_key(std::string_view glob) {
-  if (is_plain(glob)) return key_of(kWhole, glob);
+  if (is_plain(glob) || (contains(glob, ' ') && is_plain_phrase(glob))) return key_of(kWhole, glob);
+  const std::string_view first_part = glob.substr(0, glob.find('/'));
+  if (is_plain(first_part)) return key_of(kFirstPart, first_part);
   const std::string_view start = glob.substr(0, kStartLength);
   if (start.size() == kStartLength && is_plain(start)) return key_of(kStart, start);
   const std::string_view end = plain_end(glob);
@@ -61,6 +69,7 @@ Key name_glob_key(std::string_view glob) {
 
 void add_name_keys(std::string_view name, Keys& keys) {
   keys.push_back(key_of(kWhole, name));
+  if (contains(name, '/')) keys.push_back(key_of(kFirstPart, name.substr(0, name.find('/'))));
   if (name.size() >= kStartLength) keys.push_back(key_of(kStart, name.substr(0, kStartLength)));
   if (const auto dot = name.rfind('.'); dot != name.npos)
     keys.push_back(key_of(kExtension, name.substr(dot)));
