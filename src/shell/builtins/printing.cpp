@@ -198,6 +198,12 @@ Exits run_printf(Interpreter& shell, const BuiltinCall& call) {
   if (options.operands.empty()) return finish(shell, Truth::no);
   Formatter formatter(shell, options.operands.subspan(1));
   Value text = formatter.run(options.operands[0].value);
+  // It is not known how often the format is used for words that may be many or none.
+  const auto is_hole = [](const Argument& word) { return word.value.pattern == Value::unknown().pattern; };
+  if (call.open && options.operands.size() > 2 &&
+      std::any_of(options.operands.begin(), options.operands.end(), is_hole) && pick(shell, 2) != 0) {
+    text = Value::unknown(text.flow);
+  }
   if (const std::optional<Value> name = options.value('v')) {
     if (auto target = parse_reference(shell, name->pattern))
       assign(shell, std::move(*target), std::move(text));

@@ -30,8 +30,7 @@ void blur_tail(Elements& elements, FlowGraph& flows) {
 Binding target_of(Interpreter& shell, std::string_view name, bool needs_value) {
   const SlotId slot = slot_of(shell, name);
   const auto alternatives = shell.state.at(slot);
-  const auto matters = [&](Binding one) {
-    one.attributes.exported = alternatives->front().attributes.exported;
+  const auto matters = [&](const Binding& one) {
     return one.kind == Kind::array || one.attributes.read_only ||
            one.attributes != alternatives->front().attributes;
   };
@@ -46,7 +45,7 @@ Binding target_of(Interpreter& shell, std::string_view name, bool needs_value) {
   for (const Binding& one : *alternatives) {
     const bool was_inherited =
         one.kind == Kind::inherited && !one.attributes.withdrawn && is_in_environment(shell, name);
-    binding.attributes.exported = binding.attributes.exported || one.attributes.exported || was_inherited;
+    binding.attributes.exported = binding.attributes.exported || was_inherited;
   }
   return binding;
 }

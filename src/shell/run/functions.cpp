@@ -134,7 +134,10 @@ Exits call_function(Interpreter& shell, const Function& function, const Words& w
       return finish(shell, Truth::maybe);
     }
   }
-  if (recursion > deepest || is_repeated(shell, words)) {
+  // One last call with unknown words stands for all the deeper ones.
+  const bool stands_for_rest =
+      recursion == deepest + 1 && words.arguments.size() > 1 && !shell.origin.definite_only;
+  if ((recursion > deepest && !stands_for_rest) || is_repeated(shell, words)) {
     write_output(shell, 1, Value::unknown(), current_scope(shell));
     return finish(shell, Truth::maybe);
   }
@@ -145,6 +148,7 @@ Exits call_function(Interpreter& shell, const Function& function, const Words& w
   const auto outer_parameters = shell.state.slots.at(kParameters);
   const std::uint32_t doubts = shell.state.doubts;
   set_parameters(shell, values_of(std::span(words.arguments).subspan(1)), words.open);
+  if (stands_for_rest) set_parameters(shell, {Value::unknown(flow_of(parameters(shell), shell.flows))}, true);
   shell.frames.push_back({function.body, shell.forks, shell.chained, doubts});
   Exits exits = until_return(shell, [&] { return run_body(shell, *function.body); });
   for (State* state : {&exits.success, &exits.failure}) {
