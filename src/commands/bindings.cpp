@@ -1,6 +1,7 @@
 #include "commands/bindings.hpp"
 
 #include "commands/templates.hpp"
+#include "text/path.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -55,7 +56,8 @@ class Binder {
   void bind_all() {
     for (const GivenOption& option : arguments_.options) bind_option(option);
     bind_slots(arguments_.latest(&Behaviour::operands), arguments_.operands);
-    if (!arguments_.command.declared) bind_undeclared();
+    if (!arguments_.command.declared) bind_named_files(arguments_);
+    bind_script_arguments();
 
     implied_ = true;
     bind_variables();
@@ -116,7 +118,8 @@ class Binder {
     }
   }
 
-  void bind_undeclared() {
+  /// Nothing says what such a program does with its arguments, so it may read each file that they name.
+  void bind_named_files(const ParsedArguments& arguments) {
     const auto read_if_file = [&](const Argument& word) {
       const std::string& text = word.value.pattern;
       const bool is_file =
@@ -125,21 +128,32 @@ class Binder {
               : step_.machine.is_listed(word.value, step_.scope);
       if (is_file) step_.bindings.push_back({Role::read, {}, {word}});
     };
-    std::vector<bool> is_taken(arguments_.operands.size());
-    for (std::size_t at = 0; at < arguments_.options.size(); ++at) {
-      const Option& option = arguments_.command.options[at];
+    std::vector<bool> is_taken(arguments.operands.size());
+    for (std::size_t at = 0; at < arguments.options.size(); ++at) {
+      const Option& option = arguments.command.options[at];
       const OptionDeclaration* usual = step_.session.usual_option(option.names);
       if (usual != nullptr && option.next_operand) {
         is_taken[*option.next_operand] = true;
-        bind(usual->slots[0], arguments_.operands[*option.next_operand]);
+        bind(usual->slots[0], arguments.operands[*option.next_operand]);
       }
-      for (const Argument& value : arguments_.options[at].values) {
+      for (const Argument& value : arguments.options[at].values) {
         usual != nullptr ? bind(usual->slots[0], value) : read_if_file(value);
       }
     }
-    for (std::size_t at = 0; at < arguments_.operands.size(); ++at) {
-      if (!is_taken[at]) read_if_file(arguments_.operands[at]);
+    for (std::size_t at = 0; at < arguments.operands.size(); ++at) {
+      if (!is_taken[at]) read_if_file(arguments.operands[at]);
     }
+  }
+
+  /// A script that is not followed into every library is as good as an undeclared program.
+  void bind_script_arguments() {
+    const auto find = [&](auto fits) { return std::ranges::find_if(step_.bindings, fits); };
+    const auto script =
+        find([](const Binding& one) { return one.is(Refinement::script) && one.role != Role::shell; });
+    const auto given = find([](const Binding& one) { return one.role == Role::argument; });
+    if (script == step_.bindings.end() || given == step_.bindings.end()) return;
+    if (!step_.session.declarations_of(base_name(script->value().pattern)).empty()) return;
+    bind_named_files(parse_arguments(given->words, nullptr));
   }
 
   void bind_variables() {

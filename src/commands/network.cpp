@@ -44,7 +44,10 @@ void contact_hosts(Step& step) {
   for (const Binding& binding : step.bindings) {
     if (binding.role != Role::connect && binding.role != Role::send) continue;
     Value address = binding.value();
-    if (request.port) address.pattern = "[" + parse_address(address.pattern).host + "]:" + *request.port;
+    if (const Address parsed = request.port ? parse_address(address.pattern) : Address{};
+        request.port && parsed.port == 0) {
+      address.pattern = "[" + parsed.host + "]:" + *request.port;
+    }
     const bool sends = (request.sends || binding.role == Role::send) && !step.is(Trait::dry_run);
     const auto sent = sends ? std::optional(flows.merge(request.body, step.self)) : std::nullopt;
     step.received =

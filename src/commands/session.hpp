@@ -26,6 +26,7 @@ class Session : public Programs, public Launcher {
   std::optional<Outcome> start_declared(const std::string& name, const Invocation& invocation,
                                         const std::optional<std::string>& foreign_path);
 
+  std::vector<const Declaration*> declarations_of(std::string_view program) const;
   const Form* form(std::string_view name) const;
   /// An option with a value that `command any` declares for all undeclared programs.
   const OptionDeclaration* usual_option(std::string_view name) const;
@@ -42,7 +43,6 @@ class Session : public Programs, public Launcher {
   std::size_t scripts_followed = 0;
 
  private:
-  std::vector<const Declaration*> declarations_of(std::string_view program) const;
   std::optional<Value> local_program(const Invocation& invocation);
 
   std::vector<const Declarations*> declarations_;

@@ -56,6 +56,7 @@ Address parse_address(std::string_view text) {
   std::string_view authority = text.substr(0, text.find_first_of("/?#"));
   // Programs disagree on whether a backslash ends the authority.
   if (contains(authority, '\\')) return {std::string(1, kHole)};
+  const bool has_user = contains(authority, '@');
   authority.remove_prefix(authority.rfind('@') + 1);
 
   std::string_view host = authority, port;
@@ -71,6 +72,8 @@ Address parse_address(std::string_view text) {
   for (const auto& [name, usual] : kSchemePorts) {
     if (name == scheme && port.empty()) address.port = usual;
   }
+  // `user@host:path`, as git and scp write it.
+  if (scheme.empty() && has_user && !port.empty() && !is_digit(port[0])) address.port = 22;
   std::from_chars(port.data(), port.data() + port.size(), address.port);
   return address;
 }

@@ -221,6 +221,8 @@ void Machine::write(const Value& path, const Value& contents, const Scope& scope
     if (!access.appends) file.contents.pattern += '\n';
     flows().append(file.contents, contents);
   }
+  // Each `cat f >> f` would double it.
+  if (file.contents.pattern.size() > kMaxCommandBytes) file = {file.kind, Value::unknown(file.contents.flow)};
 }
 
 void Machine::edit(const Value& path, Flow added, const Scope& scope) {

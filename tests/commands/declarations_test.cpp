@@ -161,6 +161,7 @@ TEST_CASE("a request is a send only if it carries something") {
       {"demo get h.example -d x", "connect h.example; send h.example"},
       {"demo get h.example -H \"$(wc -c < a.txt)\"", "read a.txt; connect h.example"},
       {"demo get h.example -H \"$(head a.txt)\"", "read a.txt; connect h.example; send h.example"},
+      {"ssh h.example true; ssh -p 2 h.example true", "connect h.example:22; connect h.example:2"},
       {"demo get file:///etc/hosts", "read /etc/hosts"},
       {"echo x > /dev/tcp/h.example/80", "connect h.example:80; send h.example:80"},
   });
@@ -192,10 +193,18 @@ TEST_CASE("scripts are followed wherever their text comes from") {
       {"undeclared > s; sh s", "write s; read s; eval unknown"},
       {"sed -i s/a/b/ tidy.sh; sh tidy.sh", "read tidy.sh; write tidy.sh; eval unknown"},
       {"find . -name 't*.sh' -exec sh {} x ';'", "read tidy.sh; delete x"},
+      {"false && echo true > tidy.sh; sh tidy.sh x", "write tidy.sh; read tidy.sh; delete x"},
+      {"python3 tool.py a.txt --env-file src/main.py", "read a.txt; read tool.py"},
       {"sh missing.sh", "read missing.sh"},
       {"sh loop.sh", "read loop.sh; delete z"},
       {"PATH=.:/bin tidy.sh x", "read tidy.sh; delete x"},
   });
+}
+
+TEST_CASE("a file that keeps doubling becomes unknown") {
+  std::string command = "echo x > f;";
+  for (int round = 0; round < 24; ++round) command += "cat f >> f;";
+  CHECK(effects_of(command + "sh f") == "write f; read f; eval unknown");
 }
 
 TEST_CASE("a push lands on the branch that git would choose") {

@@ -26,7 +26,7 @@ constexpr Row kRows[] = {
     {"http://[::FFFF:10.0.0.1]:1/", "10.0.0.1", 1},
     {"[0:0:0:0:0:0:0:1]", "::1", 0},
     {"::1", "::1", 0},
-    {"git@example.com:acme/app.git", "example.com", 0},
+    {"git@example.com:acme/app.git", "example.com", 22},
     {"http://localhost:§/x", "localhost", 0},
     {"https://§.example.com/§", "§.example.com", 443},
     {"§/items", "§", 0},
