@@ -103,7 +103,9 @@ std::optional<std::vector<std::string>> uncommitted(const std::string& path, con
 bool is_ignored(const std::string& path, const Host& host) {
   const std::string real = as_git_sees(path, host);
   const auto root = root_of(real, host);
-  return root && run(*root, {"--work-tree=.", "check-ignore", "--quiet", "--", real}).succeeded();
+  // Search tools go by the ignore files alone, and reading a large index is slow.
+  return root &&
+         run(*root, {"--work-tree=.", "check-ignore", "--no-index", "--quiet", "--", real}).succeeded();
 }
 
 std::optional<std::string> setting(const std::string& folder, const std::string& key, const Host& host) {
