@@ -52,7 +52,7 @@ Outcome follow_text(Session& session, GivenCode code) {
 
 Outcome follow_disk_file(Session& session, GivenCode code, DiskFile file) {
   using Problem = FileText::Problem;
-  const Outcome opaque{Value::unknown(code.input ? code.input->flow : Flow::none)};
+  Outcome opaque{Value::unknown(code.input ? code.input->flow : Flow::none)};
   if (file.contents.problem == Problem::too_large && code.role == Role::shell) {
     throw LimitExceeded("A script is larger than " + std::to_string(kMaxScriptBytes) + " bytes.");
   }

@@ -24,7 +24,7 @@ Items::Items(const Step& step) : step_(step), items_(step.listed) {
 }
 
 void Items::add_lines(const Value& text, Span span) {
-  const auto add = [&](std::string word) {
+  const auto add = [&](const std::string& word) {
     if (!word.empty()) items_.push_back({text.with(word), span});
     if (items_.size() > kMaxExpansion) {
       throw LimitExceeded("A command is given more than " + std::to_string(kMaxExpansion) + " items.");

@@ -120,6 +120,7 @@ class Compiler {
         continue;
       }
       std::vector<Slot> slots;
+      slots.reserve(one.tail.size());
       for (const Group& group : one.tail) slots.push_back(words_.slot(group));
       for (const Group& group : one.head) {
         for (const Token& pattern : group)

@@ -17,11 +17,11 @@ const Overlay::File* Overlay::find(std::string_view path) const {
   return found == files_.end() ? nullptr : &found->second;
 }
 
-Overlay::File& Overlay::at(const std::string& path, File fresh) {
+Overlay::File& Overlay::at(const std::string& path, const File& fresh) {
   for (auto folder = parent_path(path); has_folders(folder); folder = parent_path(folder)) {
     if (!files_.try_emplace(std::string(folder), File{FileKind::folder}).second) break;
   }
-  return files_.try_emplace(path, std::move(fresh)).first->second;
+  return files_.try_emplace(path, fresh).first->second;
 }
 
 Flow Overlay::data_at(std::string_view path, bool above, bool below, FlowGraph& flows) const {

@@ -28,7 +28,7 @@ class Overlay {
 
   const File* find(std::string_view path) const;
   /// The entry at the path, which is `fresh` if there was none. Its folders then exist too.
-  File& at(const std::string& path, File fresh);
+  File& at(const std::string& path, const File& fresh);
   /// The data written to the path; if `above`, into a folder above it; if `below`, to anything under it.
   Flow data_at(std::string_view path, bool above, bool below, FlowGraph& flows) const;
   /// Where the file came from, if the last thing that happened to it was the copying of a tree.

@@ -185,6 +185,14 @@ TEST_CASE("what cannot be known is covered by a hole") {
           "x=$(i=; while [ \"$i\" != \"$(say)\" ]; do echo -n a; i=${i:+u v}; i=${i:-u}; done); [ $x = aa ] "
           "&& ok seen",
           "ok 1\nif\nok 2",
+          "ok 1 \"${!unset[@]}\"; l=(a b c); IFS=:; x=\"${l[@]:1}\"; ok $x",
+          "x=1; f() { local x; export x=2; }; x=3 f; ok $x",
+          "l=(a b); f() { local l=(c ${#l[@]}); ok ${l[1]}; }; f",
+          "sh -c 'ok $#' _ $unset a; sh -c 'ok a$1' $unset b c",
+          "f() { IFS=b; ok $*; }; f ab c",
+          "for x in $(say)2; do ok $x; done",
+          "x=aub; IFS=$(say); ok $x",
+          "{ pushd sub; echo a; } | while read x; do ok \"$x\"; done",
       },
       Demand::covered);
 }

@@ -1,5 +1,7 @@
 #include "tests/shell/referee.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -29,10 +31,10 @@ constexpr std::string_view kFiles = "a.txt b.txt c.md .hidden sub/d.txt";
 std::string prelude() {
   std::string text = "exec 9>>\"$SPARE/record\" >/dev/null 2>&1\n";
   for (const StandIn& stand_in : kStandIns) {
-    const std::string name(stand_in.name);
-    text += name + "() { local IFS=$'\\x1f'; set -- \"$CASE\" " + name +
-            " \"$@\"; local record=\"$*\"; printf '%s\\x1e' \"${record//$'\\n'/$'\\x1d'}\" >&9; " +
-            std::string(stand_in.behaviour) + "; }\n";
+    text += fmt::format(R"({0}() {{ local IFS=$'\x1f'; set -- "$CASE" {0} "$@"; local record="$*"
+      printf '%s\x1e' "${{record//$'\n'/$'\x1d'}}" >&9; {1} || return; }}
+    )",
+                        stand_in.name, stand_in.behaviour);
   }
   return text;
 }
@@ -81,8 +83,8 @@ Referee::Referee() {
 std::vector<Starts> Referee::run(std::span<const std::string> programs) const {
   std::string script = prelude();
   for (std::size_t number = 0; number < programs.size(); ++number) {
-    // The substitution waits for whatever the program leaves in the background.
-    script += "export CASE=" + std::to_string(number) + "; : \"$(exec 8>&1 >/dev/null; eval " +
+    // The substitution waits for whatever the program leaves in the background. A few never end.
+    script += "export CASE=" + std::to_string(number) + "; : \"$(exec 8>&1 >/dev/null; ulimit -t 1; eval " +
               shell_quote(programs[number]) + ")\"\n";
   }
   std::filesystem::remove_all(scratch_.path("spare"));

@@ -76,7 +76,8 @@ void declare_variable(Interpreter& shell, const BuiltinCall& call, const Builtin
   if (!target) return;
   const bool is_local =
       !shell.frames.empty() && !options.has('g') && call.name() != "export" && call.name() != "readonly";
-  if (is_local) make_local(shell, target->name);
+  const bool is_list = declared.value && !declared.appends && declared.value->pattern.starts_with('(');
+  if (is_local) make_local(shell, target->name, is_list);
   if (options.has('g') && declared.value) assign_hidden(shell, target->name, *declared.value);
   if (!options.has('n') && !contains(options.off, 'n')) target = resolve(shell, std::move(*target));
   const SlotId slot = slot_of(shell, target->name);

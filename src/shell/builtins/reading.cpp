@@ -138,6 +138,11 @@ Exits run_read(Interpreter& shell, const BuiltinCall& call) {
     input.consume(shell, line.consumed);
     ++shell.lines_read;
   }
+  // The line may end inside its hole.
+  if (const std::size_t hole = line.text.find(kHole);
+      hole != line.text.npos && hole + 1 < line.text.size() && pick(shell, 2) == 1) {
+    line.text.resize(hole + 1);
+  }
   assign_fields(shell, options, line, input.contents());
   if (is_unsure) {
     const State success = finish(shell).success;

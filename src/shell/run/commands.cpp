@@ -62,6 +62,22 @@ class TemporaryVariables {
     }
   }
 
+  /// A function that exports or unsets such a variable may reach the one outside, even through a local one.
+  void blur_changed(Interpreter& shell, const State& entered, const Exits& left, Exits& restored) const {
+    if (old_.empty()) return;
+    const State end = shell.joiner.join(left);
+    for (const auto& [slot, old] : old_) {
+      if (end.at(slot) == entered.at(slot)) continue;
+      for (State* state : {&restored.success, &restored.failure}) {
+        auto possible = std::make_shared<Alternatives>(*state->at(slot));
+        const auto inner = end.at(slot);
+        for (const Binding& binding : *inner) add_alternative(*possible, binding, shell.flows);
+        add_alternative(*possible, Binding::text(Value::unknown()), shell.flows);
+        state->slots.set(slot, std::move(possible));
+      }
+    }
+  }
+
   void restore(Exits& exits) const {
     std::for_each(old_.rbegin(), old_.rend(), [&](const auto& variable) {
       exits.success.slots.set(variable.first, variable.second);
@@ -145,6 +161,7 @@ Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
   Scope scope = current_scope(shell, !function);
   const TemporaryVariables temporary(shell, statement.assignments, scope);
   scope.uncertain = is_uncertain(shell);
+  const State entered = statement.assignments.empty() ? State{} : shell.state;
   Exits exits;
   if (function) {
     redirections.touch_files(scope);
@@ -155,6 +172,7 @@ Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
   }
   const Exits unrestored = exits;
   temporary.restore(exits);
+  if (function) temporary.blur_changed(shell, entered, unrestored, exits);
   if (!statement.assignments.empty() && has_word(kKeepAssignments, name)) {
     exits = shell.joiner.join(exits, unrestored);
   }

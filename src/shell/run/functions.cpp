@@ -160,7 +160,7 @@ Exits call_function(Interpreter& shell, const Function& function, const Words& w
   return exits;
 }
 
-void make_local(Interpreter& shell, std::string_view name) {
+void make_local(Interpreter& shell, std::string_view name, bool keeps_value) {
   const SlotId slot = slot_of(shell, name);
   const auto frame = static_cast<std::uint16_t>(shell.frames.size());
   change_each(shell, slot, [&](Binding& binding) {
@@ -169,7 +169,8 @@ void make_local(Interpreter& shell, std::string_view name) {
     if (binding.attributes.read_only) return;
     const bool exported =
         binding.attributes.exported || (binding.kind == Kind::inherited && is_in_environment(shell, name));
-    binding = {.kind = Kind::unset, .value = {}, .attributes = {.exported = exported, .frame = frame}};
+    if (!keeps_value) binding = {.kind = Kind::unset, .value = {}};
+    binding.attributes = {.exported = exported, .frame = frame};
   });
 }
 

@@ -141,6 +141,10 @@ class LoopRunner {
         skipped.push_back(Binding::text(word.value));
       } else if (asks_user || (words.open && !word.value.is_known())) {
         summarise_item(word.value);
+        // A word may end inside its hole.
+        const std::size_t end = word.value.pattern.find(kHole) + 1;
+        if (end > 0 && end < word.value.pattern.size())
+          summarise_item(word.value.with(word.value.pattern.substr(0, end)));
       } else {
         run_item(word.value);
       }

@@ -144,7 +144,14 @@ void set_parameters(Interpreter& shell, std::vector<Value> values, bool open) {
 void set_parameters(Interpreter& shell, const Script& script) {
   // An unknown last word may be many, as it is from `xargs`.
   const std::vector<Value>& all = script.parameters;
-  set_parameters(shell, {all.begin() + 1, all.end()}, !all.back().is_known());
+  const auto may_be_absent = [](const Value& word) { return word.may_vanish && word.pattern.size() == 1; };
+  const bool open = !all.back().is_known() || std::any_of(all.begin(), all.end(), may_be_absent);
+  set_parameters(shell, {all.begin() + 1, all.end()}, open);
+  if (all.size() < 2 || all[0].pattern != Value::unknown().pattern) return;
+  // If the first word is none at all, the next is `$0`.
+  auto lists = std::make_shared<Alternatives>(*shell.state.at(kParameters));
+  lists->push_back(Binding::list({all.begin() + 2, all.end()}, open, 1));
+  shell.state.slots.set(kParameters, std::move(lists));
 }
 
 std::string separators(Interpreter& shell) {

@@ -113,6 +113,10 @@ class Splitter {
     if (piece.kind == Piece::Kind::boundary) return end_field();
     if (piece.kind != Piece::Kind::substituted) return append(piece.value, piece.kind);
     if (!separators_) separators_ = separators(shell_);
+    if (may_split_anywhere()) {
+      words_.open = true;
+      return append(piece.value.with({&kHole, 1}), piece.kind);
+    }
     words_.open = words_.open || !piece.value.is_known();
     for (std::string_view rest = piece.value.pattern; !rest.empty();) {
       const std::size_t end = std::min(rest.find_first_of(*separators_), rest.size());
@@ -137,6 +141,13 @@ class Splitter {
   }
 
  private:
+  /// An unknown IFS is followed both as the usual one and as any other.
+  bool may_split_anywhere() {
+    const auto given =
+        find_slot(shell_, "IFS", SlotKind::variable) ? value_of(shell_, {"IFS"}) : std::nullopt;
+    return given && !given->is_known() && pick(shell_, 2) != 0;
+  }
+
   void append(const Value& value, Piece::Kind kind) {
     const bool quoted = kind == Piece::Kind::quoted;
     is_started_ = is_started_ || quoted || !value.pattern.empty();

@@ -29,7 +29,8 @@ Subject one(std::optional<Value> value) {
 }
 
 Subject all_of(Interpreter& shell, Binding array, char spread) {
-  Subject subject{.values = values_of(array), .spread = spread, .array = std::move(array)};
+  Subject subject{.values = values_of(array), .spread = spread};
+  subject.array = std::move(array);
   charge(shell, subject.values.size() / 8);
   return subject;
 }
@@ -55,7 +56,9 @@ Subject subject_of(Interpreter& shell, Reference reference) {
 }
 
 Subject keys_of(Subject subject) {
-  subject.values.assign(subject.values.size(), {"0"});
+  // An unknown text may be unset, and then has no key.
+  subject.values.assign(subject.values.size(),
+                        subject.array.value.is_known() ? Value{"0"} : Value::unknown());
   if (subject.array.kind != Binding::Kind::array) return subject;
   auto value = subject.values.begin();
   for (const auto& [key, element] : *subject.array.elements) {
@@ -221,8 +224,12 @@ Value length_of(const Subject& subject) {
 void add_values(Interpreter& shell, Subject& subject, bool quoted, Pieces& pieces) {
   if (subject.values.empty() && subject.spread != '@') return pieces.add({}, quoted);
   pieces.open = pieces.open || subject.array.open;
-  const Value joint{subject.spread == '*' ? separators(shell).substr(0, 1) : " "};
-  const auto between = subject.spread == '*' && quoted ? Piece::Kind::quoted : Piece::Kind::boundary;
+  Value joint{subject.values.size() > 1 ? separators(shell).substr(0, 1) : " "};
+  // Whether `@` is joined by a space or by IFS depends on the operator and on bash's version.
+  if (subject.spread != '*' && joint.pattern != " " && pick(shell, 2).value_or(0) == 0) joint = {" "};
+  auto between = subject.spread == '*' && quoted ? Piece::Kind::quoted : Piece::Kind::boundary;
+  // Unquoted, the joined text is split again, which can leave empty fields.
+  if (!quoted && !trim(joint.pattern).empty() && pick(shell, 2) == 1) between = Piece::Kind::substituted;
   for (Value& value : subject.values) {
     if (&value != subject.values.data()) pieces.list.push_back({between, joint});
     pieces.add(std::move(value), quoted);
