@@ -62,7 +62,7 @@ MemoryHost& MemoryHost::set_git_setting(std::string key, std::string value) {
 
 const MemoryHost::Entry* MemoryHost::find(const std::string& path, bool follow) const {
   const auto direct = entries_.find(path);
-  if (direct != entries_.end() && !(follow && direct->second.kind == FileKind::link)) return &direct->second;
+  if (direct != entries_.end() && (!follow || direct->second.kind != FileKind::link)) return &direct->second;
   const auto link_at = [&](const std::string& candidate) -> std::optional<std::string> {
     const auto found = entries_.find(candidate);
     if (found == entries_.end() || found->second.kind != FileKind::link) return std::nullopt;

@@ -191,6 +191,7 @@ TEST_CASE("what cannot be known is covered by a hole") {
           "sh -c 'ok $#' _ $unset a; sh -c 'ok a$1' $unset b c",
           "f() { IFS=b; ok $*; }; f ab c",
           "for x in $(say)2; do ok $x; done",
+          "ok; : \"$({ :; } <<E\nE\n:; case a in b) : <<'E'\n$(ok hidden)\nE\nesac)\"",
           "x=aub; IFS=$(say); ok $x",
           "{ pushd sub; echo a; } | while read x; do ok \"$x\"; done",
       },

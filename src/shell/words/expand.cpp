@@ -70,9 +70,23 @@ void add_literal(Interpreter& shell, const Word& word, const Part& part, Tildes 
   pieces.open = pieces.open || contains(text, kHole);
 }
 
+/// Bash 5.2 parses a substitution twice and loses a `;` after a here-document in between. The `)` of
+/// a `case` then ends the substitution, and what follows is expanded as text.
+bool may_be_misread(const List& code) {
+  const auto has_document = [](const Statement& one) { return contains(one.source, "<<"); };
+  const auto has_case = [](const Statement& one) {
+    return !one.clauses.empty() && contains(one.source, "esac");
+  };
+  return std::any_of(std::ranges::find_if(code, has_document), code.end(), has_case);
+}
+
 Value output_of(Interpreter& shell, const List& code) {
   if (!shell.state.is_reached()) return Value::unknown();
   const Override depth(shell.scope.depth, deeper(shell));
+  if (!shell.origin.definite_only && may_be_misread(code)) {
+    shell.machine.unseen_code("bash misreads `case` after a here-document in a substitution",
+                              current_scope(shell));
+  }
   const Override in_test(shell.in_test, false);
   std::vector<Value> texts = capture_output(shell, [&] {
     if (shell.state.slots.at(kErrExit)) shell.state.slots.set(kErrExit, nullptr);
