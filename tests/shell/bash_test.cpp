@@ -192,6 +192,8 @@ TEST_CASE("what cannot be known is covered by a hole") {
           "f() { IFS=b; ok $*; }; f ab c",
           "for x in $(say)2; do ok $x; done",
           "ok; : \"$({ :; } <<E\nE\n:; case a in b) : <<'E'\n$(ok hidden)\nE\nesac)\"",
+          "x=1; f() { unset x; ok $x; }; x=2 f",
+          "cd \"$(echo sub; no)\"; cd none || ok failed",
           "x=aub; IFS=$(say); ok $x",
           "{ pushd sub; echo a; } | while read x; do ok \"$x\"; done",
       },

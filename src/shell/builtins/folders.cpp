@@ -26,7 +26,8 @@ Value search_folders(Interpreter& shell, const Value& target, const Scope& scope
 /// Moves on success. It can fail if the folder is missing, and goes nowhere if its name is empty.
 Exits enter(Interpreter& shell, const Scope& scope, const Value& target) {
   const std::optional<FileKind> kind = shell.machine.kind(target, scope);
-  const bool may_fail = kind ? *kind != FileKind::folder : target.may_vanish;
+  const bool is_below_unknown = !scope.remote && target.is_known() && !target.pattern.starts_with('/');
+  const bool may_fail = kind ? *kind != FileKind::folder : target.may_vanish || is_below_unknown;
   const Exits stayed = finish_supposing(shell, may_fail ? Truth::maybe : Truth::yes);
   Value folder = shell.machine.locate(target, scope);
   if (folder.pattern.size() > kLongestPath) folder.pattern = {kHole};

@@ -202,6 +202,13 @@ void unset(Interpreter& shell, Reference reference) {
   }
   shell.state.set(slot,
                   {.kind = Kind::unset, .value = {}, .attributes = {.withdrawn = true, .frame = frame}});
+  // Unsetting a variable that was assigned in front of a command may uncover the one outside.
+  const auto outer = find_slot(shell, outer_name(reference.name), SlotKind::variable);
+  if (const auto uncovered = outer ? shell.state.slots.at(*outer) : nullptr) {
+    auto possible = std::make_shared<Alternatives>(*uncovered);
+    add_alternative(*possible, shell.state.at(slot)->front(), shell.flows);
+    shell.state.slots.set(slot, std::move(possible));
+  }
 }
 
 void mark_present(Interpreter& shell, std::string_view name) {

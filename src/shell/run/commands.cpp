@@ -54,7 +54,10 @@ class TemporaryVariables {
   TemporaryVariables(Interpreter& shell, std::span<const Assignment> assignments, Scope& scope) {
     for (const Assignment& assignment : assignments) {
       const SlotId slot = slot_of(shell, assignment.name);
+      const SlotId outer = slot_of(shell, outer_name(assignment.name));
       old_.emplace_back(slot, shell.state.slots.at(slot));
+      old_.emplace_back(outer, shell.state.slots.at(outer));
+      shell.state.slots.set(outer, shell.state.at(slot));
       assign(shell, assignment);
       change_each(shell, slot, [](Binding& binding) { binding.attributes.exported = true; });
       const std::string name(assignment.name);
