@@ -13,14 +13,16 @@ namespace {
 
 std::string escaped(std::string_view line) {
   constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
-      {"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"\uFFFE", "\\uFFFE"}, {"\uFFFF", "\\uFFFF"}};
+      {"&", "&amp;"},   {"<", "&lt;"},         {">", "&gt;"},
+      {"\"", "&quot;"}, {"\uFFFE", "\\uFFFE"}, {"\uFFFF", "\\uFFFF"}};
   std::string text = printable(line);
   for (const auto& [character, escape] : kEscapes) text = replace_all(text, character, escape);
   return text;
 }
 
 std::string test_case(const ExampleResult& result, const std::string& suite) {
-  std::string xml = fmt::format(R"(    <testcase classname="{0}" file="{0}" name="{1}")", suite, escaped(result.name));
+  std::string xml =
+      fmt::format(R"(    <testcase classname="{0}" file="{0}" name="{1}")", suite, escaped(result.name));
   if (!result.failure) return xml + "/>\n";
   xml += fmt::format(">\n      <failure message=\"{}\">", escaped(result.failure->message));
   const std::string details = render_here(*result.failure);
@@ -36,8 +38,10 @@ std::string junit_report(const std::vector<ExampleResult>& results) {
   std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"seatbelt\">\n";
   for (const auto& [file, cases] : suites) {
     const std::string suite = escaped(shown_path(file));
-    const auto failures = std::ranges::count_if(cases, [](const auto* result) { return result->failure.has_value(); });
-    xml += fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\">\n", suite, cases.size(), failures);
+    const auto failures =
+        std::ranges::count_if(cases, [](const auto* result) { return result->failure.has_value(); });
+    xml += fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\">\n", suite, cases.size(),
+                       failures);
     for (const ExampleResult* result : cases) xml += test_case(*result, suite);
     xml += "  </testsuite>\n";
   }
