@@ -42,6 +42,9 @@ class Parser {
     while (!words_.empty()) read(take());
     settle();
     apply_variants_to_options();
+    const auto& operands = parsed_.command.operands;
+    if (subcommands_.empty() && operands.size() > 1 && operands[0].pattern == "help")
+      parsed_.traits.add(Trait::help);
     parsed_.command.subcommands = std::move(subcommands_);
     parsed_.command.undeclared_subcommand = undeclared_subcommand_;
     parsed_.command.dry_run = is(Trait::dry_run) || is(Trait::help);
@@ -80,7 +83,8 @@ class Parser {
     for (std::size_t at = 0; at < parsed_.options.size(); ++at) {
       const OptionDeclaration* option = parsed_.options[at].declaration;
       if (option != nullptr) traits = option->traits.applied_to(traits);
-      if (option == nullptr && parsed_.command.options[at].names == "--help") traits.add(Trait::help);
+      if (option == nullptr && has_word("--help -help", parsed_.command.options[at].names))
+        traits.add(Trait::help);
     }
     parsed_.traits = TraitChange{from_variants_on, from_variants_off}.applied_to(traits);
   }

@@ -45,7 +45,7 @@ void Items::add_lines(const Value& text, Span span) {
       word += quote == 0 && c == '\\' && at + 1 < text.pattern.size() ? text.pattern[++at] : c;
     }
   }
-  add(std::move(word));
+  add(word);
 }
 
 Value Items::replaced(const Value& text, const Value& item) const {

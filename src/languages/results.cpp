@@ -102,7 +102,8 @@ class ResultMaker {
 
   /// Made from all the arguments, in some way.
   Object unknown() {
-    Flow data = Flow::none;
+    // A node of its own, or text that was made from a file would still stand for that file.
+    Flow data = process_.machine.flows().channel();
     for (const Object& each : subjects_) data = process_.merge(data, heap_.flow_of(each));
     for (const auto& each : named_) data = process_.merge(data, heap_.flow_of(each.second));
     return Object::unknown(data);

@@ -194,6 +194,7 @@ TEST_CASE("what cannot be known is covered by a hole") {
           "ok; : \"$({ :; } <<E\nE\n:; case a in b) : <<'E'\n$(ok hidden)\nE\nesac)\"",
           "x=1; f() { unset x; ok $x; }; x=2 f",
           "cd \"$(echo sub; no)\"; cd none || ok failed",
+          "for y in 1 $(say) 2; do until cd sub; do exec 3<<< x; read -u 3 y; break; done; done; ok $y",
           "x=aub; IFS=$(say); ok $x",
           "{ pushd sub; echo a; } | while read x; do ok \"$x\"; done",
       },

@@ -30,7 +30,10 @@ Input input_of(Interpreter& shell, const BuiltinOptions& options) {
   const auto descriptor = parse_integer(options.value('u').value_or(Value{"0"}).pattern);
   Input input{input_slot(shell, static_cast<int>(descriptor.value_or(-1)))};
   if (!input.slot) return input;
-  input.binding = choose(shell, *input.slot);
+  // After an `exec` in a branch, the chosen stream may be one that this path did not open.
+  const Binding opened = choose(shell, *input.slot);
+  if (opened.kind == Binding::Kind::inherited) return input;
+  input.binding = opened;
   if (input.binding.number > 0 || !input.rest().starts_with(kHole)) return input;
   const Value text = shell.machine.reveal(input.contents(), shell.scope);
   if (!text.pattern.empty() &&

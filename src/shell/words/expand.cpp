@@ -72,18 +72,22 @@ void add_literal(Interpreter& shell, const Word& word, const Part& part, Tildes 
 
 /// Bash 5.2 parses a substitution twice and loses a `;` after a here-document in between. The `)` of
 /// a `case` then ends the substitution, and what follows is expanded as text.
-bool may_be_misread(const List& code) {
-  const auto has_document = [](const Statement& one) { return contains(one.source, "<<"); };
-  const auto has_case = [](const Statement& one) {
-    return !one.clauses.empty() && contains(one.source, "esac");
-  };
-  return std::any_of(std::ranges::find_if(code, has_document), code.end(), has_case);
+bool may_be_misread(const List& code, bool& after_document) {
+  for (const Statement& statement : code) {
+    if (after_document && statement.kind == Statement::Kind::selection) return true;
+    for (const Clause& clause : statement.clauses) {
+      if (may_be_misread(clause.body, after_document)) return true;
+    }
+    after_document = after_document || std::ranges::count(statement.redirections, Redirection::Kind::document,
+                                                          &Redirection::kind) > 0;
+  }
+  return false;
 }
 
 Value output_of(Interpreter& shell, const List& code) {
   if (!shell.state.is_reached()) return Value::unknown();
   const Override depth(shell.scope.depth, deeper(shell));
-  if (!shell.origin.definite_only && may_be_misread(code)) {
+  if (bool after_document = false; !shell.origin.definite_only && may_be_misread(code, after_document)) {
     shell.machine.unseen_code("bash misreads `case` after a here-document in a substitution",
                               current_scope(shell));
   }

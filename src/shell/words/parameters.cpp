@@ -141,7 +141,13 @@ bool apply_fallback(Interpreter& shell, const Inside& inside, Subject& subject, 
     return false;
   }
   if (operation == '-' || operation == '+') {
+    const std::size_t first = pieces.list.size();
     add_operand(shell, word, pieces);
+    // If the user's profile sets it after all, its data is what gets here.
+    if (operation == '-' && may_be_unset(subject) && first < pieces.list.size()) {
+      pieces.list[first].value.flow =
+          shell.flows.merge(pieces.list[first].value.flow, subject.values[0].flow);
+    }
     return true;
   }
   subject.values = {expand_text(shell, word)};
