@@ -34,7 +34,7 @@ target_link_libraries(seatbelt_settings INTERFACE fmt::fmt-header-only nlohmann_
 # One library for each folder of src/. A folder may use only the libraries that it names here.
 function(seatbelt_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)
-  add_library(seatbelt_${name} STATIC ${sources} cmake/empty.c)
+  add_library(seatbelt_${name} STATIC ${sources})
   target_link_libraries(seatbelt_${name} PUBLIC seatbelt_settings ${ARGN})
 endfunction()
 
