@@ -17,10 +17,7 @@ struct ActionFollower {
   Machine& machine;
   Scope scope;
 
-  Value path(const std::string& text) const {
-    const bool in_home = text == "~" || text.starts_with("~/");
-    return {in_home ? machine.host().home() + text.substr(1) : text};
-  }
+  Value path(const std::string& text) const { return {expand_home(text, machine.host().home())}; }
 
   void operator()(const action::Shell& shell) const {
     if (shell.command.size() > kMaxCommandBytes) {

@@ -147,8 +147,8 @@ void take_in(Step& step, const Value& path, const Scope& scope, const Access& ac
     step.files = std::move(contents);
   } else if (step.output == Output::input && step.bindings.size() <= kMaxAlternatives) {
     // Once joined, the holes no longer stand for their files.
-    *step.files = step.machine.reveal(*step.files, scope);
-    step.machine.flows().append(*step.files, step.machine.reveal(contents, scope));
+    *step.files = step.machine.reveal(*step.files);
+    step.machine.flows().append(*step.files, step.machine.reveal(contents));
   } else {
     step.machine.flows().append(*step.files, contents);
   }

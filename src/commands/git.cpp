@@ -9,12 +9,6 @@ namespace {
 
 constexpr std::string_view kBranchPrefix = "refs/heads/";
 
-std::optional<std::string> work_tree(const Session& session, const Scope& scope) {
-  const auto folder = scope.remote ? std::nullopt : scope.folder.known();
-  if (!folder) return std::nullopt;
-  return repository_root(*folder, session.machine.host()).value_or(std::string(*folder));
-}
-
 std::vector<std::string> local_branches(const std::string& root, const Host& host) {
   std::vector<std::string> branches;
   for (std::vector<std::string> folders{""}; !folders.empty() && branches.size() < kMaxExpansion;) {
@@ -62,6 +56,12 @@ void check_out(Step& step, const Value& branch) {
 }
 
 }  // namespace
+
+std::optional<std::string> work_tree(const Session& session, const Scope& scope) {
+  const auto folder = scope.remote ? std::nullopt : scope.folder.known();
+  if (!folder) return std::nullopt;
+  return repository_root(*folder, session.machine.host()).value_or(std::string(*folder));
+}
 
 std::optional<Value> branch_checked_out(const Session& session, const Scope& scope) {
   const auto root = session.branches.empty() ? std::nullopt : work_tree(session, scope);

@@ -7,6 +7,9 @@
 
 namespace seatbelt {
 
+/// The top of the scope's repository, or else its folder, where the call may be about to make one.
+/// Nothing if the folder is remote or not known.
+std::optional<std::string> work_tree(const Session& session, const Scope& scope);
 /// The branch that an earlier command of the call checked out in the scope's work tree.
 std::optional<Value> branch_checked_out(const Session& session, const Scope& scope);
 /// The current branch there; a hole if there is none.

@@ -19,7 +19,7 @@ Items::Items(const Step& step) : step_(step), items_(step.listed) {
   if (!step.input_is(Role::item) || step.has(Role::item)) return;
   // A file that such a program reads stands in for its standard input.
   if (const auto& text = step.files ? step.files : step.invocation.input) {
-    add_lines(step.machine.reveal(*text, step.scope), step.scope.span);
+    add_lines(step.machine.reveal(*text), step.scope.span);
   }
 }
 

@@ -21,13 +21,6 @@ std::string program_of_package(std::string_view package) {
   return std::string(contains(package, '/') ? package : package.substr(0, package.find_first_of("@=[")));
 }
 
-std::vector<Value> values_of(std::span<const Argument> words) {
-  std::vector<Value> values;
-  values.reserve(words.size());
-  for (const Argument& word : words) values.push_back(word.value);
-  return values;
-}
-
 class Launch {
  public:
   explicit Launch(Step& step) : step_(step), machine_(step.machine), items_(step) {

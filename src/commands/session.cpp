@@ -23,13 +23,6 @@ bool is_system_folder(std::string_view folder, const Host& host) {
 
 }  // namespace
 
-Scope nested(Scope scope) {
-  if (++scope.depth > kMaxNesting) {
-    throw LimitExceeded("Commands are nested more than " + std::to_string(kMaxNesting) + " deep.");
-  }
-  return scope;
-}
-
 Session::Session(const Call& of_call, const Policy& policy, Machine& on_machine)
     : call(of_call), machine(on_machine) {
   for (const Policy::Part& part : policy.parts) {

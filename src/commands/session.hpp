@@ -48,7 +48,4 @@ class Session : public Programs, public Launcher {
   std::vector<const Declarations*> declarations_;
 };
 
-/// The scope of what a command or script starts. Throws LimitExceeded if that is nested too deeply.
-Scope nested(Scope scope);
-
 }  // namespace seatbelt

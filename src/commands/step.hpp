@@ -7,6 +7,7 @@
 
 #include "commands/arguments.hpp"
 #include "commands/session.hpp"
+#include "machine/devices.hpp"
 
 namespace seatbelt {
 
@@ -75,8 +76,7 @@ struct Step {
 
 /// Whether a file name means standard input or output.
 inline bool is_standard_stream(const Value& path) {
-  return path.pattern == "-" || path.pattern == "/dev/stdin" || path.pattern == "/dev/fd/0" ||
-         path.pattern == "/proc/self/fd/0";
+  return path.pattern == "-" || descriptor_named(path.pattern) == 0;
 }
 
 }  // namespace seatbelt

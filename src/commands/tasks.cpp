@@ -50,7 +50,7 @@ std::optional<Outcome> follow_tasks(Step& step, const Binding& binding, Scope sc
     scope.definite_only = true;
     scope.script = file->path;
     definition = {std::move(file->contents.text)};
-  } else if (definition.pattern == Value::unknown().pattern) {
+  } else if (definition.is_hole()) {
     machine.unseen_code("the file that defines the task is known only at run time", scope, definition.flow);
     return outcome;
   }

@@ -1,7 +1,6 @@
 #include "commands/templates.hpp"
 
 #include "commands/git.hpp"
-#include "host/repository.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
 
@@ -13,13 +12,6 @@ std::optional<Value> option_value(std::string_view name, const Command& command)
     if (has_word(option->names, name)) return option->value;
   }
   return std::nullopt;
-}
-
-std::optional<Value> repository(const Step& step) {
-  const auto folder = step.scope.remote ? std::nullopt : step.scope.folder.known();
-  if (!folder) return Value::unknown();
-  // Outside a repository, this call may be about to make one.
-  return Value{repository_root(*folder, step.machine.host()).value_or(std::string(*folder))};
 }
 
 std::optional<Value> simple_value(std::string_view name, const Step& step, const Argument* each) {
@@ -38,7 +30,7 @@ std::optional<Value> simple_value(std::string_view name, const Step& step, const
   }
   if (name == "cwd") return step.scope.folder;
   if (name == "home") return Value{step.machine.host().home()};
-  if (name == "repository") return repository(step);
+  if (name == "repository") return Value{work_tree(step.session, step.scope).value_or(std::string{kHole})};
   if (name == "branch") return branch_at(step.session, step.scope);
   return name == "?" ? std::optional(Value::unknown()) : std::nullopt;
 }

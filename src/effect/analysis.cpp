@@ -27,7 +27,7 @@ std::string Analysis::describe(const Effect& effect) const {
   std::string kind(name_of(effect.kind));
   const std::string& target = effect.target.pattern;
   if (target.empty()) return kind;
-  if (target == Value::unknown().pattern) return kind + " unknown";
+  if (effect.target.is_hole()) return kind + " unknown";
   const auto origins = flows.origins(effect.target.flow);
   const auto is_read = [&](EffectId id) { return effects[id].kind == EffectKind::read; };
   if (std::any_of(origins.begin(), origins.end(), is_read)) return kind + " (named in a file)";

@@ -17,8 +17,8 @@ inline constexpr std::size_t kMaxExpansion = 20'000;
 /// Values that one variable or word may be known to have; more become one unknown value.
 inline constexpr std::size_t kMaxAlternatives = 64;
 inline constexpr std::size_t kMaxScripts = 2'000;
-inline constexpr std::size_t kMaxEffects = 1'000'000;
-/// Folder entries looked at below a recursive effect.
+inline constexpr std::size_t kMaxEffects = 200'000;
+/// Folder entries looked at below a recursive effect, and tracked files checked for unsaved work there.
 inline constexpr std::size_t kMaxTreeEntries = 20'000;
 
 /// Ends the analysis of a call, which then gets at least `ask`. The message names the limit.

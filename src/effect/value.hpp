@@ -23,12 +23,16 @@ struct Value {
   static Value unknown(Flow flow = Flow::none) { return {std::string(1, kHole), flow}; }
 
   bool is_known() const { return pattern.find(kHole) == std::string::npos; }
+  /// Whether none of it is known.
+  bool is_hole() const { return pattern.size() == 1 && pattern[0] == kHole; }
   /// The text, if all of it is known.
   std::optional<std::string_view> known() const {
     return is_known() ? std::optional<std::string_view>(pattern) : std::nullopt;
   }
   /// Other text from the same origin.
   Value with(std::string_view text) const { return {std::string(text), flow, may_vanish}; }
+  /// Unknown text from the same origin.
+  Value blurred() const { return with({&kHole, 1}); }
   bool operator==(const Value&) const = default;
 };
 

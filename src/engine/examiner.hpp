@@ -20,6 +20,7 @@ class Examiner {
 
   /// Lasts until it is asked for another effect's.
   Footprint& footprint(EffectId effect);
+  const Facts& facts() const { return facts_; }
   Truth all_hold(const flat::List<Condition>& conditions, EffectId effect, const Policy::Part& part);
   Traces traces();
 

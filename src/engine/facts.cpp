@@ -86,24 +86,43 @@ const Facts::Uncommitted& Facts::uncommitted(const std::string& path) {
     if (known != uncommitted_.end() && (known->second || folder == path)) return known->second;
   }
   // Git answers sooner for one path, but a call that names many must not start it for each.
-  constexpr std::size_t kMostSingleQuestions = 2;
-  const bool asks_for_all = uncommitted_.size() >= kMostSingleQuestions;
-  const std::string asked = asks_for_all ? repository_root(path, host_).value_or(path) : path;
+  constexpr std::size_t kMostSingleQuestions = 2, kMostInLargeRepository = 32;
+  std::string asked = path;
+  if (const auto root =
+          uncommitted_.size() >= kMostSingleQuestions ? repository_root(path, host_) : std::nullopt) {
+    if (uncommitted_.size() >= kMostInLargeRepository || !host_.tracks_too_many(*root)) asked = *root;
+  }
   const auto [known, is_new] = uncommitted_.try_emplace(asked);
   if (is_new) known->second = host_.uncommitted(asked);
   if (is_new && known->second) std::sort(known->second->begin(), known->second->end());
   return known->second;
 }
 
-bool Facts::is_unsaved(const std::string& path) {
+bool Facts::is_unchecked(const std::string& path) {
+  return kind(path) == FileKind::folder && host_.tracks_too_many(path);
+}
+
+bool Facts::picks_only_ignored(const Selection& selection) const {
+  const auto is_ignored = [&](const std::string& glob) {
+    // To git the glob is a name, which `*.pyc` in an ignore file matches. It may be that of a folder.
+    return !contains(glob, '{') && host_.is_ignored(join_path(selection.root, glob) + "/any");
+  };
+  return !selection.include.empty() && std::ranges::all_of(selection.include, is_ignored);
+}
+
+bool Facts::is_unsaved(const std::string& path, const Selection* selection) {
   if (kind(path) == FileKind::missing || situation_.history.made(path)) return false;
+  if (is_unchecked(path)) {
+    unchecked_.insert(path);
+    return selection == nullptr || !picks_only_ignored(*selection);
+  }
   const Uncommitted& files = uncommitted(path);
   if (files) return std::binary_search(files->begin(), files->end(), path);
   return !situation_.project.empty() && is_within(path, real_path(situation_.project));
 }
 
 std::vector<std::string> Facts::unsaved_below(const std::string& folder) {
-  if (situation_.history.made(folder)) return {};
+  if (situation_.history.made(folder) || is_unchecked(folder)) return {};
   const Uncommitted& files = uncommitted(folder);
   if (!files) return {situation_.project};
   const std::string start = join_path(folder, "");

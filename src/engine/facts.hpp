@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,7 +33,11 @@ class Facts {
 
   /// The paths of `project` or of a `seatbelt-` set.
   const std::vector<std::string>& roots(ComputedSet set);
-  bool is_unsaved(const std::string& path);
+  /// A folder with too many tracked files to check counts as unsaved, unless `selection` picks from it
+  /// only names that git ignores.
+  bool is_unsaved(const std::string& path, const Selection* selection);
+  /// Whether that has happened to this folder.
+  bool went_unchecked(const std::string& folder) const { return unchecked_.contains(folder); }
   /// Where below the folder to look for unsaved work.
   std::vector<std::string> unsaved_below(const std::string& folder);
   /// Whether something fits the path target in the folder or a parent, up to the repository's root.
@@ -42,6 +47,8 @@ class Facts {
   using Uncommitted = std::optional<std::vector<std::string>>;
   const std::string& real_path(std::string_view path);
   const Uncommitted& uncommitted(const std::string& path);
+  bool is_unchecked(const std::string& path);
+  bool picks_only_ignored(const Selection& selection) const;
   bool exists(const std::string& glob, bool folders_only);
 
   const Policy& policy_;
@@ -52,6 +59,7 @@ class Facts {
   std::map<std::string, FileKind> kinds_;
   std::map<std::string, std::string, std::less<>> real_paths_;
   std::map<std::string, Uncommitted, std::less<>> uncommitted_;
+  std::set<std::string> unchecked_;
   std::array<std::optional<std::vector<std::string>>, syntax::kPredefinedSets.size()> roots_;
 };
 

@@ -31,7 +31,10 @@ Subject subject_of(const Effect& effect, const Situation& situation) {
 }
 
 Subject subject_below(const Subject& root, std::string_view path, Shape shape) {
-  Subject subject{.shape = shape, .remote = root.remote, .matches_unknown = root.matches_unknown};
+  Subject subject{.shape = shape,
+                  .selection = root.selection,
+                  .remote = root.remote,
+                  .matches_unknown = root.matches_unknown};
   const auto below = [&](const std::string& folder) {
     return folder == "/" && !path.empty() ? std::string(path) : folder + std::string(path);
   };
@@ -188,6 +191,7 @@ void Footprint::add_path_subjects(Facts& facts) {
         prepared({.shape = Shape::path,
                   .spellings = effect_.remote ? std::vector{*path} : facts.spellings(*path, through_links),
                   .on_disk = is_known && !effect_.remote ? resolved : std::string(),
+                  .selection = effect_.selection.get(),
                   .remote = effect_.remote,
                   .may_be_folder = is_tree_,
                   .matches_unknown = !is_known}));

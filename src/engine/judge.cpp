@@ -57,6 +57,9 @@ std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, Effect
   if (finding.cut_short) {
     match.decision = std::min(rule.decision, Decision::ask);
     match.detail = "more than " + std::to_string(kMaxTreeEntries) + " entries, too many to check";
+  } else if (conditions_first && examiner.facts().went_unchecked(examiner.footprint(id).on_disk())) {
+    match.detail =
+        "more than " + std::to_string(kMaxTreeEntries) + " tracked files, too many to check for unsaved work";
   }
   return match;
 }

@@ -159,7 +159,7 @@ Truth Membership::in_computed_set(const Target& set, const Subject& subject, con
       return truth(facts_.kind(subject.on_disk) == FileKind::missing);
     }
     // What is unsaved in a repository is singled out; in a project that is none, the folder is too.
-    return truth(facts_.is_unsaved(subject.on_disk));
+    return truth(facts_.is_unsaved(subject.on_disk, subject.selection));
   }
   const auto in_root = [&](const std::string& root) {
     return root.empty() ? Truth::no

@@ -33,6 +33,8 @@ struct Subject {
   std::uint16_t port = 0;
   /// Where a path is on this machine's disk; empty if it is remote or has a hole.
   std::string on_disk;
+  /// Of an effect that touches only some of the paths below.
+  const Selection* selection = nullptr;
   bool remote = false;
   /// Where the disk cannot say, the path counts as a folder.
   bool may_be_folder = false;

@@ -45,7 +45,7 @@ std::optional<TimedRequest> decode(const SharedFile& file) {
       !std::ranges::all_of(lines[2], is_identifier_char)) {
     return std::nullopt;
   }
-  const auto field = [&](std::size_t at) { return unescape_line(lines[at]); };
+  const auto field = [&](std::size_t at) { return percent_decode(lines[at]); };
   return TimedRequest{parse_unsigned(lines[1]), {field(2), field(3), field(4), field(5), field(6), field(7)}};
 }
 

@@ -32,7 +32,7 @@ std::string encode(const Marks& marks) {
 Marks decode(std::string_view lines) {
   Marks marks;
   for (const std::string_view escaped : split_words(lines, "\n")) {
-    const std::string line = unescape_line(escaped);
+    const std::string line = percent_decode(escaped);
     const std::size_t end = line.rfind(kBeforeNames);
     if (end == line.npos) {
       marks.trees.paths.insert(line);

@@ -28,7 +28,7 @@ void read_line(std::string_view line, Record& record) {
     return at < words.size() ? parse_integer(words[at]).value_or(0) : 0;
   };
   Escalation& escalation = record.escalation;
-  if (key == "folder") record.first_folder = unescape_line(line.substr(key.size() + 1));
+  if (key == "folder") record.first_folder = percent_decode(line.substr(key.size() + 1));
   if (key == "used") record.used = number(1);
   if (key == "happened") record.happened.insert(digest());
   if (key == "marked") record.marked.insert(digest());

@@ -78,10 +78,6 @@ std::string escape_line(std::string_view text) {
   return replace_all(replace_all(text, "%", "%25"), "\n", "%0A");
 }
 
-std::string unescape_line(std::string_view line) {
-  return replace_all(replace_all(line, "%0A", "\n"), "%25", "%");
-}
-
 std::uint64_t parse_unsigned(std::string_view text) {
   std::uint64_t number = 0;
   std::from_chars(text.data(), text.data() + text.size(), number);

@@ -38,9 +38,8 @@ class SharedFile {
   Descriptor file_;
 };
 
-/// Keeps any text on one line.
+/// Keeps any text on one line; `percent_decode` undoes it.
 std::string escape_line(std::string_view text);
-std::string unescape_line(std::string_view line);
 /// In decimal; 0 if the text is no number.
 std::uint64_t parse_unsigned(std::string_view text);
 

@@ -1,8 +1,16 @@
 #include "host/git.hpp"
 
+#include <sys/stat.h>
+
+#include <array>
 #include <chrono>
+#include <cstdio>
+#include <memory>
 #include <string_view>
 
+#include "effect/limits.hpp"
+#include "host/descriptor.hpp"
+#include "host/git_index.hpp"
 #include "host/links.hpp"
 #include "host/process.hpp"
 #include "host/repository.hpp"
@@ -20,7 +28,7 @@ constexpr std::string_view kSeparator{"\0", 1};
 constexpr int kNoSuchKey = 1;
 
 /// Shuts out the pager, the file monitor, hooks, and the fetch of a partial clone's missing objects.
-ProcessResult run(const std::string& folder, const Words& arguments) {
+ProcessResult run(const std::string& folder, const Words& arguments, const Words& variables = {}) {
   ProcessRequest request{.arguments = {"git", "-C", folder, "--no-pager", "--no-optional-locks", "-c",
                                        "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"},
                          .environment = inherited_variables("PATH HOME XDG_CONFIG_HOME"),
@@ -28,6 +36,7 @@ ProcessResult run(const std::string& folder, const Words& arguments) {
   request.arguments.insert(request.arguments.end(), arguments.begin(), arguments.end());
   request.environment->insert(request.environment->end(),
                               {"GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1", "EMPTY="});
+  request.environment->insert(request.environment->end(), variables.begin(), variables.end());
   return run_process(request);
 }
 
@@ -56,6 +65,23 @@ Words submodules(const std::string& root, const Host& host) {
   return found;
 }
 
+std::optional<IndexExcerpt> index_below(const std::string& root, std::string_view path, const Host& host) {
+  return excerpt_of(join_path(git_folder(root, host), "index"), trim(path.substr(root.size()), "/"));
+}
+
+/// Runs a command that looks only at and below the path. Of a large index, git gets just that part.
+ProcessResult run_below(const std::string& root, const std::string& path, const Words& arguments,
+                        const Host& host) {
+  const auto excerpt = index_below(root, path, host);
+  if (!excerpt || excerpt->text.empty()) return run(root, arguments);
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::tmpfile(), std::fclose);
+  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {excerpt->written, 0}}};
+  if (!file || !write_all(fileno(file.get()), excerpt->text) ||
+      futimens(fileno(file.get()), times.data()) != 0)
+    return run(root, arguments);
+  return run(root, arguments, {"GIT_INDEX_FILE=/dev/fd/" + std::to_string(fileno(file.get()))});
+}
+
 /// Git would enter a submodule with that submodule's filters on, so each is asked separately.
 bool collect_uncommitted(const std::string& root, const std::string& path, const Host& host, Words& files) {
   auto arguments = without_filters(root);
@@ -63,7 +89,7 @@ bool collect_uncommitted(const std::string& root, const std::string& path, const
   arguments->insert(arguments->end(),
                     {"--work-tree=.", "--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames",
                      "--untracked-files=all", "--ignore-submodules=dirty", "--", path});
-  const ProcessResult status = run(root, *arguments);
+  const ProcessResult status = run_below(root, path, *arguments, host);
   if (!status.succeeded()) return false;
   for (const std::string_view entry : split_words(status.out, kSeparator)) {
     const std::string_view state = entry.substr(0, 2);
@@ -100,6 +126,13 @@ std::optional<std::vector<std::string>> uncommitted(const std::string& path, con
   return files;
 }
 
+bool tracks_too_many(const std::string& folder, const Host& host) {
+  const std::string real = as_git_sees(folder, host);
+  const auto root = root_of(real, host);
+  const auto excerpt = root ? index_below(*root, real, host) : std::nullopt;
+  return excerpt && excerpt->files > kMaxTreeEntries;
+}
+
 bool is_ignored(const std::string& path, const Host& host) {
   const std::string real = as_git_sees(path, host);
   const auto root = root_of(real, host);
@@ -108,13 +141,15 @@ bool is_ignored(const std::string& path, const Host& host) {
          run(*root, {"--work-tree=.", "check-ignore", "--no-index", "--quiet", "--", real}).succeeded();
 }
 
-std::optional<std::string> setting(const std::string& folder, const std::string& key, const Host& host) {
-  if (contains(key, '\0')) return std::nullopt;
+Settings settings(const std::string& folder, const Host& host) {
   const auto root = root_of(resolve_links(folder, host), host);
-  ProcessResult value = run(root.value_or("/"), {"config", "-z", "--get", "--", key});
-  if (!value.succeeded() || value.out.empty()) return std::nullopt;
-  value.out.pop_back();
-  return std::move(value.out);
+  const ProcessResult listing = run(root.value_or("/"), {"config", "-z", "--list"});
+  Settings found;
+  for (const std::string_view entry : split_words(listing.out, kSeparator)) {
+    const std::size_t end = entry.find('\n');
+    if (end != entry.npos) found[std::string(entry.substr(0, end))] = entry.substr(end + 1);
+  }
+  return found;
 }
 
 }  // namespace seatbelt::git

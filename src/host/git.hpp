@@ -2,6 +2,7 @@
 // host/host.hpp gives the meaning of each.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,7 +12,11 @@
 namespace seatbelt::git {
 
 std::optional<std::vector<std::string>> uncommitted(const std::string& path, const Host& host);
+bool tracks_too_many(const std::string& folder, const Host& host);
 bool is_ignored(const std::string& path, const Host& host);
-std::optional<std::string> setting(const std::string& folder, const std::string& key, const Host& host);
+
+using Settings = std::map<std::string, std::string>;
+/// All of them, so that a call with many aliases starts git once.
+Settings settings(const std::string& folder, const Host& host);
 
 }  // namespace seatbelt::git

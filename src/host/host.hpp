@@ -46,7 +46,10 @@ class Host {
   /// The modified, staged and untracked files at or below `path`, without those that git ignores.
   /// Nothing if the path is in no repository, or git cannot tell.
   virtual std::optional<std::vector<std::string>> uncommitted(const std::string& path) const = 0;
+  /// Whether git tracks more than kMaxTreeEntries files there, which makes `uncommitted` slow. Quick.
+  virtual bool tracks_too_many(const std::string& folder) const = 0;
   virtual bool is_ignored(const std::string& path) const = 0;
+  /// The key is in lower case.
   virtual std::optional<std::string> git_setting(const std::string& folder, const std::string& key) const = 0;
 };
 

@@ -79,10 +79,6 @@ std::string translate(std::string_view expression, bool basic) {
   return translated;
 }
 
-bool is_ascii(std::string_view text) {
-  return std::all_of(text.begin(), text.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80; });
-}
-
 }  // namespace
 
 LineSearch::LineSearch(const Selection& selection) : ignores_case_(selection.ignores_case) {

@@ -13,8 +13,7 @@ MemoryHost::MemoryHost() {
 }
 
 std::string MemoryHost::absolute(std::string_view path) {
-  const bool in_home = path == "~" || path.starts_with("~/");
-  return normalise_path(in_home ? std::string(kHome).append(path.substr(1)) : join_path(kProject, path));
+  return normalise_path(join_path(kProject, expand_home(path, kHome)));
 }
 
 MemoryHost& MemoryHost::add(std::string_view path, Entry entry) {

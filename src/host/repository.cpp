@@ -23,14 +23,13 @@ std::optional<std::string> path_in(const std::string& folder, std::string_view n
   return line ? std::optional(resolve_links(join_path(folder, *line), host)) : std::nullopt;
 }
 
-/// `.git`, or the folder that it names in a linked work tree or a submodule.
+}  // namespace
+
 std::string git_folder(const std::string& root, const Host& host) {
   std::string folder = join_path(root, ".git");
   return host.kind(folder) == FileKind::folder ? folder
                                                : path_in(root, ".git", "gitdir:", host).value_or(folder);
 }
-
-}  // namespace
 
 std::optional<std::string> repository_root(std::string_view folder, const Host& host) {
   if (!folder.starts_with('/')) return std::nullopt;

@@ -12,6 +12,8 @@ namespace seatbelt {
 
 /// The top of the work tree that holds `folder`.
 std::optional<std::string> repository_root(std::string_view folder, const Host& host);
+/// `.git`, or the folder that it names in a linked work tree or a submodule.
+std::string git_folder(const std::string& root, const Host& host);
 /// Nothing outside a repository, or on a detached head.
 std::optional<std::string> current_branch(std::string_view folder, const Host& host);
 /// The other work trees of the repository whose work tree is `root`, the main one included.

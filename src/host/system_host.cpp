@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
 #endif
@@ -124,12 +125,18 @@ std::optional<std::vector<std::string>> SystemHost::uncommitted(const std::strin
   return remembered(uncommitted_, path, [&] { return git::uncommitted(path, *this); });
 }
 
+bool SystemHost::tracks_too_many(const std::string& folder) const {
+  return remembered(crowded_, folder, [&] { return git::tracks_too_many(folder, *this); });
+}
+
 bool SystemHost::is_ignored(const std::string& path) const {
   return remembered(ignored_, path, [&] { return git::is_ignored(path, *this); });
 }
 
 std::optional<std::string> SystemHost::git_setting(const std::string& folder, const std::string& key) const {
-  return remembered(git_settings_, folder + '\0' + key, [&] { return git::setting(folder, key, *this); });
+  const auto& settings = remembered(git_settings_, folder, [&] { return git::settings(folder, *this); });
+  const auto found = settings.find(key);
+  return found == settings.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace seatbelt

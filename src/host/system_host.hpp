@@ -6,6 +6,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "host/git.hpp"
 #include "host/host.hpp"
 
 namespace seatbelt {
@@ -23,14 +24,16 @@ class SystemHost : public Host {
   std::string home() const override;
   std::string own_program() const override;
   std::optional<std::vector<std::string>> uncommitted(const std::string& path) const override;
+  bool tracks_too_many(const std::string& folder) const override;
   bool is_ignored(const std::string& path) const override;
   std::optional<std::string> git_setting(const std::string& folder, const std::string& key) const override;
 
  private:
   mutable std::unordered_map<std::string, FileKind> kinds_;
-  mutable std::map<std::string, std::optional<std::string>> links_, git_settings_;
+  mutable std::map<std::string, std::optional<std::string>> links_;
+  mutable std::map<std::string, git::Settings> git_settings_;
   mutable std::map<std::string, std::optional<std::vector<std::string>>> uncommitted_;
-  mutable std::map<std::string, bool> ignored_;
+  mutable std::map<std::string, bool> ignored_, crowded_;
   mutable std::string home_;
 };
 

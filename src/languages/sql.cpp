@@ -118,7 +118,7 @@ class SqlReader {
   }
 
   void follow_file(const Value& path) {
-    follow(process_.machine.reveal(process_.machine.read(path, process_.scope), process_.scope));
+    follow(process_.machine.reveal(process_.machine.read(path, process_.scope)));
   }
 
   /// psql's `\copy` uses the client's files and programs.

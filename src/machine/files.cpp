@@ -185,7 +185,7 @@ std::optional<DiskFile> Machine::look_behind(const Value& value) const {
   return file;
 }
 
-Value Machine::reveal(const Value& value, const Scope& /*scope*/) const {
+Value Machine::reveal(const Value& value) const {
   const auto file = look_behind(value);
   return file && file->contents && !file->is_binary && !file->edited ? value.with(file->contents.text)
                                                                      : value;

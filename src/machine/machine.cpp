@@ -74,7 +74,14 @@ void Machine::unseen_code(std::string_view why, const Scope& scope, Flow from) {
 
 std::optional<Value> Machine::variable(std::string_view name, const Scope& scope) {
   if (const auto* bound = analysis_.variable(scope.environment, name)) return *bound;
-  Value value = Value::unknown(record(EffectKind::getenv, {std::string(name)}, scope));
+  // A here-document may name one variable on each of its lines.
+  VariableRead& latest = variable_reads_[std::string(name)];
+  const Scope& earlier = latest.scope;
+  if (latest.flow == Flow::none || earlier.command != scope.command || earlier.span != scope.span ||
+      earlier.remote != scope.remote || earlier.definite_only != scope.definite_only) {
+    latest = {scope, record(EffectKind::getenv, {std::string(name)}, scope)};
+  }
+  Value value = Value::unknown(latest.flow);
   if (name == "HOME") return value.with(host_.home());
   const auto inherited = scope.remote ? std::nullopt : host_.variable(name);
   if (inherited && is_plain(name, *inherited, host_)) value.pattern = *inherited;

@@ -89,7 +89,7 @@ class Machine {
   /// The file that a value from `read` stands for, if the call has not replaced its text.
   std::optional<DiskFile> look_behind(const Value& value) const;
   /// The value with the text of that file in place of its hole; unchanged if there is none.
-  Value reveal(const Value& value, const Scope& scope) const;
+  Value reveal(const Value& value) const;
   /// What `read` would yield, for a file that a program consults.
   Value peek(const Value& path, const Scope& scope);
   /// The value with more data in it. If it stood for a file, it still does.
@@ -115,6 +115,11 @@ class Machine {
     std::shared_ptr<const Selection> selection;
   };
 
+  struct VariableRead {
+    Scope scope;
+    Flow flow = Flow::none;
+  };
+
   Flow add(Effect effect, const Scope& scope);
   /// The overlay's name for a path.
   std::string resolve(const Value& path, const Scope& scope, bool follow_last = true) const;
@@ -128,6 +133,8 @@ class Machine {
   const Host& host_;
   Overlay overlay_;
   std::vector<Value> offers_;
+  /// The latest `getenv` of each name.
+  std::map<std::string, VariableRead> variable_reads_;
   /// By the path that stands for the listed ones.
   std::multimap<std::string, Listing> listings_;
   std::set<std::string> disk_paths_;

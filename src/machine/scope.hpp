@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "effect/command.hpp"
 #include "effect/value.hpp"
@@ -28,7 +30,13 @@ struct Scope {
   std::string_view script;
   /// How many commands and scripts enclose this one.
   unsigned depth = 0;
+
+  /// The depth of what it encloses. Throws LimitExceeded past kMaxNesting.
+  unsigned deeper() const;
 };
+
+/// The scope of what a command or script starts.
+Scope nested(Scope scope);
 
 /// One word of a command, after expansion.
 struct Argument {
@@ -37,5 +45,7 @@ struct Argument {
   /// It came from the glob `FOLDER/*` or `*`, which takes the whole folder, whether or not it matched.
   bool sweeps_folder = false;
 };
+
+std::vector<Value> values_of(std::span<const Argument> arguments);
 
 }  // namespace seatbelt

@@ -71,14 +71,7 @@ bool is_glob(std::string_view pattern) {
   return false;
 }
 
-std::string glob_escape(std::string_view text) {
-  std::string pattern;
-  for (const char c : text) {
-    if (contains(kSpecial, c)) pattern += '\\';
-    pattern += c;
-  }
-  return pattern;
-}
+std::string glob_escape(std::string_view text) { return escape(text, kSpecial); }
 
 bool glob_match(std::string_view pattern, std::string_view text) {
   // Only the latest `*` ever needs to take more text, so there is one point to go back to.
@@ -110,10 +103,9 @@ Truth glob_truth(std::string_view pattern, std::string_view text) {
   if (!contains(text, kHole)) return Truth::no;
   const auto start = pattern.substr(0, pattern.find_first_of(kSpecial));
   const auto end = pattern.substr(pattern.find_last_of(kSpecial) + 1);
-  const auto known_start = text.substr(0, text.find(kHole));
-  const auto known_end = text.substr(text.rfind(kHole) + 1);
-  const bool fits = (start.starts_with(known_start) || known_start.starts_with(start)) &&
-                    (end.ends_with(known_end) || known_end.ends_with(end));
+  const auto head = known_start(text), tail = known_end(text);
+  const bool fits =
+      (start.starts_with(head) || head.starts_with(start)) && (end.ends_with(tail) || tail.ends_with(end));
   return fits ? Truth::maybe : Truth::no;
 }
 

@@ -11,6 +11,10 @@ namespace seatbelt {
 /// Stands for a run of text that is known only at run time. No argument, variable or path holds a NUL.
 inline constexpr char kHole = '\0';
 
+/// The text before the first hole, and after the last.
+inline std::string_view known_start(std::string_view text) { return text.substr(0, text.find(kHole)); }
+inline std::string_view known_end(std::string_view text) { return text.substr(text.rfind(kHole) + 1); }
+
 /// Whether the pattern has an unescaped wildcard.
 bool is_glob(std::string_view pattern);
 /// The pattern that matches just this text.

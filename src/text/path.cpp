@@ -20,6 +20,10 @@ std::string join_path(std::string_view folder, std::string_view path) {
   return std::string(folder).append(folder.ends_with('/') ? "" : "/").append(path);
 }
 
+std::string expand_home(std::string_view path, std::string_view home) {
+  return path == "~" || path.starts_with("~/") ? std::string(home).append(path.substr(1)) : std::string(path);
+}
+
 std::string normalise_path(std::string_view path) {
   const std::size_t root = path.starts_with('/') ? 1 : 0;
   std::string normal(root, '/');

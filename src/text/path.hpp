@@ -8,6 +8,8 @@ namespace seatbelt {
 
 /// `path` if it is absolute or starts with a hole, else `folder/path`. Not normalised.
 std::string join_path(std::string_view folder, std::string_view path);
+/// With `home` in place of a first segment `~`.
+std::string expand_home(std::string_view path, std::string_view home);
 /// Without `.`, `..`, doubled and trailing slashes. A `..` after a segment with a hole stays.
 std::string normalise_path(std::string_view path);
 /// As `dirname` prints it.

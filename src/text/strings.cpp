@@ -45,6 +45,10 @@ bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && std::all_of(text.begin(), text.end(), is_identifier_char);
 }
 
+bool is_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+}
+
 std::string lower(std::string_view text) {
   std::string lowered(text);
   for (char& c : lowered) c = lower(c);
@@ -64,6 +68,15 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     text.remove_prefix(at + from.size());
   }
   return replaced.append(text);
+}
+
+std::string escape(std::string_view text, std::string_view special) {
+  std::string escaped;
+  for (const char c : text) {
+    if (contains(special, c)) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -19,9 +19,13 @@ constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c
 
 /// A letter or `_`, then letters, digits and `_`.
 bool is_identifier(std::string_view text);
+bool is_ascii(std::string_view text);
 std::string lower(std::string_view text);
 std::string_view trim(std::string_view text, std::string_view characters = kBlanks);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+/// With a backslash before each of the special characters.
+std::string escape(std::string_view text, std::string_view special);
 
 /// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);

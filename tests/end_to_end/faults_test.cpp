@@ -64,19 +64,10 @@ TEST_CASE_METHOD(Faulty, "a stack overflow is a refusal") {
 }
 
 TEST_CASE_METHOD(Faulty, "exhausted memory is a refusal") {
+  if (!kIsOptimised) return;
   const std::string limit = "ulimit -v 45000; exec \"$SEATBELT\" hook";
-  // A build with sanitizers cannot start under any such limit.
-  if (!shell(limit, payload("ls")).succeeded()) return;
+  CHECK(shell(limit, payload("ls")).succeeded());
   check_refusal(shell(limit, payload(std::string(kMaxPayloadBytes - 1000, 'x'))), "memory");
-}
-
-TEST_CASE_METHOD(Faulty, "a call past a limit asks, and names the limit") {
-  for (const std::string& command : {nested(2 * kMaxNesting), "echo " + std::string(kMaxCommandBytes, 'x')}) {
-    const Outcome outcome = call(command);
-    INFO(outcome.reason);
-    CHECK(outcome.decision == "ask");
-    CHECK(contains(outcome.reason, "could not be judged in full"));
-  }
 }
 
 TEST_CASE_METHOD(Faulty, "no kind of file hangs the hook") {

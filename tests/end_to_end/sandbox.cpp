@@ -1,10 +1,9 @@
-#include "tests/end_to_end/sandbox.hpp"
-
 #include <chrono>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <utility>
 
+#include "tests/end_to_end/sandbox.hpp"
 #include "tests/support/cases.hpp"
 #include "text/path.hpp"
 
@@ -34,8 +33,7 @@ Sandbox::Sandbox() : home_(scratch_.path("dev")) {
 }
 
 std::string Sandbox::path(std::string_view name) const {
-  return normalise_path(name.starts_with("~/") ? join_path(home_, name.substr(2))
-                                               : join_path(project(), name));
+  return normalise_path(join_path(project(), expand_home(name, home_)));
 }
 
 std::string Sandbox::write(std::string_view name, std::string_view text) const {

@@ -10,6 +10,13 @@
 
 namespace seatbelt::testing {
 
+/// False in a build for debugging or with sanitizers, which is slow and cannot start under a cap on memory.
+#ifdef NDEBUG
+inline constexpr bool kIsOptimised = true;
+#else
+inline constexpr bool kIsOptimised = false;
+#endif
+
 /// A hook's reply as its agent would take it.
 struct Outcome {
   /// `pass`, `allow`, `ask`, `deny`, or `error` where the agent would run the call for want of an answer.

@@ -70,7 +70,7 @@ Launch launch_of(const BuiltinCall& call, std::span<const Argument> words) {
 Exits run_command(Interpreter& shell, const BuiltinCall& call) {
   const BuiltinOptions options = parse_options(call.arguments());
   if (options.operands.empty()) return finish(shell);
-  const Override depth(shell.scope.depth, deeper(shell));
+  const Override depth(shell.scope.depth, shell.scope.deeper());
   if (!options.has('v') && !options.has('V'))
     return run_builtin_or_program(shell, launch_of(call, options.operands));
   for (const Argument& operand : options.operands) {

@@ -1,4 +1,6 @@
 // `cd`, `pushd`, `popd` and `pwd`.
+#include <climits>
+
 #include "shell/builtins/builtins.hpp"
 #include "shell/run/variables.hpp"
 #include "text/path.hpp"
@@ -7,14 +9,9 @@
 namespace seatbelt::bash {
 namespace {
 
-/// No system takes a longer path.
-constexpr std::size_t kLongestPath = 4096;
-
 /// Where `cd` finds a relative name if the call has set CDPATH.
 Value search_folders(Interpreter& shell, const Value& target, const Scope& scope) {
-  const bool is_set = find_slot(shell, "CDPATH", SlotKind::variable) ||
-                      shell.machine.analysis().variable(scope.environment, "CDPATH") != nullptr;
-  if (!is_set || target.pattern.find_first_of("/.") == 0) return target;
+  if (!is_changed_by_call(shell, "CDPATH") || target.pattern.find_first_of("/.") == 0) return target;
   const Value folders = value_of(shell, {"CDPATH"}).value_or(Value{});
   for (const std::string_view folder : split_words(folders.pattern, ":")) {
     Value candidate = target.with(join_path(folder, target.pattern));
@@ -30,7 +27,7 @@ Exits enter(Interpreter& shell, const Scope& scope, const Value& target) {
   const bool may_fail = kind ? *kind != FileKind::folder : target.may_vanish || is_below_unknown;
   const Exits stayed = finish_supposing(shell, may_fail ? Truth::maybe : Truth::yes);
   Value folder = shell.machine.locate(target, scope);
-  if (folder.pattern.size() > kLongestPath) folder.pattern = {kHole};
+  if (folder.pattern.size() > PATH_MAX) folder.pattern = {kHole};
   assign(shell, {"OLDPWD"}, scope.folder);
   shell.state.set(kFolder, Binding::text(std::move(folder)));
   if (const auto slot = find_slot(shell, "PWD", SlotKind::variable)) shell.state.set(*slot, {});

@@ -110,16 +110,10 @@ class Formatter {
   static std::string quoted(std::string_view text) {
     if (text.empty()) return "''";
     if (text.find_first_of("\n\t") != text.npos) {
-      const std::string inside = replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'");
+      const std::string inside = escape(text, "\\'");
       return "$'" + replace_all(replace_all(inside, "\n", "\\n"), "\t", "\\t") + "'";
     }
-    std::string escaped;
-    for (const char c : text) {
-      if (contains(" \t!\"$&'()*,;<>?[\\]^`{|}", c) || (escaped.empty() && contains("#~", c)))
-        escaped += '\\';
-      escaped += c;
-    }
-    return escaped;
+    return (contains("#~", text[0]) ? "\\" : "") + escape(text, " \t!\"$&'()*,;<>?[\\]^`{|}");
   }
 
   Value number(char conversion, const Field& field, const Value& value) {
@@ -199,9 +193,8 @@ Exits run_printf(Interpreter& shell, const BuiltinCall& call) {
   Formatter formatter(shell, options.operands.subspan(1));
   Value text = formatter.run(options.operands[0].value);
   // It is not known how often the format is used for words that may be many or none.
-  const auto is_hole = [](const Argument& word) { return word.value.pattern == Value::unknown().pattern; };
   if (call.open && options.operands.size() > 2 &&
-      std::any_of(options.operands.begin(), options.operands.end(), is_hole) && pick(shell, 2) != 0) {
+      std::ranges::any_of(options.operands, &Value::is_hole, &Argument::value) && pick(shell, 2) != 0) {
     text = Value::unknown(text.flow);
   }
   if (const std::optional<Value> name = options.value('v')) {

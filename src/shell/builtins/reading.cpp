@@ -35,7 +35,7 @@ Input input_of(Interpreter& shell, const BuiltinOptions& options) {
   if (opened.kind == Binding::Kind::inherited) return input;
   input.binding = opened;
   if (input.binding.number > 0 || !input.rest().starts_with(kHole)) return input;
-  const Value text = shell.machine.reveal(input.contents(), shell.scope);
+  const Value text = shell.machine.reveal(input.contents());
   if (!text.pattern.empty() &&
       std::count(text.pattern.begin(), text.pattern.end(), '\n') <= kMostLinesRevealed) {
     input.binding = input_binding(text);

@@ -13,7 +13,8 @@ namespace {
 
 using Kind = Binding::Kind;
 
-/// Copying this many elements counts as a step.
+/// Copying this many elements counts as a step. Past kElementsKeptInLoops each counts, so that growing
+/// a long array one by one, which is quadratic, soon meets the limit.
 constexpr std::size_t kElementsPerStep = 32;
 /// A loop copies the array that it extends in each round, so later elements become one unknown.
 constexpr std::size_t kElementsKeptInLoops = 256;
@@ -57,7 +58,8 @@ class ArrayBuilder {
     if (array_.kind == Kind::array) *elements_ = *array_.elements;
     // An inherited variable that is probably unset is no first element.
     if (array_.kind == Kind::text && !array_.value.may_vanish) (*elements_)[{}] = array_.value;
-    charge(shell, elements_->size() / kElementsPerStep);
+    charge(shell, elements_->size() / kElementsPerStep + std::max(elements_->size(), kElementsKeptInLoops) -
+                      kElementsKeptInLoops);
     if (elements_->size() > kElementsKeptInLoops && !shell.process->loops.empty()) {
       blur_tail(*elements_, shell.flows);
       open();

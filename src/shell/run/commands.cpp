@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "machine/devices.hpp"
 #include "shell/builtins/builtins.hpp"
 #include "shell/run/functions.hpp"
 #include "shell/run/statements.hpp"

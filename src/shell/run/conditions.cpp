@@ -122,7 +122,7 @@ class Expression {
   }
 
   Truth term() {
-    const Override depth(shell_.scope.depth, deeper(shell_));
+    const Override depth(shell_.scope.depth, shell_.scope.deeper());
     const std::size_t first = at_;
     const std::size_t left = words_.size() - std::min(at_, words_.size());
     if (left >= 3 && is_binary(ahead(1))) {

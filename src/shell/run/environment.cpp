@@ -49,6 +49,11 @@ bool catch_up(Interpreter& shell) {
 
 }  // namespace
 
+bool is_changed_by_call(const Interpreter& shell, std::string_view name) {
+  return find_slot(shell, name, SlotKind::variable) ||
+         shell.machine.analysis().variable(shell.scope.environment, name) != nullptr;
+}
+
 bool is_in_environment(const Interpreter& shell, std::string_view name) {
   const auto* bound = shell.machine.analysis().variable(shell.scope.environment, name);
   return bound != nullptr ? bound->has_value() : shell.machine.host().variable(name).has_value();

@@ -87,7 +87,7 @@ Exits run_alias(Interpreter& shell, const Statement& statement, const Value& ali
                            statement.redirections.end());
   code[0].assignments.insert(code[0].assignments.begin(), statement.assignments.begin(),
                              statement.assignments.end());
-  const Override depth(shell.scope.depth, deeper(shell));
+  const Override depth(shell.scope.depth, shell.scope.deeper());
   const Override spans(shell.origin.is_call_text, false);
   const Override flow(shell.origin.flow, shell.flows.merge(shell.origin.flow, text.flow));
   return run_list(shell, code);

@@ -122,13 +122,6 @@ bool is_hurried(const Interpreter& shell) {
   return std::max(shell.steps, shell.machine.analysis().commands.size()) > kUnhurriedSteps;
 }
 
-unsigned deeper(const Interpreter& shell) {
-  if (shell.scope.depth >= kMaxNesting) {
-    throw LimitExceeded("Commands are nested more than " + std::to_string(kMaxNesting) + " deep.");
-  }
-  return shell.scope.depth + 1;
-}
-
 const List& parse_code(Interpreter& shell, std::string code, Grammar grammar) {
   constexpr std::size_t kParsedBytesPerStep = 16;
   // Long code may take a step for each of its bytes, so that length alone never meets the limit.

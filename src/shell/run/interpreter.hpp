@@ -244,8 +244,6 @@ void charge_bytes(Interpreter& shell, std::size_t bytes);
 bool is_hurried(const Interpreter& shell);
 /// In a script on disk, hurry also blurs every choice, and the text that is written to files.
 inline bool is_skimming(const Interpreter& shell) { return shell.origin.definite_only && is_hurried(shell); }
-/// The depth of what the statement at hand encloses. Throws LimitExceeded past kMaxNesting.
-unsigned deeper(const Interpreter& shell);
 /// The tree lasts as long as the shell.
 const List& parse_code(Interpreter& shell, std::string code, Grammar grammar = Grammar::script);
 

@@ -33,7 +33,7 @@ void run_final_traps(Interpreter& shell) {
 }  // namespace
 
 Exits run_code(Interpreter& shell, const Value& code, Origin origin) {
-  const Override depth(shell.scope.depth, deeper(shell));
+  const Override depth(shell.scope.depth, shell.scope.deeper());
   if (!code.is_known()) {
     origin.flow = code.flow;
     origin.may_vanish = code.may_vanish;

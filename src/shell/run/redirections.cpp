@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "machine/devices.hpp"
 #include "shell/run/streams.hpp"
 #include "shell/run/variables.hpp"
 #include "shell/words/expand.hpp"
@@ -93,11 +94,11 @@ void Redirections::open(const Redirection& redirection) {
   if (redirection.kind == Kind::duplicate) {
     if (target.pattern == "-") return open_file({}, number, {"/dev/null"});
     const auto original = parse_integer(trim(target.pattern, "-"));
-    if (original || !redirection.with_errors || target.pattern == Value::unknown().pattern) {
+    if (original || !redirection.with_errors || target.is_hole()) {
       return duplicate(number, static_cast<int>(original.value_or(-1)));
     }
   }
-  if (const auto original = descriptor_named(target.pattern)) {
+  if (const auto original = descriptor_named(target.pattern); original && *original < kFirstOffer) {
     duplicate(number, *original);
   } else {
     open_file(redirection, number, target);

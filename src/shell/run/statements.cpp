@@ -202,7 +202,7 @@ Exits run_body(Interpreter& shell, const Statement& statement) {
   charge(shell);
   const Override span(shell.scope.span, shell.origin.is_call_text ? statement.span : shell.scope.span);
   if (statement.kind == Kind::simple) return run_simple_command(shell, statement);
-  const Override depth(shell.scope.depth, deeper(shell));
+  const Override depth(shell.scope.depth, shell.scope.deeper());
   return for_each_combination(shell, [&] {
     const std::size_t consumers = shell.consumers.size();
     Redirections redirections(shell, statement.redirections);

@@ -129,18 +129,6 @@ void write_errors(Interpreter& shell, const Scope& scope) {
   }
 }
 
-std::optional<int> descriptor_named(std::string_view path) {
-  if (path == "/dev/stdin") return 0;
-  if (path == "/dev/stdout") return 1;
-  if (path == "/dev/stderr") return 2;
-  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
-    // Higher numbers are those that Machine offers.
-    if (!path.starts_with(folder) || path.size() > folder.size() + 3) continue;
-    if (const auto number = parse_integer(path.substr(folder.size()))) return static_cast<int>(*number);
-  }
-  return std::nullopt;
-}
-
 Exits run_consumers_after(Interpreter& shell, std::size_t kept, Exits exits) {
   while (shell.consumers.size() > kept) {
     Consumer consumer = std::move(shell.consumers.back());

@@ -27,8 +27,6 @@ Flow other_inputs(Interpreter& shell);
 void write_output(Interpreter& shell, int descriptor, const Value& text, const Scope& scope);
 /// Notes that a program may have written unknown text to standard error.
 void write_errors(Interpreter& shell, const Scope& scope);
-/// The number in a path such as /dev/fd/3 or /dev/stdin.
-std::optional<int> descriptor_named(std::string_view path);
 
 /// Follows all but the first `kept` of the `>(...)`, once the command that writes to them has ended.
 Exits run_consumers_after(Interpreter& shell, std::size_t kept, Exits exits);

@@ -92,7 +92,7 @@ std::optional<Value> element_of(Interpreter& shell, const Binding& array, const 
     if (!key || other == *key || contains(other.name, kHole)) candidates.push_back(value);
     may_be_displaced = may_be_displaced || (other < *key && !value.is_known());
   }
-  const bool has_hole = candidates.size() == 1 && candidates[0].pattern == Value::unknown().pattern;
+  const bool has_hole = candidates.size() == 1 && candidates[0].is_hole();
   if (has_hole) candidates.clear();
   if (has_hole || candidates.empty() || (may_be_displaced && array.open)) {
     candidates.push_back(Value::unknown(flow_of(array, shell.flows)));
@@ -147,7 +147,7 @@ void set_parameters(Interpreter& shell, const Script& script) {
   const auto may_be_absent = [](const Value& word) { return word.may_vanish && word.pattern.size() == 1; };
   const bool open = !all.back().is_known() || std::any_of(all.begin(), all.end(), may_be_absent);
   set_parameters(shell, {all.begin() + 1, all.end()}, open);
-  if (all.size() < 2 || all[0].pattern != Value::unknown().pattern) return;
+  if (all.size() < 2 || !all[0].is_hole()) return;
   // If the first word is none at all, the next is `$0`.
   auto lists = std::make_shared<Alternatives>(*shell.state.at(kParameters));
   lists->push_back(Binding::list({all.begin() + 2, all.end()}, open, 1));

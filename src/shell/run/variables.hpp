@@ -65,6 +65,8 @@ void change_each(Interpreter& shell, SlotId slot, const Change& change) {
   shell.state.slots.set(slot, std::move(changed));
 }
 
+/// Whether the call has set or unset the variable, in this shell or in one that encloses it.
+bool is_changed_by_call(const Interpreter& shell, std::string_view name);
 /// Whether the shell inherited the variable, which stays exported then.
 bool is_in_environment(const Interpreter& shell, std::string_view name);
 /// What a program that is started now would inherit.

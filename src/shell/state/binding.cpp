@@ -11,9 +11,6 @@ namespace {
 
 using Kind = Binding::Kind;
 
-std::string_view known_start(std::string_view text) { return text.substr(0, text.find(kHole)); }
-std::string_view known_end(std::string_view text) { return text.substr(text.rfind(kHole) + 1); }
-
 bool same_elements(const Binding& a, const Binding& b) {
   if (a.elements == b.elements) return true;
   const auto is_same = [](const auto& x, const auto& y) {
@@ -58,8 +55,7 @@ bool same(const Binding& a, const Binding& b) {
 bool covers(const Binding& general, const Binding& special) {
   if (same(general, special)) return true;
   if (general.kind == Kind::array) {
-    return general.open && general.elements->size() == 1 &&
-           general.elements->begin()->second.pattern == Value::unknown().pattern;
+    return general.open && general.elements->size() == 1 && general.elements->begin()->second.is_hole();
   }
   const std::string& pattern = general.value.pattern;
   return special.kind != Kind::array && std::count(pattern.begin(), pattern.end(), kHole) == 1 &&

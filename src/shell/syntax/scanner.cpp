@@ -8,6 +8,7 @@
 #include "effect/limits.hpp"
 #include "shell/syntax/parse.hpp"
 #include "text/strings.hpp"
+#include "text/utf8.hpp"
 
 namespace seatbelt::bash {
 namespace {
@@ -32,7 +33,7 @@ Tree parse(std::string code, Grammar grammar) {
 List Scanner::whole_script() {
   List statements;
   const std::size_t depth = depth_;
-  accept("\xEF\xBB\xBF");
+  accept(kByteOrderMark);
   for (int errors = 0; peek() != kEnd;) {
     const std::size_t start = at_;
     try {

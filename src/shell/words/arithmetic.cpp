@@ -121,7 +121,7 @@ class Calculator {
   }
 
   Integer assignment() {
-    const Override depth(shell_.scope.depth, deeper(shell_));
+    const Override depth(shell_.scope.depth, shell_.scope.deeper());
     const std::string_view start = rest_;
     if (const std::string_view name = take_name(); !name.empty() && !accept("==")) {
       for (const std::string_view operation : kAssignments) {
@@ -151,7 +151,7 @@ class Calculator {
       accept(found->text);
       const Truth so_far = Number{left}.truth();
       const Truth needed = found->text == "&&" ? so_far : found->text == "||" ? negate(so_far) : Truth::yes;
-      const Override depth(shell_.scope.depth, deeper(shell_));
+      const Override depth(shell_.scope.depth, shell_.scope.deeper());
       const Integer right =
           only_if(needed, [&] { return binary(found->precedence + (found->text == "**" ? 0 : 1)); });
       left = apply(found->text, left, needed == Truth::no ? 0 : right);
@@ -170,7 +170,7 @@ class Calculator {
     }
     for (const std::string_view sign : {"-", "+", "!", "~"}) {
       if (!accept(sign)) continue;
-      const Override depth(shell_.scope.depth, deeper(shell_));
+      const Override depth(shell_.scope.depth, shell_.scope.deeper());
       return apply(sign == "!" ? "==" : sign == "~" ? "^" : sign, sign == "~" ? -1 : 0, unary());
     }
     return primary();

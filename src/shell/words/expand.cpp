@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "shell/run/statements.hpp"
-
 #include "shell/run/variables.hpp"
 #include "shell/words/arithmetic.hpp"
 #include "shell/words/braces.hpp"
@@ -32,9 +31,8 @@ std::optional<Value> home_of(Interpreter& shell, std::string_view user) {
   if (user == "+" || user == "-") return value_of(shell, {user == "+" ? "PWD" : "OLDPWD"});
   const std::string home = shell.machine.host().home();
   if (user.empty()) {
-    const bool is_set = find_slot(shell, "HOME", SlotKind::variable) ||
-                        shell.machine.analysis().variable(shell.scope.environment, "HOME") != nullptr;
-    return (is_set ? value_of(shell, {"HOME"}) : std::nullopt).value_or(Value{home});
+    return (is_changed_by_call(shell, "HOME") ? value_of(shell, {"HOME"}) : std::nullopt)
+        .value_or(Value{home});
   }
   const auto is_name_char = [](char c) { return is_identifier_char(c) || c == '-' || c == '.'; };
   if (is_digit(user[0]) || !std::all_of(user.begin(), user.end(), is_name_char)) return std::nullopt;
@@ -86,7 +84,7 @@ bool may_be_misread(const List& code, bool& after_document) {
 
 Value output_of(Interpreter& shell, const List& code) {
   if (!shell.state.is_reached()) return Value::unknown();
-  const Override depth(shell.scope.depth, deeper(shell));
+  const Override depth(shell.scope.depth, shell.scope.deeper());
   if (bool after_document = false; !shell.origin.definite_only && may_be_misread(code, after_document)) {
     shell.machine.unseen_code("bash misreads `case` after a here-document in a substitution",
                               current_scope(shell));
@@ -148,7 +146,7 @@ Value joined(Interpreter& shell, Pieces pieces) {
 template <class Use>
 auto with_word(Interpreter& shell, std::string source, Grammar grammar, const Use& use) {
   const Override spans(shell.origin.is_call_text, false);
-  const Override depth(shell.scope.depth, deeper(shell));
+  const Override depth(shell.scope.depth, shell.scope.deeper());
   return use(parse_code(shell, std::move(source), grammar)[0].words[0]);
 }
 
@@ -165,7 +163,7 @@ void add_word(Interpreter& shell, const Word& word, bool is_name, Words& words) 
     for (Piece& piece : pieces.list) {
       // A file's text is looked at only where it names the command.
       if (!is_name || piece.value.is_known()) continue;
-      piece.value = shell.machine.reveal(piece.value, shell.scope);
+      piece.value = shell.machine.reveal(piece.value);
       strip_newlines(piece.value);
     }
     add_fields(shell, pieces, span, words);
@@ -237,13 +235,6 @@ void add_operand(Interpreter& shell, const Word& word, Pieces& pieces) {
   for (Piece& piece : std::span(pieces.list).subspan(first)) {
     if (piece.kind == Piece::Kind::literal) piece.kind = Piece::Kind::substituted;
   }
-}
-
-std::vector<Value> values_of(std::span<const Argument> arguments) {
-  std::vector<Value> values;
-  values.reserve(arguments.size());
-  for (const Argument& argument : arguments) values.push_back(argument.value);
-  return values;
 }
 
 }  // namespace seatbelt::bash

@@ -28,8 +28,6 @@ Value expand_pattern(Interpreter& shell, const Word& word);
 /// Expands the `$` and backticks in a value, as bash does in subscripts and prompts.
 Value expand_again(Interpreter& shell, const Value& text);
 
-std::vector<Value> values_of(std::span<const Argument> arguments);
-
 /// A word after its substitutions, and before splitting.
 struct Piece {
   enum class Kind : std::uint8_t {

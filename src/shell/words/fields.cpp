@@ -115,7 +115,7 @@ class Splitter {
     if (!separators_) separators_ = separators(shell_);
     if (may_split_anywhere()) {
       words_.open = true;
-      return append(piece.value.with({&kHole, 1}), piece.kind);
+      return append(piece.value.blurred(), piece.kind);
     }
     words_.open = words_.open || !piece.value.is_known();
     for (std::string_view rest = piece.value.pattern; !rest.empty();) {

@@ -42,8 +42,6 @@ class Search {
   std::size_t bytes_ = 0;
 };
 
-Value unknown_like(const Value& value) { return value.with({&kHole, 1}); }
-
 void append_replacement(std::string& text, std::string_view replacement, std::string_view match) {
   for (std::size_t at = 0; at < replacement.size(); ++at) {
     const bool is_match = replacement[at] == '&';
@@ -58,28 +56,28 @@ Value strip(const Value& value, std::string_view operation, std::string_view pat
   const bool from_start = operation[0] == '#';
   const bool longest = operation.size() == 2 && has_wildcards(pattern);
   const std::string_view text = value.pattern;
-  const std::string_view head = text.substr(0, text.find(kHole));
-  const std::string_view tail = text.substr(text.rfind(kHole) + 1);
+  const std::string_view head = known_start(text);
+  const std::string_view tail = known_end(text);
   Search search(pattern);
   const std::optional<std::size_t> length = search.at_end(from_start ? head : tail, from_start, longest);
-  if (search.in_doubt()) return unknown_like(value);
+  if (search.in_doubt()) return value.blurred();
   if (value.is_known() || (length && !longest)) {
     return value.with(text.substr(from_start ? length.value_or(0) : 0, text.size() - length.value_or(0)));
   }
   // The match reaches into a hole. A short one is taken to end there, so `${file%.txt}` keeps its folder.
-  if (longest) return unknown_like(value);
+  if (longest) return value.blurred();
   return value.with(from_start ? kHole + std::string(tail) : std::string(head) + kHole);
 }
 
 Value replace(const Value& value, std::string_view operation, std::string_view pattern,
               std::string_view replacement) {
   const std::string_view text = value.pattern;
-  if (!value.is_known()) return unknown_like(value);
+  if (!value.is_known()) return value.blurred();
   Search search(pattern);
   std::string result;
   if (operation == "/#" || operation == "/%") {
     const std::optional<std::size_t> length = search.at_end(text, operation == "/#", true);
-    if (!length) return search.in_doubt() ? unknown_like(value) : value;
+    if (!length) return search.in_doubt() ? value.blurred() : value;
     const std::size_t start = operation == "/#" ? 0 : text.size() - *length;
     result = text.substr(0, start);
     append_replacement(result, replacement, text.substr(start, *length));
@@ -97,11 +95,11 @@ Value replace(const Value& value, std::string_view operation, std::string_view p
     at += length;
     if (operation == "/") return value.with(result.append(text.substr(at)));
   }
-  return search.in_doubt() || result.size() > kMaxCommandBytes ? unknown_like(value) : value.with(result);
+  return search.in_doubt() || result.size() > kMaxCommandBytes ? value.blurred() : value.with(result);
 }
 
 Value change_case(Value value, std::string_view operation, std::string_view pattern) {
-  if (contains(pattern, kHole) || !is_ascii(value.pattern)) return unknown_like(value);
+  if (contains(pattern, kHole) || !is_ascii(value.pattern)) return value.blurred();
   for (char& c : value.pattern) {
     if (is_letter(c) && (pattern.empty() || match_pattern(pattern, {&c, 1}) == Truth::yes)) {
       const bool to_upper = operation[0] == '^' || (operation[0] == '~' && c == lower(c));
@@ -114,13 +112,13 @@ Value change_case(Value value, std::string_view operation, std::string_view patt
 
 Value substring(const Value& value, long long offset, std::optional<long long> length) {
   const std::string_view text = value.pattern;
-  const auto known = static_cast<long long>(std::min(text.find(kHole), text.size()));
-  if (!is_ascii(text)) return unknown_like(value);
+  const auto known = std::ssize(known_start(text));
+  if (!is_ascii(text)) return value.blurred();
   const bool lies_before_hole = offset >= 0 && length && *length >= 0 && *length <= known - offset;
   if (!value.is_known() && !lies_before_hole) {
     return offset >= 0 && offset <= known && !length
                ? value.with(text.substr(static_cast<std::size_t>(offset)))
-               : unknown_like(value);
+               : value.blurred();
   }
   const long long start = offset < 0 ? known + offset : offset;
   if (start < 0 || start > known) return value.with("");

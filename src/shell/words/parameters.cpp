@@ -82,7 +82,7 @@ Subject indirect(Interpreter& shell, const Subject& subject) {
 }
 
 bool is_only_hole(const Subject& subject) {
-  return subject.values.size() == 1 && subject.values[0].pattern == Value::unknown().pattern;
+  return subject.values.size() == 1 && subject.values[0].is_hole();
 }
 
 /// Whether it stands for a variable that the hook's environment lacks.
@@ -166,7 +166,7 @@ void apply_slice(Interpreter& shell, const Inside& inside, Subject& subject) {
   const bool is_known = offset && (length || inside.operands.size() == 1);
   if (subject.spread == 0 || subject.array.kind != Binding::Kind::array) {
     for (Value& value : subject.values)
-      value = is_known ? substring(value, *offset, length) : value.with({&kHole, 1});
+      value = is_known ? substring(value, *offset, length) : value.blurred();
     return;
   }
   const bool has_name = subject.reference.name.empty() && offset == 0;
@@ -201,7 +201,7 @@ void apply_to_each(Interpreter& shell, const Inside& inside, Subject& subject) {
     charge(shell, value.pattern.size() / 64);
     if (inside.prefix == '(') {
       if (contains(operation, 'e')) expand_again(shell, value);
-      value = operation.empty() && pattern.pattern.empty() ? value : value.with({&kHole, 1});
+      value = operation.empty() && pattern.pattern.empty() ? value : value.blurred();
     } else if (operation.starts_with('#') || operation.starts_with('%')) {
       value = strip(value, operation, pattern.pattern);
     } else if (operation.starts_with('/')) {

@@ -86,14 +86,7 @@ class ExtendedMatcher {
 
 }  // namespace
 
-std::string escape_pattern(std::string_view text) {
-  std::string pattern;
-  for (const char c : text) {
-    if (contains("*?[]\\()|!^-", c)) pattern += '\\';
-    pattern += c;
-  }
-  return pattern;
-}
+std::string escape_pattern(std::string_view text) { return escape(text, "*?[]\\()|!^-"); }
 
 std::string unescape_pattern(std::string_view pattern) {
   std::string text;
@@ -107,10 +100,6 @@ std::string unescape_pattern(std::string_view pattern) {
 bool has_wildcards(std::string_view pattern) {
   return pattern.size() > kLongestExtended ? pattern.find_first_of("*?[(") != pattern.npos
                                            : is_glob(pattern) || first_group(pattern);
-}
-
-bool is_ascii(std::string_view text) {
-  return std::all_of(text.begin(), text.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80; });
 }
 
 Truth match_pattern(std::string_view pattern, std::string_view text) {

@@ -15,6 +15,5 @@ std::string unescape_pattern(std::string_view pattern);
 bool has_wildcards(std::string_view pattern);
 /// In doubt where either has a hole, where the locale decides, and where matching would take too long.
 Truth match_pattern(std::string_view pattern, std::string_view text);
-bool is_ascii(std::string_view text);
 
 }  // namespace seatbelt::bash

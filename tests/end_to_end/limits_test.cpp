@@ -1,0 +1,85 @@
+// Each stated limit, passed under a cap on memory and on processor time.
+#include <fmt/format.h>
+
+#include "effect/limits.hpp"
+#include "tests/end_to_end/sandbox.hpp"
+#include "tests/support/catch.hpp"
+#include "text/strings.hpp"
+
+namespace seatbelt::testing {
+namespace {
+
+/// `{}` in the piece counts up.
+std::string repeat(std::string_view piece, std::size_t count) {
+  std::string text;
+  for (std::size_t at = 0; at < count; ++at) text += replace_all(piece, "{}", std::to_string(at));
+  return text;
+}
+
+std::string nest(std::string_view opening, std::string_view middle, std::string_view closing) {
+  constexpr std::size_t kDepth = 100 * kMaxNesting;
+  return repeat(opening, kDepth).append(middle).append(repeat(closing, kDepth));
+}
+
+struct Capped : Sandbox {
+  void check_asks(const std::string& command, std::string_view limit) const {
+    const std::string caps = kIsOptimised ? "ulimit -v 500000; ulimit -t 4; " : "";
+    const Outcome outcome = outcome_of(shell(caps + "exec \"$SEATBELT\" hook", payload(command)));
+    INFO(shorten(command, 80) << ": " << outcome.reason);
+    CHECK(outcome.decision == "ask");
+    CHECK(contains(outcome.reason, limit));
+  }
+};
+
+TEST_CASE_METHOD(Capped, "deep nesting asks, and names the limit") {
+  for (const std::string& command :
+       {nest("echo $(", "ls", ")"), nest("{ ", "ls", "; }"), nest("if :; then ", "ls", "; fi"),
+        "echo " + nest("${x:-", "a", "}"), "echo $((" + nest("-(", "1", ")") + "))",
+        "echo " + nest("{a,", "b", "}"), repeat("nice ", 2 * kMaxNesting) + "ls",
+        "python3 -c '" + nest("[", "open(x)", "]") + "'"}) {
+    check_asks(command, fmt::format("nested more than {}", kMaxNesting));
+  }
+}
+
+TEST_CASE_METHOD(Capped, "a large expansion asks, and names the limit") {
+  check_asks("echo " + repeat("{a,b}", 60), fmt::format("more than {} words", kMaxExpansion));
+  check_asks("xargs cat <<E\n" + repeat("f{}\n", kMaxExpansion + 1) + "E", "items");
+  check_asks("x=ab; " + repeat("x=$x$x; ", 60), "steps");
+  check_asks(repeat("a+=({}); ", 50'000), "steps");
+  check_asks(repeat("exec 1{}>log; ", 2'000), "descriptors");
+  REQUIRE(shell(fmt::format("mkdir many; cd many; seq 0 {} | xargs touch", kMaxExpansion)).succeeded());
+  check_asks("ls many/*", fmt::format("more than {} entries", kMaxExpansion));
+}
+
+TEST_CASE_METHOD(Capped, "too much code asks, and names the limit") {
+  check_asks("echo " + std::string(kMaxCommandBytes, 'x'),
+             fmt::format("longer than {} bytes", kMaxCommandBytes));
+  write("long.sh", std::string(kMaxScriptBytes + 1, '#'));
+  check_asks("sh long.sh", fmt::format("larger than {} bytes", kMaxScriptBytes));
+  write("short.sh", "true");
+  check_asks(repeat("sh short.sh; ", kMaxScripts + 1), fmt::format("more than {} times", kMaxScripts));
+  // Slower builds would meet the deadline first.
+  if (kIsOptimised) check_asks(repeat("ls;", kMaxEffects), fmt::format("more than {} effects", kMaxEffects));
+}
+
+TEST_CASE_METHOD(Capped, "a delete of too many tracked files asks, unless git ignores the names") {
+  write(".gitignore", "*.pyc\ncache/\nbuild/\n");
+  REQUIRE(
+      shell(fmt::format(
+                "mkdir many cache; touch many/a.pyc cache/a; blob=$(git rev-parse :README.md); seq 0 {} | "
+                "sed \"s|.*|100644 $blob\\tmany/&|\" | git update-index --index-info",
+                kMaxTreeEntries))
+          .succeeded());
+  for (const char* const command : {"rm -rf many", "find many -name '*.txt' -delete"})
+    check_asks(command, fmt::format("more than {} tracked files", kMaxTreeEntries));
+  for (const char* const command : {"rm -rf cache src build", "find many -name '*.pyc' -delete",
+                                    "find many -name cache -exec rm -rf {} +"}) {
+    INFO(command);
+    CHECK(call(command).decision == "pass");
+  }
+  write("src/new.txt", "work");
+  check_asks("rm -rf cache build src", "new.txt");
+}
+
+}  // namespace
+}  // namespace seatbelt::testing
