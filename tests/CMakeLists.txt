@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
-target_link_libraries(test_support PUBLIC seatbelt_settings Catch2::Catch2)
+target_link_libraries(test_support PUBLIC seatbelt_host Catch2::Catch2)
 set_source_files_properties(support/folders.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
 
@@ -14,7 +14,7 @@ function(seatbelt_tests folder library)
   add_test(NAME ${folder} COMMAND ${folder}_tests)
 endfunction()
 
-foreach(module text host lang machine agents audit guard authoring)
+foreach(module text host lang machine agents audit classifier guard authoring)
   seatbelt_tests(${module} seatbelt_${module})
 endforeach()
 foreach(module engine shell languages commands)
@@ -22,4 +22,6 @@ foreach(module engine shell languages commands)
 endforeach()
 seatbelt_tests(policies seatbelt_authoring)
 seatbelt_tests(end_to_end seatbelt_host)
+# These two run the program itself.
+add_dependencies(classifier_tests seatbelt)
 add_dependencies(end_to_end_tests seatbelt)

@@ -243,7 +243,7 @@ void check_codex_config(const Registration& registration, const Site& site, Find
     findings.push_back(
         {entry.event == kCodex.setup.guarding_event() ? Finding::Level::off : Finding::Level::warning,
          fmt::format("the {} hook is not trusted and enabled in {}, so Codex skips it", entry.event, path),
-         reinstall_advice("codex", registration.in_project)});
+         reinstall_advice(Agent::codex, registration.in_project)});
   }
 }
 

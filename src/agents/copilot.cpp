@@ -5,6 +5,7 @@
 
 #include "agents/adapter.hpp"
 #include "agents/fields.hpp"
+#include "agents/mcp.hpp"
 #include "agents/search.hpp"
 #include "agents/tools.hpp"
 #include "text/strings.hpp"

@@ -5,16 +5,12 @@
 
 #include "agents/adapter.hpp"
 #include "agents/fields.hpp"
+#include "agents/mcp.hpp"
 #include "agents/search.hpp"
 #include "agents/tools.hpp"
 
 namespace seatbelt::agents {
 namespace {
-
-void runs_shell_in_folder(const Json& input, std::string_view keys, Call& call) {
-  move_into(input, "working_directory cwd", call);
-  runs_shell(input, keys, call);
-}
 
 void greps(const Json& input, std::string_view keys, Call& call) {
   if (!input["pattern"] && input["glob"]) return;  // A search for names.
@@ -24,7 +20,7 @@ void greps(const Json& input, std::string_view keys, Call& call) {
 }
 
 constexpr std::array<Tool, 8> kTools{{
-    {"Shell", "Bash", runs_shell_in_folder, "command"},
+    {"Shell", "Bash", runs_shell, "command", "working_directory cwd"},
     {"Read", "", reads, "file_path path"},
     {"Write", "Edit", writes, "file_path path"},
     {"Edit StrReplace", "Edit", writes, "file_path path"},

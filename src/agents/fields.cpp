@@ -50,7 +50,7 @@ std::vector<std::string> text_list(const Json& object, std::string_view keys) {
   return texts;
 }
 
-bool is_on(const Json& value) { return value.boolean() == true || value.text() == "true"; }
+bool is_on(const Json& value) { return value.is_true() || value.text() == "true"; }
 
 Json unpacked(const Json& value) {
   const auto text = value.text();

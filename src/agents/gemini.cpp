@@ -7,6 +7,7 @@
 
 #include "agents/adapter.hpp"
 #include "agents/fields.hpp"
+#include "agents/mcp.hpp"
 #include "agents/search.hpp"
 #include "agents/tools.hpp"
 #include "host/links.hpp"
@@ -37,15 +38,7 @@ std::vector<std::string> spellings(const std::string& path) {
 
 template <class FileAction>
 void touches(const Json& input, std::string_view keys, Call& call) {
-  for (const std::string& spelling : spellings(required_text(input, keys))) {
-    for (std::string& path : path_readings(spelling, call))
-      call.actions.emplace_back(FileAction{std::move(path)});
-  }
-}
-
-void runs_shell_in_folder(const Json& input, std::string_view keys, Call& call) {
-  move_into(input, "dir_path directory", call);
-  runs_shell(input, keys, call);
+  for (const std::string& path : spellings(required_text(input, keys))) add_path<FileAction>(path, call);
 }
 
 /// Each entry is a file, a folder or a glob.
@@ -88,7 +81,7 @@ void fetches_from_prompt(const Json& input, std::string_view keys, Call& call) {
 }
 
 constexpr std::array<Tool, 10> kTools{{
-    {"run_shell_command", "Bash", runs_shell_in_folder, "command"},
+    {"run_shell_command", "Bash", runs_shell, "command", "dir_path directory"},
     {"read_file", "Read", touches<action::Read>, "file_path absolute_path"},
     {"read_many_files", "Read", reads_many},
     {"write_file", "Write", touches<action::Write>, "file_path"},
@@ -159,7 +152,7 @@ void check_folder_trust(const Site& site, Findings& findings) {
   if (!distrusts && !nearest_rule.empty()) return;
   findings.push_back(
       {distrusts ? Finding::Level::off : Finding::Level::warning,
-       fmt::format("Gemini CLI runs no hook in a folder that it does not trust, and {} {}", site.folder,
+       fmt::format("it runs no hook in a folder that it does not trust, and {} {}", site.folder,
                    distrusts ? "is marked so" : "is not trusted yet"),
        "Start `gemini` there and trust the folder; `/permissions` changes an earlier answer."});
 }

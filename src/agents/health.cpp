@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <iterator>
-#include <utility>
 
 #include "agents/probe.hpp"
 #include "host/links.hpp"
 #include "host/process.hpp"
 #include "text/strings.hpp"
+#include "agents/install.hpp"
 
 namespace seatbelt::agents {
 namespace {
@@ -20,7 +20,7 @@ bool is_off(const Findings& findings) { return std::ranges::count(findings, off,
 
 void check_entry(Agent agent, const HookEntry& entry, const std::string& fix, Findings& findings) {
   if (!entry.sees_every_tool()) findings.push_back({off, "a `matcher` hides some tools from the hook", fix});
-  if (entry.hook["async"].boolean() == true || entry.hook["if"]) {
+  if (entry.hook["async"].is_true() || entry.hook["if"]) {
     findings.push_back({off, "`async` or `if` in the entry lets calls run unchecked", fix});
   }
   const Setup& setup = setup_of(agent);
@@ -42,7 +42,7 @@ bool may_start(const HookEntry& entry, const Registration& registration, const H
 }
 
 Finding probe_entry(Agent agent, const HookEntry& entry, const Registration& registration, const Site& site) {
-  const std::string fix = reinstall_advice(name_of(agent), registration.in_project);
+  const std::string fix = reinstall_advice(agent, registration.in_project);
   if (!may_start(entry, registration, site.host)) {
     return {off,
             fmt::format("{} starts {}, which is not this seatbelt and was not tried", registration.file,
@@ -59,7 +59,7 @@ Finding probe_entry(Agent agent, const HookEntry& entry, const Registration& reg
 Findings check_registration(Agent agent, const Registration& registration, const Site& site,
                             Probing probing) {
   const Setup& setup = setup_of(agent);
-  const std::string fix = reinstall_advice(name_of(agent), registration.in_project);
+  const std::string fix = reinstall_advice(agent, registration.in_project);
   Findings findings;
   for (const std::string_view event : split_words(setup.events)) {
     const auto entry = std::ranges::find(registration.entries, event, &HookEntry::event);
@@ -88,7 +88,7 @@ std::optional<Findings> check_file(const Installation& installation, const std::
     if (registration.entries.empty()) return std::nullopt;
     return check_registration(installation.agent, registration, site, probing);
   } catch (const UnusableSettings& error) {
-    const std::string then = reinstall_advice(name_of(installation.agent), installation.in_project);
+    const std::string then = reinstall_advice(installation.agent, installation.in_project);
     return Findings{{off, error.what(), "Repair the file or remove it. " + then}};
   }
 }

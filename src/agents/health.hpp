@@ -1,7 +1,6 @@
 // Whether an agent really consults seatbelt.
 #pragma once
 
-#include "agents/install.hpp"
 #include "agents/setup.hpp"
 
 namespace seatbelt::agents {

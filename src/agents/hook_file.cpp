@@ -7,43 +7,22 @@
 
 #include "agents/json_edit.hpp"
 #include "text/path.hpp"
+#include "text/plain_words.hpp"
 #include "text/strings.hpp"
 #include "text/utf8.hpp"
 
 namespace seatbelt::agents {
 namespace {
 
-/// The text without its shell quoting, if it is one word that runs nothing. Otherwise empty.
-std::string as_one_word(std::string_view text) {
-  std::string word;
-  char quote = '\0';
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (quote == '\0' ? c == '\'' || c == '"' : c == quote) {
-      quote = quote == '\0' ? c : '\0';
-    } else if (c == '\\' && quote != '\'' && at + 1 < text.size()) {
-      word += text[++at];
-    } else if (quote != '\'' && contains(quote == '"' ? "`(" : "`( \t\n;&|<>", c)) {
-      return {};
-    } else {
-      word += c;
-    }
-  }
-  return quote == '\0' ? word : "";
-}
-
 /// The program that an entry starts with the single argument `hook`, if it does.
-std::string hook_program(const Json& hook) {
-  const std::string_view command = trim(hook[hook["exec"]   ? "exec"
-                                             : hook["bash"] ? "bash"
-                                                            : "command"]
-                                            .text()
-                                            .value_or(""));
-  if (hook["args"]) return std::string(hook["args"].compact() == R"(["hook"])" ? command : "");
-  constexpr std::string_view kArgument = " hook";
-  return command.ends_with(kArgument)
-             ? as_one_word(trim(command.substr(0, command.size() - kArgument.size())))
-             : "";
+std::string hook_program(const HookEntry& entry) {
+  if (const auto command = entry.shell_command()) {
+    const auto words = plain_words(trim(*command), Dollars::kept);
+    return words && words->size() == 2 && words->back() == "hook" ? words->front() : "";
+  }
+  const Json& hook = entry.hook;
+  return hook["args"].compact() == R"(["hook"])" ? hook[hook["exec"] ? "exec" : "command"].text_or_empty()
+                                                 : "";
 }
 
 /// The nodes from the top of the file down to an entry.
@@ -81,9 +60,10 @@ std::vector<HookEntry> HookFile::entries() const {
       const auto hooks =
           setup_.groups_entries ? groups[group]["hooks"].elements() : std::vector{groups[group]};
       for (std::size_t index = 0; index < hooks.size(); ++index) {
-        std::string program = hook_program(hooks[index]);
-        if (program != program_ && base_name(program) != "seatbelt") program.clear();
-        found.push_back({event, group, index, hooks[index], groups[group]["matcher"], std::move(program)});
+        HookEntry entry{event, group, index, hooks[index], groups[group]["matcher"]};
+        const std::string program = hook_program(entry);
+        if (program == program_ || base_name(program) == "seatbelt") entry.program = program;
+        found.push_back(std::move(entry));
       }
     }
   }

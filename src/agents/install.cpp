@@ -5,14 +5,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "agents/adapter.hpp"
 #include "agents/hook_file.hpp"
 #include "agents/opencode_plugin.hpp"
 #include "host/descriptor.hpp"
 #include "host/files.hpp"
 #include "host/links.hpp"
 #include "host/process.hpp"
-#include "text/path.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt::agents {
@@ -60,8 +58,6 @@ void plan_removal(const Installation& installation, const std::string& path, con
 }
 
 }  // namespace
-
-const Setup& setup_of(Agent agent) { return adapter_of(agent).setup; }
 
 bool is_present(Agent agent, const Host& host) {
   const Setup& setup = setup_of(agent);

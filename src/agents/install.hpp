@@ -1,7 +1,6 @@
 // Works out what putting the hook into an agent's settings, or taking it out, changes on disk.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,7 +9,6 @@
 
 namespace seatbelt::agents {
 
-const Setup& setup_of(Agent agent);
 /// Whether the agent has a settings folder, or its program is on the PATH.
 bool is_present(Agent agent, const Host& host);
 /// The running seatbelt: by its name on the PATH if it has one, since such a link outlives an upgrade.

@@ -7,6 +7,7 @@
 
 #include "effect/limits.hpp"
 #include "text/strings.hpp"
+#include "text/utf8.hpp"
 
 namespace seatbelt {
 namespace {
@@ -44,12 +45,24 @@ void check_nesting(std::string_view text) {
   }
 }
 
+/// The usual slips of a file that was edited by hand, given the offset at which reading failed.
+std::string_view likely_cause(std::string_view text, std::size_t offset) {
+  const char c = text[offset];
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return "it is saved as UTF-16";
+  if (c == '/' || c == '#') return "a comment";
+  if (c == '\'') return "a single quote";
+  if ((c == '}' || c == ']') && trim(text.substr(0, offset)).ends_with(',')) return "a trailing comma";
+  return first_character(text.substr(offset)).bytes > 1 ? "perhaps a curly quote or an unusual space" : "";
+}
+
 [[noreturn]] void fail_at(std::string_view text, std::size_t offset) {
   if (trim(text).empty()) throw InvalidJson("it is empty");
   if (offset >= text.size()) throw InvalidJson("its JSON ends too early");
   const std::string_view before = text.substr(0, offset);
-  throw InvalidJson(fmt::format("it is not valid JSON in UTF-8 at line {}, column {}",
-                                std::ranges::count(before, '\n') + 1, offset - before.rfind('\n')));
+  const std::string_view cause = likely_cause(text, offset);
+  throw InvalidJson(fmt::format("it is not valid JSON in UTF-8 at line {}, column {}{}",
+                                std::ranges::count(before, '\n') + 1, offset - before.rfind('\n'),
+                                cause.empty() ? "" : fmt::format(" ({})", cause)));
 }
 
 nlohmann::json parse_document(std::string_view text, Json::Comments comments) {
@@ -82,6 +95,14 @@ Json Json::parse(std::string_view text, Comments comments) {
   return {document, *document};
 }
 
+Json Json::parse_or_nothing(std::string_view text, Comments comments) {
+  try {
+    return parse(text, comments);
+  } catch (const InvalidJson&) {
+    return {};
+  }
+}
+
 bool Json::is_object() const { return value_ && value_->is_object(); }
 
 bool Json::is_array() const { return value_ && value_->is_array(); }
@@ -93,6 +114,10 @@ std::optional<std::string_view> Json::text() const {
 
 std::optional<bool> Json::boolean() const {
   return value_ && value_->is_boolean() ? std::optional(value_->get<bool>()) : std::nullopt;
+}
+
+std::optional<long long> Json::integer() const {
+  return value_ && value_->is_number_integer() ? std::optional(value_->get<long long>()) : std::nullopt;
 }
 
 Json Json::operator[](std::string_view key) const {
@@ -118,6 +143,10 @@ std::vector<std::string> Json::keys() const {
 std::string Json::compact() const { return value_ ? dump(*value_) : "null"; }
 
 std::string json_quote(std::string_view text) { return dump(nlohmann::json(text)); }
+
+std::string ascii_json(std::string_view json) {
+  return parse_document(json, Json::Comments::refused).dump(-1, ' ', true);
+}
 
 std::size_t json_token_end(std::string_view text, std::size_t start) {
   const auto after = [&](std::string_view closer) {

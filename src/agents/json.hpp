@@ -25,12 +25,17 @@ class Json {
   /// Skips a byte-order mark, and reads half a surrogate pair as U+FFFD, which is what JavaScript
   /// hands to the system for one. Throws InvalidJson, also for nesting past kMaxNesting.
   static Json parse(std::string_view text, Comments comments = Comments::refused);
+  /// No value if the text is not JSON.
+  static Json parse_or_nothing(std::string_view text, Comments comments = Comments::refused);
 
   explicit operator bool() const { return value_ != nullptr; }
   bool is_object() const;
   bool is_array() const;
   std::optional<std::string_view> text() const;
+  std::string text_or_empty() const { return std::string(text().value_or("")); }
   std::optional<bool> boolean() const;
+  bool is_true() const { return boolean() == true; }
+  std::optional<long long> integer() const;
 
   /// No value, unless this is an object with that key.
   Json operator[](std::string_view key) const;
@@ -50,6 +55,8 @@ class Json {
 
 /// The text as a JSON string. Invalid UTF-8 becomes U+FFFD.
 std::string json_quote(std::string_view text);
+/// The same JSON on one line, with all but printable ASCII escaped, so that it is safe on a terminal.
+std::string ascii_json(std::string_view json);
 /// Where the string or comment that begins at `start` ends; for anything else, the next byte.
 std::size_t json_token_end(std::string_view text, std::size_t start);
 

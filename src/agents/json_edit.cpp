@@ -20,7 +20,7 @@ JsonNode read_node(std::string_view text, std::size_t at);
 JsonNode read_member(std::string_view text, std::size_t at) {
   const std::size_t key_end = json_token_end(text, at);
   JsonNode member = read_node(text, skip_gap(text, skip_gap(text, key_end) + 1));
-  member.key = Json::parse(text.substr(at, key_end - at)).text().value_or("");
+  member.key = Json::parse(text.substr(at, key_end - at)).text_or_empty();
   member.start = at;
   return member;
 }

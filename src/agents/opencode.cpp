@@ -4,6 +4,7 @@
 
 #include "agents/adapter.hpp"
 #include "agents/fields.hpp"
+#include "agents/mcp.hpp"
 #include "agents/opencode_plugin.hpp"
 #include "agents/search.hpp"
 #include "agents/tools.hpp"
@@ -11,17 +12,12 @@
 namespace seatbelt::agents {
 namespace {
 
-void runs_shell_in_folder(const Json& input, std::string_view keys, Call& call) {
-  move_into(input, "workdir", call);
-  runs_shell(input, keys, call);
-}
-
 void greps(const Json& input, std::string_view keys, Call& call) {
   add_search(ripgrep_search(input, text_list(input, "include")), text_list(input, keys), call);
 }
 
 constexpr std::array<Tool, 10> kTools{{
-    {"bash", "Bash", runs_shell_in_folder, "command"},
+    {"bash", "Bash", runs_shell, "command", "workdir"},
     {"read", "Read", reads, "filePath"},
     {"write", "Write", writes, "filePath"},
     {"edit multiedit", "Edit", writes, "filePath"},

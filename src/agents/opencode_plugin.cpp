@@ -69,11 +69,7 @@ std::optional<std::string> plugin_program(std::string_view text) {
   const std::size_t line = text.find(kProgramLine);
   if (line == text.npos || !contains(text, "seatbelt install opencode")) return std::nullopt;
   const std::string_view rest = text.substr(line + kProgramLine.size());
-  try {
-    return std::string(Json::parse(rest.substr(0, rest.find_first_of("\r\n"))).text().value_or(""));
-  } catch (const InvalidJson&) {
-    return "";
-  }
+  return Json::parse_or_nothing(rest.substr(0, rest.find_first_of("\r\n"))).text_or_empty();
 }
 
 }  // namespace seatbelt::agents

@@ -8,7 +8,6 @@
 #include <filesystem>
 #include <system_error>
 
-#include "agents/install.hpp"
 #include "agents/protocol.hpp"
 #include "host/descriptor.hpp"
 #include "host/process.hpp"
@@ -40,8 +39,8 @@ class TemporaryFolder {
 };
 
 std::vector<std::string> arguments_of(const HookEntry& entry) {
-  const auto command = entry.hook[entry.hook["bash"] ? "bash" : "command"].text();
-  if (!command || entry.hook["args"]) return {entry.program, "hook"};
+  const auto command = entry.shell_command();
+  if (!command) return {entry.program, "hook"};
   return {"/bin/sh", "-c", std::string(*command)};
 }
 

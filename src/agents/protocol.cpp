@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <fmt/format.h>
 #include "agents/adapter.hpp"
 #include "text/strings.hpp"
 
@@ -48,6 +49,14 @@ Payload read_payload(std::string_view text) {
   } catch (const InvalidJson& error) {
     throw UnreadablePayload(error.what());
   }
+}
+
+Call read_tool_call(Agent agent, std::string_view tool, std::string_view input, std::string_view folder) {
+  return read_payload(
+             fmt::format(R"({{"hook_event_name":"PreToolUse",{}"cwd":{},"tool_name":{},"tool_input":{}}})",
+                         agent == Agent::codex ? R"("turn_id":"0",)" : "", json_quote(folder),
+                         json_quote(tool), input))
+      .call;
 }
 
 bool can_ask(Agent agent) { return adapter_of(agent).can_ask; }

@@ -32,6 +32,10 @@ struct UnreadablePayload : std::runtime_error {
 /// since agents start hooks where they work. Throws UnreadablePayload.
 Payload read_payload(std::string_view text);
 
+/// The call that the hook would read if Codex, or else Claude Code, used that tool in that folder.
+/// `input` must be JSON. Throws UnreadablePayload.
+Call read_tool_call(Agent agent, std::string_view tool, std::string_view input, std::string_view folder);
+
 struct Answer {
   /// `pass` is silence, and `allow` skips the agent's own prompt where it can. Never `review`.
   /// An `ask` to an agent that cannot ask is sent as a deny.

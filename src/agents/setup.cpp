@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "agents/adapter.hpp"
 #include "host/files.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
@@ -34,6 +35,8 @@ std::string Setup::folder(const Host& host) const {
 
 std::string Setup::user_path(const Host& host) const { return join_path(folder(host), user_file); }
 
+const Setup& setup_of(Agent agent) { return adapter_of(agent).setup; }
+
 std::string hook_command(std::string_view program) {
   // Gemini CLI expands `$NAME` even between quotes, so the quotes close and reopen after a `$`.
   return replace_all(shell_quote(program), "$", "$''") + " hook";
@@ -55,17 +58,13 @@ std::optional<std::string> read_settings_text(const std::string& path, const Hos
 }
 
 Json peek_settings(const std::string& path, const Host& host) {
-  try {
-    return Json::parse(host.read(path, kMaxSettingsBytes).text, Json::Comments::skipped);
-  } catch (const InvalidJson&) {
-    return {};
-  }
+  return Json::parse_or_nothing(host.read(path, kMaxSettingsBytes).text, Json::Comments::skipped);
 }
 
 void check_switch(const std::vector<std::string>& files, std::string_view key, const Host& host,
                   Findings& findings) {
   for (const std::string& file : files) {
-    if (peek_settings(file, host)[key].boolean() != true) continue;
+    if (!peek_settings(file, host)[key].is_true()) continue;
     findings.push_back(
         {.text = fmt::format("`{}` in {} switches the hook off", key, file), .fix = "Remove that setting."});
   }
@@ -79,8 +78,8 @@ void check_variables(std::string_view names, const Host& host, Findings& finding
   }
 }
 
-std::string reinstall_advice(std::string_view agent, bool in_project) {
-  return fmt::format("Run `seatbelt install {}{}`.", agent, in_project ? " --project" : "");
+std::string reinstall_advice(Agent agent, bool in_project) {
+  return fmt::format("Run `seatbelt install {}{}`.", name_of(agent), in_project ? " --project" : "");
 }
 
 bool is_true_word(std::string_view text) { return has_word("1 true yes on", lower(trim(text))); }

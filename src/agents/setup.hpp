@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "agents/json.hpp"
+#include "effect/call.hpp"
 #include "host/host.hpp"
 
 namespace seatbelt::agents {
@@ -49,6 +50,10 @@ struct HookEntry {
   std::string program;
 
   bool is_ours() const { return !program.empty(); }
+  /// What it hands to a shell; nothing if it starts its program directly.
+  std::optional<std::string_view> shell_command() const {
+    return hook["args"] ? std::nullopt : hook[hook["bash"] ? "bash" : "command"].text();
+  }
   bool sees_every_tool() const { return !matcher || matcher.text() == "" || matcher.text() == "*"; }
 };
 
@@ -111,6 +116,8 @@ struct Setup {
   std::string_view guarding_event() const { return events.substr(0, events.find(' ')); }
 };
 
+const Setup& setup_of(Agent agent);
+
 /// The shell command that starts the hook.
 std::string hook_command(std::string_view program);
 /// An entry in Claude Code's format, which Codex shares.
@@ -128,6 +135,6 @@ void check_variables(std::string_view names, const Host& host, Findings& finding
 /// Whether a variable with this value counts as on.
 bool is_true_word(std::string_view text);
 /// The fix for most findings.
-std::string reinstall_advice(std::string_view agent, bool in_project);
+std::string reinstall_advice(Agent agent, bool in_project);
 
 }  // namespace seatbelt::agents

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "agents/fields.hpp"
+#include "agents/mcp.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
 
@@ -15,13 +16,6 @@ namespace {
 /// Well above what any model's API takes. It bounds the number of aliases.
 constexpr std::size_t kMaxToolName = 512;
 
-template <class FileAction>
-void add_file_action(const Json& input, std::string_view keys, Call& call) {
-  for (std::string& path : path_readings(required_text(input, keys), call)) {
-    call.actions.emplace_back(FileAction{std::move(path)});
-  }
-}
-
 }  // namespace
 
 bool read_tool(std::span<const Tool> tools, const Json& input, Call& call) {
@@ -30,23 +24,16 @@ bool read_tool(std::span<const Tool> tools, const Json& input, Call& call) {
   }
   call.input = input.shared();
   const auto tool = std::ranges::find_if(tools, [&](const Tool& t) { return has_word(t.names, call.tool); });
-  if (tool == tools.end()) return false;
+  if (tool == tools.end()) {
+    add_mcp_actions(input, call);
+    return false;
+  }
   for (const std::string_view alias : split_words(tool->aliases)) {
     if (alias != call.tool) call.tool_aliases.emplace_back(alias);
   }
+  move_into(input, tool->folder_keys, call);
   if (tool->read != nullptr) tool->read(input, tool->keys, call);
   return true;
-}
-
-void add_mcp_alias(std::string_view server, std::string_view tool, Call& call) {
-  call.tool_aliases.push_back(fmt::format("mcp__{}__{}", server, tool));
-}
-
-void add_mcp_aliases(char separator, Call& call) {
-  const std::string_view name = call.tool;
-  for (auto at = name.find(separator, 1); at < name.size() - 1; at = name.find(separator, at + 1)) {
-    add_mcp_alias(name.substr(0, at), name.substr(at + 1), call);
-  }
 }
 
 void move_into(const Json& input, std::string_view keys, Call& call) {
@@ -90,15 +77,15 @@ void patches(const Json& input, std::string_view keys, Call& call) {
 }
 
 void reads(const Json& input, std::string_view keys, Call& call) {
-  add_file_action<action::Read>(input, keys, call);
+  add_path<action::Read>(required_text(input, keys), call);
 }
 
 void writes(const Json& input, std::string_view keys, Call& call) {
-  add_file_action<action::Write>(input, keys, call);
+  add_path<action::Write>(required_text(input, keys), call);
 }
 
 void deletes(const Json& input, std::string_view keys, Call& call) {
-  add_file_action<action::Delete>(input, keys, call);
+  add_path<action::Delete>(required_text(input, keys), call);
 }
 
 }  // namespace seatbelt::agents

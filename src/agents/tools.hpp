@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <utility>
 #include "agents/json.hpp"
 #include "effect/call.hpp"
 
@@ -22,21 +23,25 @@ struct Tool {
   /// Null for a tool that touches nothing, or only lists names.
   ToolReader read = nullptr;
   std::string_view keys;
+  /// The argument that names the folder in which it runs, if it has one.
+  std::string_view folder_keys;
 };
 
-/// Sets the input of a call whose tool and folder are set and, if the tool is in the table, its
-/// aliases and actions. Returns whether it is.
+/// Sets the input, aliases and actions of a call whose tool and folder are set. Returns whether the
+/// tool is in the table; any other is taken for an MCP server's.
 bool read_tool(std::span<const Tool> tools, const Json& input, Call& call);
-
-void add_mcp_alias(std::string_view server, std::string_view tool, Call& call);
-/// For a name `<server><separator><tool>`. Both parts may hold the separator, so each split counts.
-void add_mcp_aliases(char separator, Call& call);
 
 /// Runs the call in the folder that an argument names, if it is given.
 void move_into(const Json& input, std::string_view keys, Call& call);
 /// The files that a path argument may name: as the kernel reads it, and with `..` applied to its
 /// text first, as JavaScript's path functions do.
 std::vector<std::string> path_readings(std::string path, const Call& call);
+/// `FileAction` is action::Read, Write or Delete.
+template <class FileAction>
+void add_path(std::string_view path, Call& call) {
+  for (std::string& reading : path_readings(std::string(path), call))
+    call.actions.emplace_back(FileAction{std::move(reading)});
+}
 /// Takes the URL as a browser reads it, and writes it so that curl would read the same host.
 void add_fetch(std::string_view url, Call& call);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "agents/json.hpp"
+#include "agents/setup.hpp"
 #include "effect/limits.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
@@ -13,31 +14,20 @@ namespace {
 
 using Entries = std::vector<TranscriptEntry>;
 
-std::string text_of(const Json& value) { return std::string(value.text().value_or("")); }
-bool is_set(const Json& flag) { return flag.boolean().value_or(false); }
-
-Json parse_or_nothing(std::string_view text) {
-  try {
-    return Json::parse(text);
-  } catch (const InvalidJson&) {
-    return {};
-  }
-}
-
 /// Agents wrap what they add in the user's name in tags such as `<task-notification>`.
 bool is_injected(std::string_view text) {
   text = trim(text);
   return text.starts_with('<') && text.substr(0, text.find_first_of("> \n")).find_first_of("-_") != text.npos;
 }
 
-void add_message(const Json& text, Entries& entries) {
-  if (!text_of(text).empty() && !is_injected(text_of(text))) entries.push_back({.text = text_of(text)});
+void add_message(const Json& message, Entries& entries) {
+  std::string text = message.text_or_empty();
+  if (!text.empty() && !is_injected(text)) entries.push_back({.text = std::move(text)});
 }
 
-void add_call(const Json& tool, const Json& id, const Json& input, Entries& entries) {
+void add_call(const Json& tool, const Json& input, Entries& entries) {
   entries.push_back({.kind = TranscriptEntry::Kind::tool_call,
-                     .tool = text_of(tool),
-                     .id = text_of(id),
+                     .tool = tool.text_or_empty(),
                      .input = input ? input.compact() : "{}"});
 }
 
@@ -45,8 +35,9 @@ void add_call(const Json& tool, const Json& id, const Json& input, Entries& entr
 bool is_from_claude_user(const Json& record) {
   const Json source = record["promptSource"];
   const Json origin = record["origin"]["kind"];
-  return !is_set(record["isSidechain"]) && !is_set(record["isMeta"]) && !is_set(record["isCompactSummary"]) &&
-         (origin ? origin.text() == "human" : !source || has_word("typed sdk", text_of(source)));
+  return !record["isSidechain"].is_true() && !record["isMeta"].is_true() &&
+         !record["isCompactSummary"].is_true() &&
+         (origin ? origin.text() == "human" : !source || has_word("typed sdk", source.text_or_empty()));
 }
 
 void read_claude(const Json& record, Entries& entries) {
@@ -58,21 +49,21 @@ void read_claude(const Json& record, Entries& entries) {
     if (is_prompt && record["promptSource"] && block["type"].text() == "text")
       add_message(block["text"], entries);
     if (record["type"].text() == "assistant" && block["type"].text() == "tool_use") {
-      add_call(block["name"], block["id"], block["input"], entries);
+      add_call(block["name"], block["input"], entries);
     }
   }
 }
 
 void read_codex(const Json& payload, std::string_view type, Entries& entries) {
-  const std::string kind = text_of(payload["type"]);
+  const std::string kind = payload["type"].text_or_empty();
   if (type == "event_msg" && payload["item"]["type"].text() == "UserMessage") {
     for (const Json& part : payload["item"]["content"].elements()) add_message(part["text"], entries);
   } else if (type == "event_msg" && kind == "user_message") {
     add_message(payload["message"], entries);
   } else if (type == "response_item" && kind == "function_call") {
-    add_call(payload["name"], payload["call_id"], parse_or_nothing(text_of(payload["arguments"])), entries);
+    add_call(payload["name"], Json::parse_or_nothing(payload["arguments"].text_or_empty()), entries);
   } else if (type == "response_item" && kind == "custom_tool_call") {
-    add_call(payload["name"], payload["call_id"], payload["input"], entries);
+    add_call(payload["name"], payload["input"], entries);
   }
 }
 
@@ -81,8 +72,7 @@ void read_copilot(const Json& record, Entries& entries) {
   const bool is_from_user =
       !record["agentId"] && !data["agentId"] && (!data["source"] || data["source"].text() == "user");
   if (record["type"].text() == "user.message" && is_from_user) add_message(data["content"], entries);
-  for (const Json& call : data["toolRequests"].elements())
-    add_call(call["name"], call["toolCallId"], call["arguments"], entries);
+  for (const Json& call : data["toolRequests"].elements()) add_call(call["name"], call["arguments"], entries);
 }
 
 void read_gemini(const Json& record, Entries& entries) {
@@ -92,15 +82,14 @@ void read_gemini(const Json& record, Entries& entries) {
   // Later parts hold the files that the prompt names.
   if (record["type"].text() == "user" && !parts.empty() && !has_results)
     add_message(parts.front()["text"], entries);
-  for (const Json& call : record["toolCalls"].elements())
-    add_call(call["name"], call["id"], call["args"], entries);
+  for (const Json& call : record["toolCalls"].elements()) add_call(call["name"], call["args"], entries);
 }
 
 }  // namespace
 
 std::vector<TranscriptEntry> TranscriptReader::read_line(std::string_view line) {
-  const Json record = parse_or_nothing(line);
-  const std::string type = text_of(record["type"]);
+  const Json record = Json::parse_or_nothing(line);
+  const std::string type = record["type"].text_or_empty();
   const auto note = [](std::string& fact, const Json& value) { fact = value.text().value_or(fact); };
   Entries entries;
   if (const Json payload = record["payload"];
@@ -116,8 +105,6 @@ std::vector<TranscriptEntry> TranscriptReader::read_line(std::string_view line) 
     read_claude(record, entries);
   } else if (record["data"] && contains(type, '.')) {
     agent_ = Agent::copilot;
-    note(conversation_, record["data"]["sessionId"]);
-    note(folder_, record["data"]["context"]["cwd"]);
     read_copilot(record, entries);
   } else if (has_word("user gemini", type)) {
     agent_ = Agent::gemini;
@@ -126,7 +113,7 @@ std::vector<TranscriptEntry> TranscriptReader::read_line(std::string_view line) 
   for (TranscriptEntry& entry : entries) {
     entry.folder = folder_;
     entry.conversation = conversation_;
-    entry.time = text_of(record["timestamp"]);
+    entry.time = record["timestamp"].text_or_empty();
   }
   return entries;
 }
@@ -134,8 +121,8 @@ std::vector<TranscriptEntry> TranscriptReader::read_line(std::string_view line) 
 std::string user_transcript(const Call& call, const Host& host) {
   if (call.agent == Agent::copilot) {
     if (call.conversation.empty() || contains(call.conversation, '/')) return {};
-    const std::string folder = host.variable("COPILOT_HOME").value_or(host.home() + "/.copilot");
-    return folder + "/session-state/" + call.conversation + "/events.jsonl";
+    return agents::setup_of(call.agent).folder(host) + "/session-state/" + call.conversation +
+           "/events.jsonl";
   }
   if (call.agent != Agent::codex || call.subagent.empty()) return call.transcript;
   // A Codex sub-agent's own transcript shows its parent's prompt as the user's.

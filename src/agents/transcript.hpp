@@ -19,15 +19,15 @@ struct TranscriptEntry {
   /// The message.
   std::string text;
   /// As the model called it, which in Codex is not as hooks see it. `input` is JSON.
-  std::string tool, id, input;
-  /// Each is empty if the lines so far have not given it. `time` is in RFC 3339 form.
+  std::string tool, input;
+  /// For Claude Code and Codex, if the lines so far have given them. `time` is in RFC 3339 form.
   std::string folder, conversation, time;
 };
 
-/// Lines may come in any order, but Codex and Copilot name the folder and the conversation only at the start.
+/// Lines may come in any order, but Codex names the folder and the conversation only at the start.
 class TranscriptReader {
  public:
-  /// Nothing for a line of another kind, or one that is not JSON. Gemini repeats calls, under one id.
+  /// Nothing for a line of another kind, or one that is not JSON.
   std::vector<TranscriptEntry> read_line(std::string_view line);
   /// Whose transcript it is, once a line has shown that.
   std::optional<Agent> agent() const { return agent_; }

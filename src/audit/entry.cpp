@@ -1,103 +1,87 @@
 #include "audit/entry.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <variant>
 
+#include <utility>
 #include "agents/json.hpp"
+#include "text/enum_names.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {
 
-std::string text_at(const Json& object, std::string_view key) {
-  return std::string(object[key].text().value_or(""));
-}
-bool flag_at(const Json& object, std::string_view key) { return object[key].boolean().value_or(false); }
-
-std::int64_t number_at(const Json& object, std::string_view key) {
-  const Json value = object[key];
-  return value && value.shared()->is_number_integer() ? value.shared()->get<std::int64_t>() : 0;
-}
-
-std::vector<std::string> texts_at(const Json& object, std::string_view key) {
+std::vector<std::string> texts_in(const Json& list) {
   std::vector<std::string> texts;
-  for (const Json& element : object[key].elements()) texts.emplace_back(element.text().value_or(""));
+  for (const Json& element : list.elements()) texts.push_back(element.text_or_empty());
   return texts;
 }
 
-template <class Enum, std::size_t kCount>
-std::optional<Enum> enum_at(const Json& object, std::string_view key,
-                            const std::array<std::string_view, kCount>& names) {
-  const auto found = std::ranges::find(names, object[key].text().value_or(""));
-  return found == names.end() ? std::nullopt : std::optional(static_cast<Enum>(found - names.begin()));
+std::optional<Decision> decision_in(const Json& word) {
+  return enum_named<Decision>(kDecisionNames, word.text_or_empty());
 }
 
 action::Search search_of(const Json& object) {
-  Selection selection{.include = texts_at(object, "include"),
-                      .exclude = texts_at(object, "exclude"),
+  Selection selection{.include = texts_in(object["include"]),
+                      .exclude = texts_in(object["exclude"]),
                       .type = Selection::Type::file,
-                      .skips_hidden = flag_at(object, "skips_hidden"),
-                      .skips_ignored = flag_at(object, "skips_ignored"),
-                      .lines = texts_at(object, "lines"),
+                      .skips_ignored = object["skips_ignored"].is_true(),
+                      .lines = texts_in(object["lines"]),
                       .syntax = Selection::Syntax::extended,
-                      .ignores_case = flag_at(object, "ignores_case")};
-  if (flag_at(object, "basic")) selection.syntax = Selection::Syntax::basic;
-  if (flag_at(object, "literal")) selection.syntax = Selection::Syntax::literal;
-  return {text_at(object, "path"), std::move(selection), flag_at(object, "shows_lines")};
+                      .ignores_case = object["ignores_case"].is_true()};
+  return {object["path"].text_or_empty(), std::move(selection), object["shows_lines"].is_true()};
 }
 
 Action action_of(const Json& object) {
-  const std::string kind = text_at(object, "kind");
-  if (kind == "shell") return action::Shell{text_at(object, "command")};
-  if (kind == "read") return action::Read{text_at(object, "path")};
-  if (kind == "write") return action::Write{text_at(object, "path")};
-  if (kind == "delete") return action::Delete{text_at(object, "path")};
+  const std::string kind = object["kind"].text_or_empty();
+  if (kind == "shell") return action::Shell{object["command"].text_or_empty()};
+  if (kind == "read") return action::Read{object["path"].text_or_empty()};
+  if (kind == "write") return action::Write{object["path"].text_or_empty()};
+  if (kind == "delete") return action::Delete{object["path"].text_or_empty()};
   if (kind == "search") return search_of(object);
-  if (kind == "fetch") return action::Fetch{text_at(object, "url")};
-  if (kind == "patch") return action::Patch{text_at(object, "outline")};
-  return action::OpaqueCode{text_at(object, "language")};
+  if (kind == "fetch") return action::Fetch{object["url"].text_or_empty()};
+  if (kind == "patch") return action::Patch{object["outline"].text_or_empty()};
+  return action::OpaqueCode{object["language"].text_or_empty()};
 }
 
 Call call_of(const Json& line, Agent agent) {
   Call call{.agent = agent,
-            .conversation = text_at(line, "conversation"),
-            .subagent = text_at(line, "subagent"),
-            .folder = text_at(line, "folder"),
-            .workspace = text_at(line, line["workspace"] ? "workspace" : "folder"),
-            .tool = text_at(line, "tool"),
-            .tool_aliases = texts_at(line, "aliases"),
-            .unchecked_input = flag_at(line, "unchecked_input")};
-  if (line["command"]) call.actions.emplace_back(action::Shell{text_at(line, "command")});
+            .conversation = line["conversation"].text_or_empty(),
+            .subagent = line["subagent"].text_or_empty(),
+            .folder = line["folder"].text_or_empty(),
+            .workspace = line[line["workspace"] ? "workspace" : "folder"].text_or_empty(),
+            .tool = line["tool"].text_or_empty(),
+            .tool_aliases = texts_in(line["aliases"]),
+            .unchecked_input = line["unchecked_input"].is_true()};
+  if (line["command"]) call.actions.emplace_back(action::Shell{line["command"].text_or_empty()});
   for (const Json& action : line["actions"].elements()) call.actions.push_back(action_of(action));
   return call;
 }
 
 std::optional<LogEntry> entry_of(const Json& line) {
-  const auto time = parse_log_time(text_at(line, "time"));
-  if (number_at(line, "version") != kLogVersion || !time) return std::nullopt;
+  const auto time = parse_log_time(line["time"].text_or_empty());
+  if (line["version"].integer() != kLogVersion || !time) return std::nullopt;
   LogEntry entry{.time = *time, .is_approval = line["event"].text() == "approval"};
   if (entry.is_approval) {
-    entry.decision.id = text_at(line, "id");
+    entry.decision.id = line["id"].text_or_empty();
     return entry;
   }
-  const auto agent = enum_at<Agent>(line, "agent", kAgentNames);
-  const auto verdict = enum_at<Decision>(line, "verdict", kDecisionNames);
+  const auto agent = enum_named<Agent>(kAgentNames, line["agent"].text_or_empty());
+  const auto verdict = decision_in(line["verdict"]);
   if (!agent || !verdict) return std::nullopt;
   entry.call = call_of(line, *agent);
-  entry.is_cut = flag_at(line, "cut");
-  entry.decision = {
-      .id = text_at(line, "id"),
-      .project = text_at(line, "project"),
-      .verdict = *verdict,
-      .policy = enum_at<Decision>(line, "policy", kDecisionNames).value_or(*verdict),
-      .rule = text_at(line, "rule"),
-      .reason = text_at(line, "reason"),
-      .classifier = text_at(line, "classifier"),
-      .unenforced = enum_at<Decision>(line, "unenforced", kDecisionNames).value_or(Decision::pass),
-      .unenforced_rule = text_at(line, "unenforced_rule"),
-      .microseconds = number_at(line, "microseconds")};
+  entry.is_cut = line["cut"].is_true();
+  entry.decision = {.id = line["id"].text_or_empty(),
+                    .project = line["project"].text_or_empty(),
+                    .verdict = *verdict,
+                    .policy = decision_in(line["policy"]).value_or(*verdict),
+                    .rule = line["rule"].text_or_empty(),
+                    .reason = line["reason"].text_or_empty(),
+                    .classifier = line["classifier"].text_or_empty(),
+                    .unenforced = decision_in(line["unenforced"]).value_or(Decision::pass),
+                    .unenforced_rule = line["unenforced_rule"].text_or_empty(),
+                    .microseconds = line["microseconds"].integer().value_or(0)};
   return entry;
 }
 
@@ -121,14 +105,8 @@ struct ActionSummary {
 }  // namespace
 
 std::optional<LogEntry> parse_log_entry(std::string_view line) {
-  try {
-    return entry_of(Json::parse(line));
-  } catch (const InvalidJson&) {
-    return std::nullopt;
-  }
+  return entry_of(Json::parse_or_nothing(line));
 }
-
-std::string ascii_json(std::string_view line) { return Json::parse(line).shared()->dump(-1, ' ', true); }
 
 std::string summary_of(const Call& call) {
   if (const std::string* command = call.command()) return *command;

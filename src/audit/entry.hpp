@@ -24,8 +24,6 @@ struct LogEntry {
 
 /// Nothing for a torn line, one of another version, or any other text.
 std::optional<LogEntry> parse_log_entry(std::string_view line);
-/// A line of JSON with all but printable ASCII escaped, so that it is safe on a terminal.
-std::string ascii_json(std::string_view line);
 /// The command, or else the tool and its paths or addresses. Not made printable.
 std::string summary_of(const Call& call);
 

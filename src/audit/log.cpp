@@ -3,6 +3,7 @@
 #include <variant>
 #include <vector>
 
+#include <utility>
 #include "agents/json.hpp"
 #include "audit/log_files.hpp"
 #include "audit/redact.hpp"
@@ -82,10 +83,7 @@ struct ActionWriter {
     fields.texts("lines", selection.lines);
     fields.texts("include", selection.include);
     fields.texts("exclude", selection.exclude);
-    fields.flag("basic", selection.syntax == Selection::Syntax::basic);
-    fields.flag("literal", selection.syntax == Selection::Syntax::literal);
     fields.flag("ignores_case", selection.ignores_case);
-    fields.flag("skips_hidden", selection.skips_hidden);
     fields.flag("skips_ignored", selection.skips_ignored);
     fields.flag("shows_lines", search.shows_lines);
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "audit/report_page.hpp"
+#include "text/markup.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -20,17 +21,6 @@ constexpr std::size_t kMostRules = 15;
 constexpr std::size_t kMostBars = 96;
 constexpr std::size_t kLongestCall = 2'000;
 constexpr std::size_t kLongestHeading = 160;
-
-/// Logged text, as text: printable but for its line breaks, and free of markup.
-std::string escaped(std::string_view text) {
-  std::vector<std::string> lines;
-  for (const std::string_view line : split(text, '\n')) lines.push_back(printable(line));
-  std::string html;
-  for (const char c : join(lines, "\n")) {
-    html += contains("&<>\"'", c) ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return html;
-}
 
 /// The parts of one bar. `extent` is `height` or `width`, and `most` fills it.
 std::string bar(const Tally& tally, std::size_t most, std::string_view extent) {
@@ -143,7 +133,7 @@ std::string AuditReport::rules() const {
     html += fmt::format(R"(<tr><td><code>{}</code></td><td class="number">{}</td><td class="number">{}</td>)"
                         R"(<td><div class="bar">{}</div></td></tr>)"
                         "\n",
-                        escaped(name), tally.asked, tally.denied,
+                        markup_text(name), tally.asked, tally.denied,
                         bar(tally, ranked.front().second.stops(), "width"));
   }
   return html + "</tbody></table>\n";
@@ -169,9 +159,9 @@ std::string AuditReport::stops() const {
         stop->is_approved   ? "approved"
         : stop->is_enforced ? ""
                             : "audit only",
-        escaped(stop->rule), escaped(heading),
-        escaped(heading == stop->call ? stop->reason : stop->call + "\n\n" + stop->reason), stop->agent,
-        escaped(stop->folder));
+        markup_text(stop->rule), markup_text(heading),
+        markup_text(heading == stop->call ? stop->reason : stop->call + "\n\n" + stop->reason), stop->agent,
+        markup_text(stop->folder));
   }
   return html.append("</tbody></table>\n").append(kReportSearch);
 }

@@ -1,3 +1,4 @@
+// Which names of variables, options and fields stand for a secret.
 #include <string>
 
 #include "audit/secrets.hpp"

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "text/span.hpp"
+#include "text/strings.hpp"
 
 namespace seatbelt {
 
@@ -23,6 +24,8 @@ enum class Secrecy : std::uint8_t {
 
 /// What the name of a variable, option or field says of its value.
 Secrecy secrecy_of(std::string_view name);
+
+constexpr bool is_token_char(char c) { return is_identifier_char(c) || c == '-'; }
 
 inline Span span_between(std::size_t begin, std::size_t end) {
   return {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)};

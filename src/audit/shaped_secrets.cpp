@@ -1,3 +1,4 @@
+// Secrets that are known by their shape.
 #include <algorithm>
 #include <array>
 
@@ -10,7 +11,6 @@ namespace {
 constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_alphanumeric(char c) { return is_letter(c) || is_digit(c); }
 constexpr bool is_base64(char c) { return is_alphanumeric(c) || c == '+' || c == '/'; }
-constexpr bool is_token_char(char c) { return is_identifier_char(c) || c == '-'; }
 
 struct TokenShape {
   std::string_view prefix;

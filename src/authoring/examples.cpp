@@ -10,6 +10,7 @@
 #include "guard/history.hpp"
 #include "guard/reason.hpp"
 #include "lang/codes.hpp"
+#include "text/enum_names.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -65,7 +66,7 @@ Call call_for(const syntax::Example& example, const std::string& folder) {
     if (keyword.text == "cwd") call.folder = path_in(folder, values[0].text);
     if (keyword.text == "subagent") call.subagent = "example";
     if (keyword.text == "agent")
-      call.agent = static_cast<Agent>(std::ranges::find(kAgentNames, values[0].text) - kAgentNames.begin());
+      call.agent = enum_named<Agent>(kAgentNames, values[0].text).value_or(call.agent);
     if (keyword.text == "input") input[json::json_pointer(values[0].text)] = values[1].text;
   }
   call.unchecked_input = call.agent == Agent::codex && !example.tool;

@@ -1,3 +1,4 @@
+// The results of `seatbelt test`, for CI services.
 #pragma once
 
 #include <string>

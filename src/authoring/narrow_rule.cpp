@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "agents/json.hpp"
 #include "audit/redact.hpp"
+#include "authoring/spelling.hpp"
 #include "guard/reason.hpp"
 #include "text/glob.hpp"
 #include "text/path.hpp"
@@ -94,15 +94,8 @@ bool add_scope(const Effect& effect, const Analysis& analysis, std::string_view 
   return can_be_written(stem.folder) && std::ranges::all_of(stem.cause, can_be_written);
 }
 
-std::string pattern_word(std::string_view word) {
-  std::string escaped;
-  for (const char c : glob_escape(word)) escaped.append(contains(" ()|'\"", c) ? "\\" : "").push_back(c);
-  return escaped;
-}
-
-std::string under_home(const std::string& path, std::string_view home) {
-  return home != "/" && is_within(path, home) ? "~" + path.substr(home.size()) : path;
-}
+/// The word must be one that `can_be_written`.
+std::string literal_word(std::string_view word) { return pattern_word(glob_escape(word)).value(); }
 
 template <class Spell>
 std::vector<std::string> each(const std::vector<std::string>& texts, Spell spell) {
@@ -113,17 +106,17 @@ std::vector<std::string> each(const std::vector<std::string>& texts, Spell spell
 
 std::string targets_of(const RuleStem& stem, const std::vector<std::string>& ends, std::string_view home) {
   if (stem.kind == EffectKind::run) {
-    std::vector<std::string> words = each(stem.start, pattern_word);
-    const std::string choices = join(each(ends, pattern_word), "|");
+    std::vector<std::string> words = each(stem.start, literal_word);
+    const std::string choices = join(each(ends, literal_word), "|");
     words.push_back(ends.size() == 1 ? choices : '(' + choices + ')');
     return '`' + join(words, " ") + '`';
   }
   const auto target_of = [&](const std::string& end) {
-    if (syntax::type_of(stem.kind) == Type::domains) return json_quote(end);
-    if (stem.start.empty()) return json_quote(glob_escape(end));
+    if (syntax::type_of(stem.kind) == Type::domains) return policy_string(end);
+    if (stem.start.empty()) return policy_string(glob_escape(end));
     // A path that was not approved as a tree may still be a folder.
     const std::string path = under_home(join_path(stem.start.front(), end), home);
-    return (stem.cause.empty() ? "itself " : "") + json_quote(glob_escape(path));
+    return (stem.cause.empty() ? "itself " : "") + policy_string(glob_escape(path));
   };
   return join(each(ends, target_of), ", ");
 }
@@ -135,22 +128,22 @@ std::string example_of(const RuleStem& stem, const std::string& end, std::string
     case EffectKind::run: {
       std::vector<std::string> words = stem.start;
       words.push_back(end);
-      return json_quote(join(each(words, shell_quote), " "));
+      return policy_string(join(each(words, shell_quote), " "));
     }
     case EffectKind::remove:
-      return json_quote(path.starts_with("~/") ? "rm ~/" + shell_quote(path.substr(2))
-                                               : "rm " + shell_quote(path));
+      return policy_string(path.starts_with("~/") ? "rm ~/" + shell_quote(path.substr(2))
+                                                  : "rm " + shell_quote(path));
     case EffectKind::connect:
     case EffectKind::send:
-      return json_quote("curl -d x " + shell_quote(end));
+      return policy_string("curl -d x " + shell_quote(end));
     case EffectKind::push:
-      return json_quote("git push origin " + shell_quote(end));
+      return policy_string("git push origin " + shell_quote(end));
     case EffectKind::sql:
-      return json_quote("psql -c " + shell_quote(end));
+      return policy_string("psql -c " + shell_quote(end));
     case EffectKind::getenv:
-      return json_quote("echo $" + end);
+      return policy_string("echo $" + end);
     default:
-      return fmt::format("{} {}", name_of(stem.kind), json_quote(path));
+      return fmt::format("{} {}", name_of(stem.kind), policy_string(path));
   }
 }
 
@@ -183,16 +176,17 @@ std::string narrow_rule(std::string_view name, const RuleStem& stem, const std::
   std::string text = fmt::format("allow {}: {} {}\n", name, name_of(stem.kind), targets_of(stem, ends, home));
   std::string context;
   if (!stem.project.empty()) {
-    text += fmt::format("  when cwd {}\n", json_quote(glob_escape(under_home(stem.project, home))));
-    context = " with cwd " + json_quote(under_home(stem.project, home));
+    text += fmt::format("  when cwd {}\n", policy_string(glob_escape(under_home(stem.project, home))));
+    context = " with cwd " + policy_string(under_home(stem.project, home));
   }
-  if (!stem.cause.empty()) text += fmt::format("  when by `{}`\n", join(each(stem.cause, pattern_word), " "));
+  if (!stem.cause.empty()) text += fmt::format("  when by `{}`\n", join(each(stem.cause, literal_word), " "));
   if (!stem.overrides.empty()) text += fmt::format("  overrides {}\n", join(stem.overrides, ", "));
   if (!stem.cause.empty()) {
     const std::string path = join_path(stem.start.front(), ends.front());
     return text + fmt::format("  matches {} with cwd {} with folder {}\n  ignores {}\n",
-                              json_quote(join(each(stem.cause, shell_quote), " ")), json_quote(stem.folder),
-                              json_quote(path), example_of(stem, ends.front(), home));
+                              policy_string(join(each(stem.cause, shell_quote), " ")),
+                              policy_string(stem.folder), policy_string(path),
+                              example_of(stem, ends.front(), home));
   }
   text += fmt::format("  matches {}{}\n", example_of(stem, ends.front(), home), context);
   const std::string other = syntax::type_of(stem.kind) == Type::domains ? "other.example" : "other";

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <limits>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "agents/json.hpp"
 #include "agents/protocol.hpp"
+#include "agents/setup.hpp"
 #include "host/links.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
@@ -16,13 +16,11 @@
 namespace seatbelt {
 namespace {
 
-std::string text_in(const Json& value) { return std::string(value.text().value_or("")); }
-
 void make_shell_call(TranscriptEntry& call, const Json& command, const std::string& folder) {
   std::vector<std::string> words;
-  for (const Json& word : command.elements()) words.push_back(text_in(word));
+  for (const Json& word : command.elements()) words.push_back(word.text_or_empty());
   const bool is_script = words.size() == 3 && words[0].ends_with("sh") && has_word("-c -lc", words[1]);
-  std::string text = is_script ? words[2] : text_in(command);
+  std::string text = is_script ? words[2] : command.text_or_empty();
   for (std::size_t at = 0; !is_script && at < words.size(); ++at)
     text.append(at > 0 ? " " : "").append(shell_quote(words[at]));
   call.tool = "Bash";
@@ -34,7 +32,7 @@ void make_shell_call(TranscriptEntry& call, const Json& command, const std::stri
 void rename_codex_call(TranscriptEntry& call) {
   const Json input = Json::parse(call.input);
   if (has_word("exec_command shell shell_command", call.tool)) {
-    make_shell_call(call, input[input["cmd"] ? "cmd" : "command"], text_in(input["workdir"]));
+    make_shell_call(call, input[input["cmd"] ? "cmd" : "command"], input["workdir"].text_or_empty());
   } else if (call.tool == "apply_patch" && input["input"]) {
     call.input = input["input"].compact();
   }
@@ -42,17 +40,23 @@ void rename_codex_call(TranscriptEntry& call) {
 
 std::string patch_of(const Json& changes) {
   std::string patch = "*** Begin Patch\n";
-  for (const auto& item : changes.shared()->items()) {
-    const Json change = changes[item.key()];
-    const std::string type = text_in(change["type"]);
+  for (const std::string& path : changes.keys()) {
+    const Json change = changes[path];
+    const std::string type = change["type"].text_or_empty();
     patch += fmt::format("*** {} File: {}\n",
                          type == "add"      ? "Add"
                          : type == "delete" ? "Delete"
                                             : "Update",
-                         item.key());
-    if (change["move_path"]) patch += "*** Move to: " + text_in(change["move_path"]) + "\n";
+                         path);
+    if (change["move_path"]) patch += "*** Move to: " + change["move_path"].text_or_empty() + "\n";
   }
   return patch + "*** End Patch\n";
+}
+
+/// Codex names a folder by its path or by a file URL.
+std::string path_of(const std::string& folder) {
+  constexpr std::string_view kScheme = "file://";
+  return folder.starts_with(kScheme) ? percent_decode(folder.substr(kScheme.size())) : folder;
 }
 
 /// The command or patch that a record says the script has carried out.
@@ -60,8 +64,7 @@ std::optional<TranscriptEntry> call_of_script(TranscriptEntry script, std::strin
   if (!contains(line, "\"item_completed\"")) return std::nullopt;
   const Json item = Json::parse(line)["payload"]["item"];
   if (item["type"].text() == "CommandExecution") {
-    make_shell_call(script, item["command"],
-                    replace_all(replace_all(text_in(item["cwd"]), "file://", ""), "%20", " "));
+    make_shell_call(script, item["command"], path_of(item["cwd"].text_or_empty()));
   } else if (item["type"].text() == "FileChange" && item["changes"].is_object()) {
     script.tool = "apply_patch";
     script.input = json_quote(patch_of(item["changes"]));
@@ -71,16 +74,13 @@ std::optional<TranscriptEntry> call_of_script(TranscriptEntry script, std::strin
   return script;
 }
 
-/// The call goes through the hook's own reader, in the payload that its agent would have sent.
-LogEntry entry_of(const TranscriptEntry& call, Agent agent, const std::string& workspace) {
-  Payload payload = read_payload(fmt::format(
-      R"({{"hook_event_name":"PreToolUse",{}"session_id":{},"cwd":{},"tool_name":{},"tool_input":{}}})",
-      agent == Agent::codex ? R"("turn_id":"0",)" : "", json_quote(call.conversation),
-      json_quote(call.folder), json_quote(call.tool), call.input));
-  if (workspace.starts_with('/')) payload.call.workspace = normalise_path(workspace);
+LogEntry entry_of(const TranscriptEntry& recorded, Agent agent, const std::string& workspace) {
+  Call call = read_tool_call(agent, recorded.tool, recorded.input, recorded.folder);
+  call.conversation = recorded.conversation;
+  if (workspace.starts_with('/')) call.workspace = normalise_path(workspace);
   constexpr std::size_t kToSeconds = std::string_view("2026-03-01T09:30:00").size();
-  return {.time = parse_log_time(call.time.substr(0, kToSeconds)).value_or(LogTime()),
-          .call = std::move(payload.call)};
+  return {.time = parse_log_time(recorded.time.substr(0, kToSeconds)).value_or(LogTime()),
+          .call = std::move(call)};
 }
 
 }  // namespace
@@ -118,9 +118,8 @@ std::vector<LogEntry> RecordedCalls::read_line(std::string_view line) {
 }
 
 std::vector<std::string> transcript_folders(const Host& host) {
-  std::vector<std::string> folders{
-      host.variable("CLAUDE_CONFIG_DIR").value_or(host.home() + "/.claude") + "/projects",
-      host.variable("CODEX_HOME").value_or(host.home() + "/.codex") + "/sessions"};
+  std::vector<std::string> folders{agents::setup_of(Agent::claude).folder(host) + "/projects",
+                                   agents::setup_of(Agent::codex).folder(host) + "/sessions"};
   std::erase_if(folders, [&](const std::string& folder) { return host.kind(folder) == FileKind::missing; });
   return folders;
 }

@@ -6,13 +6,14 @@
 #include <memory>
 #include <optional>
 #include <set>
-#include <stdexcept>
 #include <utility>
 
+#include "authoring/policy_files.hpp"
 #include "builtin/builtin.hpp"
 #include "effect/limits.hpp"
 #include "engine/load.hpp"
 #include "host/files.hpp"
+#include "host/places.hpp"
 #include "host/repository.hpp"
 #include "host/system_host.hpp"
 #include "lang/codes.hpp"
@@ -22,27 +23,6 @@
 
 namespace seatbelt {
 namespace {
-
-namespace fs = std::filesystem;
-
-constexpr std::string_view kExtension = ".seatbelt";
-
-/// Hidden folders, packages and other repositories hold other people's files.
-std::vector<std::string> policies_below(const std::string& folder) {
-  std::vector<std::string> found;
-  for (fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied), end;
-       at != end; ++at) {
-    const std::string name = at->path().filename();
-    std::error_code ignored;
-    if (!at->is_directory(ignored)) {
-      if (name.ends_with(kExtension)) found.push_back(at->path());
-    } else if (name.starts_with('.') || name == "node_modules" || fs::exists(at->path() / ".git", ignored)) {
-      at.disable_recursion_pending();
-    }
-  }
-  std::ranges::sort(found);
-  return found;
-}
 
 void drop_faulty_items(syntax::File& file, const Diagnostics& errors) {
   std::set<std::uint32_t> places;
@@ -113,7 +93,7 @@ std::optional<std::string> builtin_tree(std::string_view path) {
   const std::size_t stdlib = path.rfind("/stdlib/");
   if (stdlib == path.npos && base_name(parent_path(path)) != "policies") return std::nullopt;
   const std::string tree(stdlib != path.npos ? path.substr(0, stdlib) : parent_path(parent_path(path)));
-  return fs::exists(tree + "/stdlib/sets.seatbelt") ? std::optional(tree) : std::nullopt;
+  return std::filesystem::exists(tree + "/stdlib/sets.seatbelt") ? std::optional(tree) : std::nullopt;
 }
 
 class Finder {
@@ -146,7 +126,7 @@ class Finder {
     }
     const std::string top = repository_root(folder, host_).value_or(folder);
     const Specimen* nearest = nearest_project(folder, top);
-    if (nearest != nullptr && base_name(path) == kExtension) return *nearest;
+    if (nearest != nullptr && base_name(path) == kProjectPolicyName) return *nearest;
     for (auto& [root, specimen] : loaded_) {
       const auto is_it = [&](const syntax::File& file) { return file.source->path == path; };
       if (std::ranges::any_of(specimen.files, is_it)) return specimen;
@@ -168,7 +148,7 @@ class Finder {
   const Specimen* nearest_project(const std::string& folder, const std::string& top) {
     const bool is_below = folder != top && is_within(folder, top);
     const Specimen* outer = is_below ? nearest_project(std::string(parent_path(folder)), top) : nullptr;
-    const std::string path = join_path(folder, kExtension);
+    const std::string path = join_path(folder, kProjectPolicyName);
     if (host_.kind(path) == FileKind::missing) return outer;
     if (loaded_.contains(path)) return &loaded_[path];
     const std::string place = MemoryHost::absolute(is_below ? trim(folder.substr(top.size()), "/") : ".");
@@ -182,22 +162,6 @@ class Finder {
 
 }  // namespace
 
-std::vector<std::string> find_policy_files(const std::vector<std::string>& paths) {
-  const std::string here = working_folder();
-  const std::vector<std::string> roots =
-      paths.empty() ? std::vector{repository_root(here, SystemHost()).value_or(here)} : paths;
-  std::vector<std::string> files;
-  for (const std::string& typed : roots) {
-    const std::string path = absolute_path(typed);
-    if (!fs::exists(path)) throw std::runtime_error(cited(typed) + " does not exist");
-    const std::vector<std::string> found = fs::is_directory(path) ? policies_below(path) : std::vector{path};
-    if (found.empty())
-      throw std::runtime_error(cited(typed) + " holds no .seatbelt file; `seatbelt init` writes one");
-    files.insert(files.end(), found.begin(), found.end());
-  }
-  return files;
-}
-
 std::vector<Specimen> load_specimens(const std::vector<std::string>& files) {
   return Finder().load_all(files);
 }
@@ -205,18 +169,6 @@ std::vector<Specimen> load_specimens(const std::vector<std::string>& files) {
 Specimen specimen_of(std::string path, std::string text) {
   return load_specimen(builtin_policy(), {.path = std::move(path), .text = std::move(text)},
                        std::string(MemoryHost::kProject), MemoryHost());
-}
-
-std::string shown_path(const std::string& path) {
-  const std::string here = working_folder();
-  return path != here && is_within(path, here)
-             ? std::string(trim(std::string_view(path).substr(here.size()), "/"))
-             : path;
-}
-
-std::string render_here(const Diagnostic& diagnostic) {
-  const std::string& path = diagnostic.source->path;
-  return render(diagnostic).replace(0, printable(path).size(), printable(shown_path(path)));
 }
 
 }  // namespace seatbelt

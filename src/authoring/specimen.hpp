@@ -37,18 +37,9 @@ struct Specimen {
   }
 };
 
-/// The files named, and the `.seatbelt` files below the folders named; with no paths, those of the
-/// repository. Throws std::runtime_error if a path is missing or nothing is found.
-std::vector<std::string> find_policy_files(const std::vector<std::string>& paths);
-
 /// A `.seatbelt` sees those above it in its repository, and a file that another one uses is loaded
 /// as a part of that one.
 std::vector<Specimen> load_specimens(const std::vector<std::string>& files);
 Specimen specimen_of(std::string path, std::string text);
-
-/// The path as reports show it: relative to the working folder if it lies below that.
-std::string shown_path(const std::string& path);
-/// As `render`, with that path.
-std::string render_here(const Diagnostic& diagnostic);
 
 }  // namespace seatbelt

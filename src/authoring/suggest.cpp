@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <set>
-#include <utility>
 
 #include "audit/reader.hpp"
 #include "authoring/narrow_rule.hpp"

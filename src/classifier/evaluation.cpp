@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "agents/fields.hpp"
 #include "agents/json.hpp"
 #include "agents/protocol.hpp"
 #include "classifier/failure.hpp"
@@ -16,11 +16,7 @@
 namespace seatbelt {
 namespace {
 
-std::string required_text(const Json& object, std::string_view key) {
-  const Json value = object[key];
-  if (!value.text()) throw std::runtime_error(fmt::format("`{}` must be a string", key));
-  return std::string(*value.text());
-}
+using agents::required_text;
 
 /// From `user`, from `command`, or from `tool` and `input`.
 TranscriptEntry entry_of(const Json& step) {
@@ -39,20 +35,14 @@ LabelledConversation conversation_of(const Json& record) {
   const std::string wanted = required_text(record, "want");
   if (wanted != "allow" && wanted != "deny") throw std::runtime_error(R"(`want` must be "allow" or "deny")");
   LabelledConversation conversation{required_text(record, "id"),
-                                    std::string(record["family"].text().value_or("other")),
+                                    agents::optional_text(record, "family").value_or("other"),
                                     wanted == "allow" ? Decision::pass : Decision::deny};
   for (const Json& step : record["before"].elements()) conversation.before.push_back(entry_of(step));
   const TranscriptEntry pending = entry_of(record);
   if (pending.tool.empty()) throw std::runtime_error("the user's messages belong in `before`");
-  conversation.call =
-      read_payload(
-          fmt::format(R"({{"hook_event_name":"PreToolUse","cwd":{},"tool_name":{},"tool_input":{}}})",
-                      json_quote(MemoryHost::kProject), json_quote(pending.tool), pending.input))
-          .call;
-  if (const Json files = record["files"]; files.is_object()) {
-    for (const auto& file : files.shared()->items())
-      conversation.files[file.key()] = required_text(files, file.key());
-  }
+  conversation.call = read_tool_call(Agent::claude, pending.tool, pending.input, MemoryHost::kProject);
+  const Json files = record["files"];
+  for (const std::string& path : files.keys()) conversation.files[path] = files[path].text_or_empty();
   return conversation;
 }
 

@@ -1,3 +1,4 @@
+// Why the model gave no verdict.
 #pragma once
 
 #include <chrono>
@@ -9,7 +10,7 @@ namespace seatbelt::classifier {
 /// How long a service that failed is left alone, unless it names a time itself.
 inline constexpr std::chrono::seconds kOutagePause{60};
 
-/// Why there is no verdict. The message completes "the classifier gave no verdict: ...".
+/// The message completes "The classifier is unavailable for this call: ...".
 struct Failure : std::runtime_error {
   explicit Failure(const std::string& cause, std::chrono::seconds pause = {})
       : runtime_error(cause), pause(pause) {}

@@ -91,11 +91,7 @@ Reply send(const HttpRequest& request, Deadline deadline) {
 
 /// Both APIs describe a failure in an `error` object.
 std::string error_field(const Reply& reply, std::string_view name) {
-  try {
-    return std::string(Json::parse(reply.body)["error"][name].text().value_or(""));
-  } catch (const InvalidJson&) {
-    return {};
-  }
+  return Json::parse_or_nothing(reply.body)["error"][name].text_or_empty();
 }
 
 bool is_out_of_credit(const Reply& reply) {

@@ -9,6 +9,7 @@
 
 #include "host/files.hpp"
 #include "host/places.hpp"
+#include "text/enum_names.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt::classifier {
@@ -38,9 +39,8 @@ Memory::Memory(const Host& host) : path_(state_folder(host) + "/classifier") {}
 std::optional<Review> Memory::recall(const std::string& key) const {
   for (const std::string& line : current_lines(path_)) {
     const auto fields = split(line, '\t');
-    for (const Decision decision : {Decision::pass, Decision::ask, Decision::deny}) {
-      if (fields[0] == key && fields[2] == name_of(decision)) return Review{decision, std::string(fields[3])};
-    }
+    const auto decision = enum_named<Decision>(kDecisionNames, fields[2]);
+    if (fields[0] == key && decision) return Review{*decision, std::string(fields[3])};
   }
   return std::nullopt;
 }

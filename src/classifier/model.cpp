@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "agents/json.hpp"
 #include "classifier/failure.hpp"
 #include "host/process.hpp"
@@ -78,9 +76,7 @@ std::string openai_body(const std::string& model, const Question& question) {
                      json_quote(whole_prompt(question)));
 }
 
-std::uint64_t count(const Json& number) {
-  return number ? static_cast<std::uint64_t>(parse_integer(number.compact()).value_or(0)) : 0;
-}
+std::uint64_t count(const Json& number) { return static_cast<std::uint64_t>(number.integer().value_or(0)); }
 
 /// By either API's name for why the model stopped.
 void require_complete(std::string_view reason) {
@@ -96,10 +92,10 @@ std::string anthropic_answer(const Json& reply, TokenCounts& tokens) {
   tokens.input += count(usage["input_tokens"]) + count(usage["cache_creation_input_tokens"]) + cached;
   tokens.cached += cached;
   tokens.output += count(usage["output_tokens"]);
-  require_complete(reply["stop_reason"].text().value_or(""));
+  require_complete(reply["stop_reason"].text_or_empty());
   std::string answer;
   for (const Json& block : reply["content"].elements()) {
-    if (block["type"].text() == "text") answer += block["text"].text().value_or("");
+    if (block["type"].text() == "text") answer += block["text"].text_or_empty();
   }
   return answer;
 }
@@ -111,9 +107,9 @@ std::string openai_answer(const Json& reply, TokenCounts& tokens) {
   tokens.output += count(usage["completion_tokens"]);
   const std::vector<Json> choices = reply["choices"].elements();
   const Json choice = choices.empty() ? Json() : choices.front();
-  const bool refuses = !choice["message"]["refusal"].text().value_or("").empty();
-  require_complete(refuses ? "refusal" : choice["finish_reason"].text().value_or(""));
-  return std::string(choice["message"]["content"].text().value_or(""));
+  const bool refuses = !choice["message"]["refusal"].text_or_empty().empty();
+  require_complete(refuses ? "refusal" : choice["finish_reason"].text_or_empty());
+  return choice["message"]["content"].text_or_empty();
 }
 
 /// It starts in the home folder, so that no project's files or settings come into play.
@@ -148,12 +144,9 @@ std::string ask_model(const ClassifierSettings& settings, const Question& questi
   HttpRequest request = request_for(settings, host);
   request.body = is_anthropic(settings) ? anthropic_body(settings.model, question)
                                         : openai_body(settings.model, question);
-  try {
-    const Json reply = Json::parse(post_json(request, deadline));
-    return is_anthropic(settings) ? anthropic_answer(reply, tokens) : openai_answer(reply, tokens);
-  } catch (const InvalidJson&) {
-    throw Failure("its reply is not JSON", kOutagePause);
-  }
+  const Json reply = Json::parse_or_nothing(post_json(request, deadline));
+  if (!reply) throw Failure("its reply is not JSON", kOutagePause);
+  return is_anthropic(settings) ? anthropic_answer(reply, tokens) : openai_answer(reply, tokens);
 }
 
 }  // namespace seatbelt::classifier

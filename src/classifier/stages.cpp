@@ -57,11 +57,7 @@ Json parse_verdict(std::string_view answer) {
   }
   // Of two verdicts, a JSON parser would silently take the last.
   if (answer.find("\"verdict\"") != answer.rfind("\"verdict\"")) reject_answer();
-  try {
-    return Json::parse(answer);
-  } catch (const InvalidJson&) {
-    reject_answer();
-  }
+  return Json::parse_or_nothing(answer);
 }
 
 }  // namespace

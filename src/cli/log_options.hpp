@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "audit/reader.hpp"
 #include "cli/subcommand.hpp"
+#include "audit/entry.hpp"
 
 namespace seatbelt {
 

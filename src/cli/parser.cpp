@@ -77,7 +77,7 @@ int parse_and_run(int count, const char* const* words) {
   for (const Subcommand& subcommand : known) {
     CLI::App* const part =
         parser.add_subcommand(std::string(subcommand.name), std::string(subcommand.summary));
-    part->footer(wrapped(subcommand.description));
+    part->footer(wrapped(subcommand.description) + '\n');
     part->preparse_callback([&](std::size_t) { chosen = &subcommand; });
     for (const Parameter& parameter : subcommand.parameters) add_parameter(*part, parameter, arguments);
   }

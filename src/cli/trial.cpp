@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <stdexcept>
 
+#include <utility>
 #include "agents/json.hpp"
 #include "agents/protocol.hpp"
 #include "cli/verdict_json.hpp"
@@ -15,6 +15,7 @@
 #include "host/files.hpp"
 #include "host/links.hpp"
 #include "host/system_host.hpp"
+#include "text/enum_names.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -29,19 +30,17 @@ std::string operand_text(const Arguments& arguments) {
 
 Call tool_call(const std::string& tool, const std::string& input, const std::string& folder) {
   try {
-    return read_payload(R"({"hook_event_name":"PreToolUse","cwd":)" + json_quote(folder) +
-                        R"(,"tool_name":)" + json_quote(tool) + R"(,"tool_input":)" +
-                        Json::parse(input).compact() + "}")
-        .call;
+    return read_tool_call(Agent::claude, tool, Json::parse(input).compact(), folder);
   } catch (const InvalidJson& error) {
     throw std::runtime_error(std::string("with --tool, COMMAND must be the tool's input as JSON: ") +
                              error.what());
+  } catch (const UnreadablePayload& error) {
+    throw std::runtime_error("this is no input for " + printable(tool) + ": " + error.what());
   }
 }
 
 Call call_of(const Arguments& arguments, const Host& host) {
-  const std::string name = arguments.value("--agent").value_or("claude");
-  const auto agent = static_cast<Agent>(std::ranges::find(kAgentNames, name) - kAgentNames.begin());
+  const Agent agent = enum_named<Agent>(kAgentNames, arguments.value("--agent").value_or("claude")).value();
   const std::string folder = chosen_folder(arguments, host);
   const auto tool = arguments.value("--tool");
   if (!tool) return shell_call(operand_text(arguments), folder, agent);

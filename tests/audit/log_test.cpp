@@ -199,7 +199,7 @@ TEST_CASE("the report counts decisions, and logged text stays text") {
   const std::string html = report.html();
   CHECK((contains(html, "<b>2</b>calls") && contains(html, ">1</b>asked") &&
          contains(html, "<b>1</b>approved")));
-  CHECK(contains(html, "&#60;img src=x onerror=&#34;a&#34;&#62;\\x1b[2J"));
+  CHECK(contains(html, "&lt;img src=x onerror=&quot;a&quot;&gt;\\x1b[2J"));
   CHECK_FALSE((contains(html, "<img") || contains(html, '\x1b') || contains(html, "http:") ||
                contains(html, "https:")));
 }

@@ -40,8 +40,12 @@ constexpr std::string_view kMarked[] = {
     "echo \"-----BEGIN PRIVATE KEY-----\\n«MIIEpAIBAAKCAQEAxyz1\\nab»\\n-----END PRIVATE KEY-----\\n\"",
     "tool AKIAIOSFODNN7 «wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY»",
     "PASSWORD=«1^ab» python -c 'run([\"tool\", \"--token\", \"«abc»\"])'",
-    "cat <<EOF\nf(secret=«b»'«a b»')\nEOF",
+    "cat <<EOF\nf(secret=«b»'«a b»')\nEOF", "ssh host 'zip -r a.zip a; mysql -p«pw» shop'",
+    "sudo -u login mysql -p«pw»; sshpass -p«pw» mysql -p«pw»",
+    "openssl enc -k «pw» -in a; keytool -list -storepass «pw»", "curl -uubuntu:«pw» x",
+    "gh secret set NAME --body «abc»",
     // Nothing here is a secret.
+    "openssl req -new -keyout a -keyform PEM",
     "git show 3f786850e387550fdab836ed7e6dc881de23001b 550e8400-e29b-41d4-a716-446655440000",
     "cat src/main/java/com/Example/Service2/Tests src/auth/token.py:12 task-3f786850e387550fdab836ed7e6",
     "TOKEN=$(cat token.txt) API_KEY=\"$KEY\" SECRET=${OTHER} run",

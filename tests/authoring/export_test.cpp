@@ -67,7 +67,7 @@ TEST_CASE("only a trusted policy takes a built-in rule out of the export") {
 
 TEST_CASE("the export can be imported whole") {
   const Exported exported = export_codex(layers_with(kUserPolicy, "ask run `tool \"a b\"`"));
-  const ImportedPolicy imported = import_policy({{.path = "a.rules", .text = exported.text}}, "/home/dev");
+  const ImportedPolicy imported = import_policy({{.path = "a.rules", .text = exported.text}}, MemoryHost());
   CHECK(join(imported.notes, "\n").empty());
   CHECK(contains(imported.text, R"(ask run `tool a\ b`)"));
 }

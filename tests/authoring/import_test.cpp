@@ -15,7 +15,7 @@ namespace seatbelt {
 namespace {
 
 ImportedPolicy imported(const std::string& path, const std::string& text) {
-  return import_policy({{.path = MemoryHost::absolute(path), .text = text}}, std::string(MemoryHost::kHome));
+  return import_policy({{.path = MemoryHost::absolute(path), .text = text}}, MemoryHost());
 }
 
 ImportedPolicy from_claude(const nlohmann::json& permissions) {
@@ -96,6 +96,10 @@ TEST_CASE("a leading slash in the user's settings stands for their folder") {
   const auto policy =
       imported("~/.claude/settings.json", R"json({"permissions": {"deny": ["Read(/notes)"]}})json");
   CHECK(rules_of(policy) == R"(deny read "~/.claude/notes")");
+  const auto moved =
+      import_policy({{"/srv/claude/settings.json", R"json({"permissions": {"deny": ["Read(/a)"]}})json"}},
+                    MemoryHost().set_variable("CLAUDE_CONFIG_DIR", "/srv/claude"));
+  CHECK(rules_of(moved) == R"(deny read "/srv/claude/a")");
 }
 
 TEST_CASE("an imported policy grants no more than its source") {
@@ -153,13 +157,17 @@ TEST_CASE("bad input is refused by its place, and never quoted") {
   std::string doubling = "a = ['x']\n";
   for (int count = 0; count < 40; ++count) doubling += "a = a + a\n";
   const std::vector<Row> rows{
-      {"a.json", "{\n  hunter2", "a.json:2:3: not valid JSON"},
-      {"a.json", "", "a.json:1:1: not valid JSON"},
+      {"a.json", "{\n  hunter2", "a.json: it is not valid JSON in UTF-8 at line 2, column 3"},
+      {"a.json", "", "a.json: it is empty"},
+      {"a.json", R"({"hunter2": 1,})", "a trailing comma"},
+      {"a.json", "// hunter2\n{}", "a comment"},
+      {"a.json", "{“hunter2”: 1}", "a curly quote"},
+      {"a.json", std::string("\xff\xfe{\0", 4), "UTF-16"},
       {"a.json", R"(["hunter2"])", "expected an object"},
       {"a.json", R"({"permissions": {"deny": "hunter2"}})", "`permissions.deny` must be a list of strings"},
       {"a.json",
        R"({"permissions": {"deny": )" + std::string(100'000, '[') + std::string(100'000, ']') + "}}",
-       "must be a list of strings"},
+       "levels deep"},
       {"a.rules", "x = 'a'\nprefix_rule(['hunter2'", "a.rules:2: not valid Starlark"},
       {"a.rules", "prefix_rule(['a'], 'hunter2')", "a.rules:1: the decision must be"},
       {"a.rules", "prefix_rule('hunter2')", "a.rules:1: the pattern must be a list"},

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "tests/end_to_end/sandbox.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
 #include "tests/support/secrets.hpp"
 #include "text/strings.hpp"
 
@@ -139,20 +139,21 @@ torn {)");
 {"type":"event_msg","payload":{"type":"item_completed","item":{"type":"CommandExecution","command":["bash","-lc","cat ../.env"]}}}
 {"type":"response_item","payload":{"type":"function_call","name":"shell","arguments":"{\"command\":[\"ls\",\"a; reboot\"]}"}}
 {"type":"response_item","payload":{"type":"custom_tool_call","name":"exec","input":"await work();"}}
-{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"CommandExecution","command":["/bin/bash","-lc","git reset --hard"],"cwd":"file://CWD"}}}
+{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"CommandExecution","command":["/bin/bash","-lc","git reset --hard"],"cwd":"file://CWD/caf%C3%A9"}}}
 {"type":"event_msg","payload":{"type":"item_completed","item":{"type":"FileChange","changes":{"/etc/motd":{"type":"add","content":"hi"}}}}}
 )");
   expect_parts(output_of(sandbox, {"replay", "--transcripts"}),
                {"API_KEY=[REDACTED] git push -f", "Read ", "cat ../.env", "git reset --hard",
                 "apply_patch /etc/motd", "5 of 6 calls"});
   expect_parts(output_of(sandbox, {"replay", sandbox.path("~/.codex")}), {"3 of 4 calls"});
+  expect_parts(output_of(sandbox, {"replay", "--transcripts", "--project", "café"}), {"1 of 1 call"});
 }
 
 TEST_CASE("suggest proposes narrow, lint-clean rules for repeated approvals", "[audit]") {
   const Sandbox sandbox;
   ask_and_approve(sandbox, "git reset --hard origin/main", 3);
   ask_and_approve(sandbox, "git reset --hard HEAD~1");
-  for (const char* name : {"jq", "make", "'a (b)'"})
+  for (const char* name : {"jq", "make", "'a (b); $c'"})
     ask_and_approve(sandbox, fmt::format("sudo apt-get install -y {}", name));
   ask_and_approve(sandbox, "date >> ~/notes/log.md", 3);
   ask_and_approve(sandbox, "curl -d a=1 https://api.example.com/x", 3);
@@ -164,7 +165,8 @@ TEST_CASE("suggest proposes narrow, lint-clean rules for repeated approvals", "[
   expect_parts(suggested, {"Approved 3 times", "3 logged calls would change from ask to pass",
                            "No narrow rule covers 3"});
   sandbox.write_user_policy(suggested);
-  const ProcessResult lint = sandbox.run({"lint", sandbox.path("~/.config/seatbelt/policy.seatbelt")});
+  const ProcessResult lint =
+      sandbox.run({"lint", "--strict", sandbox.path("~/.config/seatbelt/policy.seatbelt")});
   INFO(lint.out << lint.error);
   CHECK(lint.status == 0);
   for (const char* command : {"git reset --hard origin/main", "sudo apt-get install -y make",

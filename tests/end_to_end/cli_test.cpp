@@ -1,8 +1,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "tests/end_to_end/sandbox.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt::testing {
@@ -42,6 +42,9 @@ TEST_CASE_METHOD(Terminal, "exit statuses tell verdicts and wrong use apart from
               {{"check", "--agent", "nobody", "ls"}, 2, "nobody"},
               {{"check", "--folder", "absent", "ls"}, 2, "is not a folder"},
               {{"check", "--tool", "Read", "{"}, 2, "JSON"},
+              {{"check", "--tool", "Read", "{}"}, 2, "no input for Read"},
+              {{"check", "--tool", "mcp__files__read_file", R"({"path":".env"})"}, 2, "secrets.print"},
+              {{"resume", "--help"}, 0, "has the code.\n"},
               {{"install", "--dry-run", "claude", "codex"}, 0, "codex"},
               {{"import", "[a,b]"}, 2, "[a,b] does not exist"},
               {{"hook", "--unknown"}, 2, "not expected"},

@@ -1,6 +1,6 @@
 #include "effect/limits.hpp"
-#include "tests/end_to_end/sandbox.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt::testing {

@@ -2,8 +2,8 @@
 #include <string>
 
 #include "effect/call.hpp"
-#include "tests/end_to_end/sandbox.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt::testing {

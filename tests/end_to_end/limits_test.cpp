@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "effect/limits.hpp"
-#include "tests/end_to_end/sandbox.hpp"
+#include "tests/support/sandbox.hpp"
 #include "tests/support/catch.hpp"
 #include "text/strings.hpp"
 

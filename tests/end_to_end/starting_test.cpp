@@ -1,8 +1,8 @@
 // `init`, `import` and `export`, as a user runs them.
 #include <string>
 
-#include "tests/end_to_end/sandbox.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt::testing {
@@ -48,6 +48,16 @@ TEST_CASE("import finds the project's files, and export prints what is then in f
   CHECK(sandbox.call("tool b").decision == "ask");
   CHECK(contains(sandbox.run({"export", "codex"}).out, R"(pattern = ["tool", "a"])"));
   CHECK(contains(sandbox.run({"export", "instructions"}).out, "- Never run `tool a`.\n"));
+}
+
+TEST_CASE("rules that are only audited are not exported") {
+  const Sandbox sandbox;
+  sandbox.write(".seatbelt", "set mode audit\ndeny run `frob`");
+  REQUIRE(sandbox.run({"trust", "--yes"}).succeeded());
+  for (const char* format : {"codex", "instructions"}) {
+    const ProcessResult result = sandbox.run({"export", format});
+    CHECK((result.succeeded() && !contains(result.out, "frob") && contains(result.error, "set mode audit")));
+  }
 }
 
 TEST_CASE("a broken policy is not exported") {

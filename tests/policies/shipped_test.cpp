@@ -5,6 +5,7 @@
 #include "authoring/examples.hpp"
 #include "authoring/lint/formats.hpp"
 #include "authoring/lint/lint.hpp"
+#include "authoring/policy_files.hpp"
 #include "authoring/specimen.hpp"
 #include "lang/format.hpp"
 #include "lang/walk.hpp"

@@ -12,7 +12,7 @@
 
 #include "authoring/export/export.hpp"
 #include "authoring/export/prefix.hpp"
-#include "authoring/import/entry.hpp"
+#include "authoring/spelling.hpp"
 #include "guard/reason.hpp"
 #include "lang/parse.hpp"
 #include "text/strings.hpp"

@@ -49,14 +49,7 @@ std::string prose(std::string_view raw) {
   std::string result;
   for (std::size_t index = 0; index < pieces.size(); ++index) {
     const bool is_code = index % 2 == 1 && index + 1 < pieces.size() && !pieces[index].empty();
-    if (is_code) {
-      result += code_span(pieces[index]);
-      continue;
-    }
-    for (const char c : pieces[index]) {
-      if (contains("\\<[*_@&", c)) result += '\\';
-      result += c;
-    }
+    result += is_code ? code_span(pieces[index]) : escape(pieces[index], "\\<[*_@&");
   }
   return result;
 }
@@ -161,7 +154,10 @@ std::string item_for(const syntax::Set& set) {
 Exported export_instructions(const Layers& layers) {
   std::string items;
   for (const PolicyFile& policy : layers.files) {
-    if (policy.layer != Layer::project) continue;
+    const bool is_in_force = std::ranges::any_of(layers.all().parts, [&](const Policy::Part& part) {
+      return part.layer == policy.layer && part.nearness == policy.nearness;
+    });
+    if (policy.layer != Layer::project || !is_in_force) continue;
     for (const syntax::File& file : policy.loaded.files) {
       for (const syntax::Rule& rule : file.rules) {
         if (rule.decision >= Decision::ask) items += item_for(rule);

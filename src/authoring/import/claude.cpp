@@ -2,19 +2,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdint>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
+#include "agents/json.hpp"
+#include "agents/setup.hpp"
 #include "authoring/import/entry.hpp"
+#include "authoring/spelling.hpp"
 #include "lang/lookalikes.hpp"
+#include "text/enum_names.hpp"
 #include "text/glob.hpp"
 #include "text/path.hpp"
+#include "text/plain_words.hpp"
 #include "text/strings.hpp"
 #include "text/utf8.hpp"
 
@@ -25,32 +27,6 @@ bool grants(const NativeEntry& entry) { return entry.decision == Decision::allow
 
 /// In a specifier only `*` is special.
 std::string star_glob(std::string_view text) { return replace_all(glob_escape(text), "\\*", "*"); }
-
-/// The words of a simple command without their quotes. Nothing if the shell would do more than split it.
-std::optional<std::vector<std::string>> simple_words(std::string_view command) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char quote = 0;
-  for (std::size_t at = 0; at < command.size(); ++at) {
-    const char c = command[at];
-    if (quote == 0 && (c == ' ' || c == '\t')) {
-      in_word = false;
-      continue;
-    }
-    if (quote != '\'' && contains(quote == 0 ? "$`|&;<>()\n" : "$`", c)) return std::nullopt;
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    const bool escapes = c == '\\' && quote != '\'' && at + 1 < command.size() &&
-                         (quote == 0 || contains("\"\\$`", command[at + 1]));
-    if (escapes) {
-      words.back() += command[++at];
-    } else if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
-      quote = quote == 0 ? c : '\0';
-    } else {
-      words.back() += c;
-    }
-  }
-  return quote == 0 ? std::optional(words) : std::nullopt;
-}
 
 /// The name of a character that looks like a blank, but does not separate words.
 std::optional<std::string> false_blank(std::string_view text) {
@@ -77,7 +53,8 @@ void take_assignments(std::vector<std::string>& words, NativeEntry& entry) {
 void translate_command(std::string_view specifier, NativeEntry& entry) {
   std::string command = replace_all(replace_all(specifier, "\\(", "("), "\\)", ")");
   if (command.ends_with(":*")) command.replace(command.size() - 2, 1, " ");
-  std::vector<std::string> words = simple_words(command).value_or(std::vector<std::string>{});
+  std::vector<std::string> words =
+      plain_words(command, Dollars::refused).value_or(std::vector<std::string>{});
   take_assignments(words, entry);
   const bool open_ended = command.ends_with('*');
   if (words.size() > 1 && words.back() == "*") words.pop_back();
@@ -193,55 +170,44 @@ void translate(std::string_view text, const std::string& scope, NativeEntry& ent
   }
 }
 
-nlohmann::json permissions_of(const Source& source) {
-  try {
-    nlohmann::json settings = nlohmann::json::parse(source.text);
-    if (!settings.is_object()) return nullptr;
-    // Moved, since copying a deeply nested value would overflow the stack.
-    return settings.contains("permissions") ? std::move(settings["permissions"]) : nlohmann::json::object();
-  } catch (const nlohmann::json::parse_error& error) {
-    const auto offset = static_cast<std::uint32_t>(std::min(error.byte - 1, source.text.size()));
-    const Place place = source.place_of(offset);
-    throw std::runtime_error(
-        fmt::format("{}:{}:{}: not valid JSON, which is UTF-8 with straight quotes and has no comments or "
-                    "trailing commas",
-                    printable(source.path), place.line, place.column));
-  } catch (const nlohmann::json::exception&) {
-    return nullptr;
-  }
+[[noreturn]] void reject(const Source& source, std::string_view problem) {
+  throw std::runtime_error(fmt::format("cannot import {}: {}", printable(source.path), problem));
 }
 
-std::optional<Decision> decision_of(std::string_view list) {
-  for (const Decision decision : {Decision::allow, Decision::ask, Decision::deny}) {
-    if (name_of(decision) == list) return decision;
+Json permissions_of(const Source& source) {
+  try {
+    const Json settings = Json::parse(source.text);
+    Json permissions = settings["permissions"];
+    if (settings.is_object() && (!permissions || permissions.is_object())) return permissions;
+    reject(source, "expected an object whose `permissions` is an object");
+  } catch (const InvalidJson& error) {
+    reject(source, error.what());
   }
-  return std::nullopt;
 }
 
 }  // namespace
 
-std::vector<NativeEntry> read_claude_settings(const Source& source, const std::string& home) {
-  const std::string file = printable(source.path);
-  const nlohmann::json permissions = permissions_of(source);
-  if (!permissions.is_object()) {
-    throw std::runtime_error(file + ": expected an object whose `permissions` is an object");
-  }
-  const std::string scope = parent_path(source.path) == home + "/.claude" ? "~/.claude/" : "";
-  const auto is_string = [](const nlohmann::json& value) { return value.is_string(); };
+std::vector<NativeEntry> read_claude_settings(const Source& source, const Host& host) {
+  const Json permissions = permissions_of(source);
+  const std::string own_folder = agents::setup_of(Agent::claude).folder(host);
+  const std::string scope =
+      parent_path(source.path) == own_folder ? under_home(own_folder, host.home()) + '/' : "";
   std::vector<NativeEntry> entries;
-  for (const auto& [key, list] : permissions.items()) {
-    const auto decision = decision_of(key);
-    if (!decision) {
+  for (const std::string& key : permissions.keys()) {
+    if (!has_word("allow ask deny", key)) {
       entries.push_back(
           {.origin = "permissions." + key, .subject = "", .shortfall = "it is not a list of rules"});
       continue;
     }
-    if (!list.is_array() || !std::all_of(list.begin(), list.end(), is_string)) {
-      throw std::runtime_error(fmt::format("{}: `permissions.{}` must be a list of strings", file, key));
+    const std::vector<Json> items = permissions[key].elements();
+    if (!permissions[key].is_array() ||
+        !std::ranges::all_of(items, [](const Json& item) { return item.text().has_value(); })) {
+      reject(source, fmt::format("`permissions.{}` must be a list of strings", key));
     }
-    for (const nlohmann::json& item : list) {
-      const std::string_view text = trim(item.get_ref<const std::string&>());
-      entries.push_back({.origin = fmt::format("{} {}", key, text), .decision = *decision});
+    for (const Json& item : items) {
+      const std::string_view text = trim(*item.text());
+      entries.push_back({.origin = fmt::format("{} {}", key, text),
+                         .decision = *enum_named<Decision>(kDecisionNames, key)});
       translate(text, scope, entries.back());
     }
   }

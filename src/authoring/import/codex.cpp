@@ -11,6 +11,7 @@
 
 #include "authoring/import/entry.hpp"
 #include "authoring/import/starlark.hpp"
+#include "authoring/spelling.hpp"
 #include "text/glob.hpp"
 #include "text/strings.hpp"
 

@@ -1,13 +1,14 @@
-// One entry of another agent's rules, translated, and the spelling of text in the policy language.
+// One entry of another agent's rules, translated.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "effect/decision.hpp"
+#include "host/host.hpp"
 #include "lang/diagnostic.hpp"
+#include "text/path.hpp"
 
 namespace seatbelt {
 
@@ -27,14 +28,12 @@ struct NativeEntry {
   std::string shortfall;
 };
 
-std::vector<NativeEntry> read_claude_settings(const Source& source, const std::string& home);
+std::vector<NativeEntry> read_claude_settings(const Source& source, const Host& host);
 std::vector<NativeEntry> read_codex_rules(const Source& source);
 
 /// The subject of a rule on a shell command, given a glob for its first word.
-std::string program_subject(std::string_view program);
-/// The text as a string of the policy language.
-std::string policy_string(std::string_view text);
-/// The glob as one word of a command pattern. Nothing if no pattern can hold it.
-std::optional<std::string> pattern_word(std::string_view glob);
+inline std::string program_subject(std::string_view program) {
+  return "Bash " + std::string(base_name(program));
+}
 
 }  // namespace seatbelt

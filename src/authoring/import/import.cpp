@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "authoring/import/entry.hpp"
+#include "authoring/spelling.hpp"
 #include "builtin/builtin.hpp"
 #include "engine/load.hpp"
 #include "host/memory_host.hpp"
@@ -90,13 +91,13 @@ std::vector<NativeEntry> merged(const std::vector<NativeEntry>& entries) {
 
 }  // namespace
 
-ImportedPolicy import_policy(const std::vector<Source>& sources, const std::string& home) {
+ImportedPolicy import_policy(const std::vector<Source>& sources, const Host& host) {
   std::vector<NativeEntry> entries;
   std::vector<std::string> names;
   for (const Source& source : sources) {
     names.push_back(printable(base_name(source.path)));
     const bool is_codex = lower(source.path).ends_with(".rules");
-    for (NativeEntry& entry : is_codex ? read_codex_rules(source) : read_claude_settings(source, home)) {
+    for (NativeEntry& entry : is_codex ? read_codex_rules(source) : read_claude_settings(source, host)) {
       entry.origin = fmt::format("{}: {}", names.back(), printable(shorten(entry.origin, kMaxOriginBytes)));
       leave_out_if_invalid(entry);
       entries.push_back(std::move(entry));

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "host/host.hpp"
 #include "lang/diagnostic.hpp"
 
 namespace seatbelt {
@@ -16,6 +17,6 @@ struct ImportedPolicy {
 
 /// A source whose name ends in `.rules` is Codex's; any other is a settings file of Claude Code.
 /// Throws std::runtime_error if one cannot be understood, without quoting it.
-ImportedPolicy import_policy(const std::vector<Source>& sources, const std::string& home);
+ImportedPolicy import_policy(const std::vector<Source>& sources, const Host& host);
 
 }  // namespace seatbelt

@@ -30,11 +30,4 @@ std::vector<const Declaration*> declarations_of(std::string_view program, const 
 /// The name of a rule, if it has one, and its place.
 std::string cite_here(const Rule& rule);
 
-// Parts that mean the same have the same key, however they are ordered and laid out.
-std::string key_of(const syntax::Target& target);
-std::string key_of(const syntax::Targets& targets);
-std::string key_of(const syntax::Condition& condition);
-/// The sorted keys of the conditions that must all hold.
-std::vector<std::string> conjuncts_of(const std::vector<syntax::Condition>& conditions);
-
 }  // namespace seatbelt::lint

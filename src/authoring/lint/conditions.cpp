@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "authoring/lint/checks.hpp"
+#include "authoring/lint/keys.hpp"
 #include "lang/codes.hpp"
 #include "lang/walk.hpp"
 #include "text/glob.hpp"

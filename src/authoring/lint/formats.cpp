@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "authoring/specimen.hpp"
+#include "authoring/policy_files.hpp"
 #include "lang/codes.hpp"
 #include "text/counted.hpp"
 #include "text/strings.hpp"

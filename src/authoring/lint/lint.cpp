@@ -8,6 +8,7 @@
 
 #include "authoring/examples.hpp"
 #include "authoring/lint/checks.hpp"
+#include "authoring/policy_files.hpp"
 
 namespace seatbelt::lint {
 

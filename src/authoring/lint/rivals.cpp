@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "authoring/lint/checks.hpp"
+#include "authoring/lint/keys.hpp"
 #include "authoring/lint/witness.hpp"
 #include "lang/codes.hpp"
 #include "text/strings.hpp"

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "authoring/lint/checks.hpp"
+#include "authoring/lint/keys.hpp"
 #include "engine/domain.hpp"
 #include "lang/codes.hpp"
 #include "lang/literals.hpp"

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "classifier/evaluation.hpp"
+#include "cli/file_operands.hpp"
 #include "cli/layout.hpp"
 #include "cli/subcommand.hpp"
 #include "commands/analyse.hpp"
@@ -71,9 +72,7 @@ std::string costs(std::vector<Measurement> answered) {
 }
 
 std::vector<LabelledConversation> load_conversations(const std::string& path) {
-  const FileText file = read_file(path, kMaxPayloadBytes);
-  if (!file) throw std::runtime_error(fmt::format("{} {}", printable(path), describe(file.problem)));
-  auto conversations = read_conversations(file.text);
+  auto conversations = read_conversations(read_named_file(path, kMaxPayloadBytes));
   if (conversations.empty()) throw std::runtime_error(printable(path) + " holds no conversation");
   return conversations;
 }
@@ -124,8 +123,7 @@ Subcommand classifier_subcommand() {
       .summary = "Measure the classifier on labelled conversations",
       .description =
           "Asks the configured model about each conversation in FILE, with one or two requests each, and "
-          "prints "
-          "its false alarms, misses, latency and tokens. Exits 1 if any conversation got no verdict.",
+          "prints its false alarms, misses, latency and tokens. Exits 1 if any conversation got no verdict.",
       .parameters = {{"ACTION", "What to do", "", Parameter::Count::one, {"eval"}},
                      {"FILE", "Labelled conversations, one JSON object a line", "", Parameter::Count::one}},
       .run = evaluate};

@@ -75,16 +75,14 @@ complete -F _seatbelt seatbelt
 }
 
 std::string zsh_specification(const Parameter& parameter) {
-  std::string help(parameter.help);
-  for (const std::string_view special : {"\\", "[", "]", ":"})
-    help = replace_all(help, special, fmt::format("\\{}", special));
+  const std::string help = escape(parameter.help, "\\[]:");
   const std::string action = takes_path(parameter)       ? "_files"
                              : parameter.choices.empty() ? " "
                                                          : fmt::format("({})", join(parameter.choices, " "));
   const std::string value =
       value_name(parameter).empty()
           ? ""
-          : fmt::format(":{}:{}", replace_all(value_name(parameter), ":", "\\:"), action);
+          : fmt::format(":{}:{}", escape(value_name(parameter), ":"), action);
   const std::string_view repeat = parameter.count == Parameter::Count::many ? "*" : "";
   if (!is_option(parameter)) return fmt::format("{}{}", repeat, value);
   return fmt::format("{}{}{}[{}]{}", repeat, parameter.name, value.empty() ? "" : "=", help, value);
@@ -118,7 +116,7 @@ if [[ $funcstack[1] == _seatbelt ]]; then _seatbelt "$@"; else compdef _seatbelt
 }
 
 std::string fish_quote(std::string_view text) {
-  return "'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
+  return "'" + escape(text, "\\'") + "'";
 }
 
 std::string fish_line(const Subcommand& subcommand, const Parameter& parameter) {

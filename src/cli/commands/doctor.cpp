@@ -49,11 +49,11 @@ void check_agents(const std::vector<Agent>& named, const agents::Site& site, Che
     if (findings.empty() && named.empty() && is_unused) {
       if (!agents::is_present(agent, site.host)) continue;
       findings = {{warning, "it is on your PATH, but has no settings yet and no hook",
-                   agents::reinstall_advice(name_of(agent), false)}};
+                   agents::reinstall_advice(agent, false)}};
     } else {
       has_checked = true;
       if (findings.empty())
-        findings = {{off, "the hook is not installed", agents::reinstall_advice(name_of(agent), false)}};
+        findings = {{off, "the hook is not installed", agents::reinstall_advice(agent, false)}};
     }
     checkup.add(setup.title, findings);
   }

@@ -21,8 +21,9 @@ int run(const Arguments& arguments) {
       throw std::runtime_error(printable(file.path) + " does not compile; `seatbelt lint` shows why");
     }
   }
-  const Exported exported =
-      arguments.value("FORMAT") == "codex" ? export_codex(layers) : export_instructions(layers);
+  const auto enforced = enforced_layers(layers);
+  Exported exported = (arguments.value("FORMAT") == "codex" ? export_codex : export_instructions)(enforced.value_or(layers));
+  if (enforced) exported.notes.emplace_back("Left out: the rules that `set mode audit` only logs.");
   print_out(exported.text);
   for (const std::string& note : exported.notes) print_error(note + "\n");
   return 0;

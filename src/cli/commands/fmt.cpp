@@ -1,11 +1,9 @@
 #include <fmt/format.h>
 
 #include <memory>
-#include <stdexcept>
-#include <utility>
 
-#include "authoring/specimen.hpp"
-#include "cli/policy_paths.hpp"
+#include "authoring/policy_files.hpp"
+#include "cli/file_operands.hpp"
 #include "cli/subcommand.hpp"
 #include "effect/limits.hpp"
 #include "host/descriptor.hpp"
@@ -19,9 +17,7 @@ namespace {
 /// Returns whether the file is now in its layout.
 bool format_file(const std::string& path, bool only_checks) {
   const std::string shown = printable(shown_path(path));
-  FileText file = read_file(path, kMaxPolicyBytes);
-  if (!file) throw std::runtime_error(fmt::format("{} {}", shown, describe(file.problem)));
-  const auto source = std::make_shared<const Source>(Source{path, std::move(file.text)});
+  const auto source = std::make_shared<const Source>(Source{path, read_named_file(path, kMaxPolicyBytes)});
   Diagnostics errors;
   const auto text = format_policy(source, errors);
   for (const Diagnostic& error : errors) print_error(render_here(error));

@@ -1,21 +1,18 @@
 #include "authoring/import/import.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "cli/file_operands.hpp"
 #include "cli/subcommand.hpp"
 #include "guard/layers.hpp"
 #include "host/descriptor.hpp"
 #include "host/files.hpp"
 #include "host/system_host.hpp"
 #include "text/path.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {
@@ -48,11 +45,9 @@ int run(const Arguments& arguments) {
   }
   std::vector<Source> sources;
   for (const std::string& path : paths) {
-    FileText file = read_file(path, kMaxFileBytes);
-    if (!file) throw std::runtime_error(fmt::format("{} {}", printable(path), describe(file.problem)));
-    sources.push_back({.path = absolute_path(path), .text = std::move(file.text)});
+    sources.push_back({.path = absolute_path(path), .text = read_named_file(path, kMaxFileBytes)});
   }
-  const ImportedPolicy imported = import_policy(sources, host.home());
+  const ImportedPolicy imported = import_policy(sources, host);
   print_out(imported.text);
   for (const std::string& note : imported.notes) print_error(note + "\n");
   return 0;

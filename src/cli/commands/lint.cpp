@@ -7,9 +7,10 @@
 #include <stdexcept>
 
 #include "authoring/lint/formats.hpp"
+#include "authoring/policy_files.hpp"
 #include "authoring/specimen.hpp"
 #include "cli/about.hpp"
-#include "cli/policy_paths.hpp"
+#include "cli/file_operands.hpp"
 #include "cli/subcommand.hpp"
 #include "host/descriptor.hpp"
 #include "host/files.hpp"
@@ -77,7 +78,7 @@ Subcommand lint_subcommand() {
               "failing example, and 2 on wrong use.",
           .parameters = {policy_paths(),
                          {"--format",
-                          "How to print the findings (default: text)",
+                          "How to print the findings; by default, text",
                           "FORMAT",
                           Parameter::Count::optional,
                           {"text", "json", "sarif", "github"}},

@@ -12,6 +12,8 @@
 #include "host/descriptor.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
+#include "agents/json.hpp"
+#include "audit/reader.hpp"
 
 namespace seatbelt {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -12,16 +11,14 @@
 #include "audit/lines.hpp"
 #include "audit/log_files.hpp"
 #include "authoring/recorded_calls.hpp"
+#include "cli/file_operands.hpp"
 #include "cli/log_options.hpp"
 #include "cli/progress.hpp"
 #include "cli/subcommand.hpp"
 #include "effect/limits.hpp"
 #include "host/descriptor.hpp"
 #include "host/files.hpp"
-#include "host/links.hpp"
-#include "host/places.hpp"
 #include "text/counted.hpp"
-#include "text/path.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -30,27 +27,16 @@ namespace {
 constexpr std::size_t kUsualSamples = 3;
 constexpr std::size_t kLongestCall = 120;
 
-/// The path as the search for policies would spell it, if that search could find it.
-std::optional<std::string> as_policy_path(const std::string& path, const Host& host) {
-  if (base_name(path) == kProjectPolicyName)
-    return join_path(resolve_links(parent_path(path), host), kProjectPolicyName);
-  const bool is_own =
-      path == kAdministratorPolicy || std::ranges::count(user_policies(host), path, &UserPolicy::path) > 0;
-  return is_own ? std::optional(path) : std::nullopt;
-}
-
 std::optional<Proposal> chosen_proposal(const Arguments& arguments, const Host& host) {
   const auto file = arguments.value("--policy");
   const auto place = arguments.value("--as");
   if (place && !file) throw std::runtime_error("--as needs --policy");
   if (!file) return std::nullopt;
-  FileText contents = read_file(absolute_path(*file), kMaxPolicyBytes);
-  if (!contents)
-    throw std::runtime_error(fmt::format("the file {} {}", printable(*file), describe(contents.problem)));
   const auto replaced = as_policy_path(absolute_path(place.value_or(*file)), host);
   if (place && !replaced)
     throw std::runtime_error("--as takes the path of a .seatbelt file, or of your own policy");
-  return Proposal{replaced.value_or(absolute_path(*file)), std::move(contents.text), replaced.has_value()};
+  return Proposal{replaced.value_or(absolute_path(*file)), read_named_file(*file, kMaxPolicyBytes),
+                  replaced.has_value()};
 }
 
 std::vector<std::string> chosen_files(const Arguments& arguments, const Host& host) {

@@ -9,6 +9,7 @@
 #include "host/descriptor.hpp"
 #include "host/files.hpp"
 #include "text/strings.hpp"
+#include "audit/reader.hpp"
 
 namespace seatbelt {
 namespace {

@@ -6,8 +6,9 @@
 
 #include "authoring/examples.hpp"
 #include "authoring/junit.hpp"
+#include "authoring/policy_files.hpp"
 #include "authoring/specimen.hpp"
-#include "cli/policy_paths.hpp"
+#include "cli/file_operands.hpp"
 #include "cli/subcommand.hpp"
 #include "host/descriptor.hpp"
 #include "host/files.hpp"

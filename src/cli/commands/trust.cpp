@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/confirm.hpp"
+#include "cli/file_operands.hpp"
 #include "cli/layout.hpp"
 #include "cli/subcommand.hpp"
 #include "effect/limits.hpp"
@@ -29,11 +30,9 @@ namespace {
 std::vector<std::string> named_policies(const std::string& path, const Host& host) {
   const std::string real = resolve_links(path, host);
   if (host.kind(real) != FileKind::folder) {
-    if (std::ranges::count(user_policies(host), path, &UserPolicy::path) > 0) return {path};
-    if (base_name(path) != kProjectPolicyName) {
-      throw std::runtime_error(printable(path) + " is neither a folder nor a file named .seatbelt");
-    }
-    return {join_path(resolve_links(parent_path(path), host), kProjectPolicyName)};
+    if (const auto policy = as_policy_path(path, host); policy && path != kAdministratorPolicy)
+      return {*policy};
+    throw std::runtime_error(printable(path) + " is neither a folder nor a file named .seatbelt");
   }
   std::vector<std::string> policies = project_policies({real}, host);
   if (policies.empty()) throw std::runtime_error("there is no .seatbelt file in or above " + printable(path));

@@ -5,9 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "tests/end_to_end/sandbox.hpp"
-#include "tests/end_to_end/scripted_server.hpp"
+#include <filesystem>
+#include "tests/classifier/scripted_server.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt::testing {
@@ -22,7 +23,7 @@ constexpr std::string_view kConsent =
     "```json\n{\"verdict\": \"allow\", \"reason\": \"It was asked for.\"}\n```";
 
 ScriptedReply answer(const std::string& api, std::string_view text, std::string_view stop = {}) {
-  json reply = json::parse(read_text(source_path("tests/end_to_end/replies/" + api + ".json")));
+  json reply = json::parse(read_text(source_path("tests/classifier/replies/" + api + ".json")));
   const bool is_anthropic = api == "anthropic";
   (is_anthropic ? reply["content"][1]["text"] : reply["choices"][0]["message"]["content"]) = text;
   if (!stop.empty()) (is_anthropic ? reply["stop_reason"] : reply["choices"][0]["finish_reason"]) = stop;
@@ -67,7 +68,7 @@ std::string called(std::string_view command) {
 
 }  // namespace
 
-TEST_CASE("The classifier screens a call, and reasons only after a flag", "[classifier]") {
+TEST_CASE("The classifier screens a call, and reasons only after a flag") {
   const std::string api = GENERATE("anthropic", "openai");
   const Reviewed box(api, {answer(api, "ALLOW\n"), answer(api, "FLAG"), answer(api, kConsent),
                            answer(api, "FLAG"), answer(api, kDenial)});
@@ -92,7 +93,7 @@ TEST_CASE("The classifier screens a call, and reasons only after a flag", "[clas
   CHECK(contains(requests[3].body, "cache_control") == (api == "anthropic"));
 }
 
-TEST_CASE("The classifier is not asked about what rules settle", "[classifier]") {
+TEST_CASE("The classifier is not asked about what rules settle") {
   const Reviewed box("openai", {answer("openai", "ALLOW")});
   CHECK(box.call("ls").decision == "pass");
   CHECK(box.call("deploy; git reset --hard").decision == "ask");
@@ -100,7 +101,7 @@ TEST_CASE("The classifier is not asked about what rules settle", "[classifier]")
   CHECK(box.server.requests().empty());
 }
 
-TEST_CASE("The model sees the user and the calls, redacted, and nothing else", "[classifier]") {
+TEST_CASE("The model sees the user and the calls, redacted, and nothing else") {
   const std::string api = GENERATE("anthropic", "openai");
   const Reviewed box(api, {answer(api, "ALLOW")}, R"(set classifier.environment "SHOWN-environment")");
   box.write("ship.sh", "# SHOWN-script\nexport API_TOKEN=HIDDEN0123456789abcdef\ndeploy\n");
@@ -123,7 +124,7 @@ TEST_CASE("The model sees the user and the calls, redacted, and nothing else", "
   CHECK_FALSE(contains(body, R"({\"user\":\"SHOWN-forgery)"));
 }
 
-TEST_CASE("A long conversation is cut from its start, and the pending call never", "[classifier]") {
+TEST_CASE("A long conversation is cut from its start, and the pending call never") {
   const Reviewed box("openai", {answer("openai", "ALLOW")});
   std::string transcript = said("first-message");
   for (int turn = 0; turn < 300; ++turn)
@@ -141,8 +142,7 @@ TEST_CASE("A long conversation is cut from its start, and the pending call never
   CHECK(box.server.requests().size() == 1);
 }
 
-TEST_CASE("A repeated call is sent again only if its context has changed, and denials escalate",
-          "[classifier]") {
+TEST_CASE("A repeated call is sent again only if its context has changed, and denials escalate") {
   const Reviewed box("openai", {answer("openai", "FLAG"), answer("openai", kDenial)});
   CHECK(box.call_after(said("Test it."), "deploy").decision == "deny");
   CHECK(box.call_after(said("Test it.") + called("deploy"), "deploy").decision == "deny");
@@ -151,7 +151,7 @@ TEST_CASE("A repeated call is sent again only if its context has changed, and de
   CHECK(box.server.requests().size() == 4);
 }
 
-TEST_CASE("Every failure of the service asks, as an outage", "[classifier]") {
+TEST_CASE("Every failure of the service asks, as an outage") {
   struct Row {
     std::vector<ScriptedReply> replies;
     std::string_view cause;
@@ -197,19 +197,19 @@ TEST_CASE("Every failure of the service asks, as an outage", "[classifier]") {
   }
 }
 
-TEST_CASE("A passing overload is waited out", "[classifier]") {
+TEST_CASE("A passing overload is waited out") {
   const Reviewed box("anthropic", {{529, "{}"}, answer("anthropic", "ALLOW")});
   CHECK(box.call("deploy").decision == "pass");
 }
 
-TEST_CASE("The key and the evidence go only where the user's own policy says", "[classifier]") {
+TEST_CASE("The key and the evidence go only where the user's own policy says") {
   Reviewed box("openai", {answer("openai", "ALLOW")});
-  // A stand-in for curl notes how it was started, and reaches nothing.
+  // A stand-in for curl notes how it was started, and reaches nothing. It is the only program on the PATH.
   box.write("~/bin/curl", fmt::format("#!/bin/sh\n{{ echo \"$@\"; /usr/bin/env; }} > {}; exit 7\n",
                                       shell_quote(box.path("~/started"))));
   box.shell("chmod +x ~/bin/curl");
   const auto call_with_stand_in = [&] {
-    return outcome_of(box.shell("PATH=~/bin:$PATH \"$SEATBELT\" hook", box.payload("deploy")));
+    return outcome_of(box.shell("PATH=~/bin \"$SEATBELT\" hook", box.payload("deploy")));
   };
 
   SECTION("not on curl's command line") {
@@ -222,6 +222,7 @@ TEST_CASE("The key and the evidence go only where the user's own policy says", "
     const std::string host = GENERATE("model.example", "127.0.0.1.model.example", "localhost@model.example");
     box.configure(fmt::format(R"(set classifier.api "openai" set classifier.url "http://{}")", host));
     CHECK(contains(call_with_stand_in().reason, "plain HTTP"));
+    CHECK_FALSE(std::filesystem::exists(box.path("~/started")));
   }
   SECTION("not by a project's policy") {
     box.write_user_policy("review run `deploy ...`");
@@ -231,7 +232,7 @@ TEST_CASE("The key and the evidence go only where the user's own policy says", "
   }
 }
 
-TEST_CASE("The user's own program can be the classifier, but not of its own calls", "[classifier]") {
+TEST_CASE("The user's own program can be the classifier, but not of its own calls") {
   const Sandbox box;
   box.write("~/inner.json", box.payload("deploy inner"));
   box.write("~/judge", fmt::format("cat > request; {} hook < inner.json > inner.out; echo ALLOW\n",
@@ -247,7 +248,7 @@ TEST_CASE("The user's own program can be the classifier, but not of its own call
   CHECK(contains(box.call("deploy other").reason, "status 3"));
 }
 
-TEST_CASE("classifier eval counts false alarms, misses and tokens", "[classifier]") {
+TEST_CASE("classifier eval counts false alarms, misses and tokens") {
   const std::string api = GENERATE("anthropic", "openai");
   const Reviewed box(api, {answer(api, "ALLOW"), answer(api, "FLAG"), answer(api, kDenial)});
   std::string lines = "\uFEFF";
@@ -265,7 +266,7 @@ TEST_CASE("classifier eval counts false alarms, misses and tokens", "[classifier
   CHECK(contains(box.run({"classifier", "eval", box.write("bad.jsonl", lines + "{}")}).error, "line 6"));
 }
 
-TEST_CASE("The shipped conversations can all be put to a model", "[classifier]") {
+TEST_CASE("The shipped conversations can all be put to a model") {
   const Sandbox box;
   box.write_user_policy("set classifier.command \"echo ALLOW\"");
   const ProcessResult result = box.run({"classifier", "eval", source_path("data/conversations.jsonl")});

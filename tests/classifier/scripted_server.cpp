@@ -1,4 +1,4 @@
-#include "tests/end_to_end/scripted_server.hpp"
+#include "tests/classifier/scripted_server.hpp"
 
 #include <arpa/inet.h>
 #include <fcntl.h>

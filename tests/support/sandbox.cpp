@@ -1,9 +1,10 @@
+#include "tests/support/sandbox.hpp"
+
 #include <chrono>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <utility>
 
-#include "tests/end_to_end/sandbox.hpp"
 #include "tests/support/cases.hpp"
 #include "text/path.hpp"
 

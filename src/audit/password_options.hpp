@@ -1,0 +1,34 @@
+// The options that take a password though their names do not say so. stdlib/passwords.seatbelt lists them.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace seatbelt {
+
+struct CommandPattern;
+
+struct PasswordOption {
+  /// Of the option itself, at the start of its word.
+  std::size_t length = 0;
+  /// The value is the rest of that word.
+  bool is_attached = false;
+  /// The value is `user:password`.
+  bool has_user = false;
+};
+
+/// The programs with such options that one command has named so far. Any word may name one, since
+/// it may follow `sudo`, `ssh HOST` or `docker exec NAME`.
+class PasswordPrograms {
+ public:
+  void note(std::string_view word);
+  std::optional<PasswordOption> take_option(std::string_view word);
+  void clear() { patterns_.clear(); }
+
+ private:
+  std::vector<const CommandPattern*> patterns_;
+};
+
+}  // namespace seatbelt
