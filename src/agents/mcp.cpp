@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include <algorithm>
+#include <string>
 #include <vector>
 #include "agents/protocol.hpp"
 #include "agents/tools.hpp"
@@ -12,25 +14,27 @@
 namespace seatbelt::agents {
 namespace {
 
-struct McpTool {
-  std::string_view name, key;
-  void (*add)(std::string_view argument, Call& call);
+void add_sql(std::string_view text, Call& call) { call.actions.emplace_back(action::Sql{std::string(text)}); }
+
+struct McpArgument {
+  /// With spaces between them.
+  std::string_view tools;
+  std::string_view key;
+  void (*add)(std::string_view value, Call& call);
 };
 
-/// Those of the reference servers for files and fetching, and of servers that copy their names.
-constexpr std::array<McpTool, 12> kMcpTools{{
-    {"read_file", "path", add_path<action::Read>},
-    {"read_text_file", "path", add_path<action::Read>},
-    {"read_media_file", "path", add_path<action::Read>},
+/// By the names of the common servers for files, fetching and databases. A bare `query` may be a
+/// search in prose, so it is SQL only under that key.
+constexpr std::array<McpArgument, 9> kArguments{{
+    {"read_file read_text_file read_media_file", "path", add_path<action::Read>},
     {"read_multiple_files", "paths", add_path<action::Read>},
-    {"write_file", "path", add_path<action::Write>},
-    {"edit_file", "path", add_path<action::Write>},
-    {"modify_file", "path", add_path<action::Write>},
+    {"write_file edit_file modify_file", "path", add_path<action::Write>},
+    {"delete_file", "path", add_path<action::Delete>},
     {"move_file", "source", add_path<action::Delete>},
     {"move_file", "destination", add_path<action::Write>},
-    {"delete_file", "path", add_path<action::Delete>},
-    {"fetch", "url", add_fetch},
-    {"browser_navigate", "url", add_fetch},
+    {"fetch browser_navigate", "url", add_fetch},
+    {"execute_sql run_sql apply_migration execute_query write_query read_query", "query", add_sql},
+    {"execute_sql run_sql query", "sql", add_sql},
 }};
 
 bool is_named(std::string_view tool, std::string_view name) {
@@ -52,8 +56,9 @@ void add_mcp_aliases(char separator, Call& call) {
 }
 
 void add_mcp_actions(const Json& input, Call& call) {
-  for (const auto& [name, key, add] : kMcpTools) {
-    if (!is_named(call.tool, name)) continue;
+  for (const auto& [tools, key, add] : kArguments) {
+    if (std::ranges::none_of(split_words(tools), [&](auto name) { return is_named(call.tool, name); }))
+      continue;
     for (const Json& argument : input[key].is_array() ? input[key].elements() : std::vector{input[key]}) {
       const std::string_view text = argument.text().value_or("");
       if (contains(text, '\0')) throw UnreadablePayload(fmt::format("its `{}` holds a NUL character", key));

@@ -42,6 +42,7 @@ Action action_of(const Json& object) {
   if (kind == "search") return search_of(object);
   if (kind == "fetch") return action::Fetch{object["url"].text_or_empty()};
   if (kind == "patch") return action::Patch{object["outline"].text_or_empty()};
+  if (kind == "sql") return action::Sql{object["text"].text_or_empty()};
   return action::OpaqueCode{object["language"].text_or_empty()};
 }
 
@@ -88,6 +89,7 @@ std::optional<LogEntry> entry_of(const Json& line) {
 struct ActionSummary {
   std::string operator()(const action::Shell& shell) const { return shell.command; }
   std::string operator()(const action::Fetch& fetch) const { return fetch.url; }
+  std::string operator()(const action::Sql& sql) const { return sql.text; }
   std::string operator()(const action::OpaqueCode& code) const { return code.language; }
   std::string operator()(const action::Search& search) const {
     return shell_quote(join(search.selection.lines, "|")) + " " + search.path;

@@ -76,6 +76,7 @@ struct ActionWriter {
   void operator()(const action::Delete& deleted) { write("delete", "path", deleted.path); }
   void operator()(const action::Fetch& fetch) { write("fetch", "url", fetch.url); }
   void operator()(const action::Patch& patch) { write("patch", "outline", outline_of_patch(patch.text)); }
+  void operator()(const action::Sql& sql) { write("sql", "text", sql.text); }
   void operator()(const action::OpaqueCode& code) { write("code", "language", code.language); }
   void operator()(const action::Search& search) {
     const Selection& selection = search.selection;

@@ -65,6 +65,10 @@ struct ActionFollower {
     follow_code(session, {.role = Role::patch, .text = {patch.text}, .scope = scope});
   }
 
+  void operator()(const action::Sql& sql) const {
+    follow_code(session, {.role = Role::sql, .text = {sql.text}, .scope = scope});
+  }
+
   void operator()(const action::OpaqueCode& code) const {
     machine.unseen_code("seatbelt does not read " + code.language, scope);
   }

@@ -52,6 +52,10 @@ struct Fetch {
 struct Patch {
   std::string text;
 };
+/// Statements for a database.
+struct Sql {
+  std::string text;
+};
 /// Code in a language that seatbelt does not read, such as PowerShell.
 struct OpaqueCode {
   std::string language;
@@ -59,7 +63,7 @@ struct OpaqueCode {
 }  // namespace action
 
 using Action = std::variant<action::Shell, action::Read, action::Write, action::Delete, action::Search,
-                            action::Fetch, action::Patch, action::OpaqueCode>;
+                            action::Fetch, action::Patch, action::Sql, action::OpaqueCode>;
 
 struct Call {
   Agent agent = Agent::claude;

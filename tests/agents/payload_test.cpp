@@ -25,6 +25,7 @@ struct Describe {
   std::string operator()(const action::Patch& a) const {
     return "patch " + std::string(split(a.text, '\n').at(1));
   }
+  std::string operator()(const action::Sql& a) const { return "sql " + a.text; }
   std::string operator()(const action::OpaqueCode& a) const { return "opaque " + a.language; }
   std::string operator()(const action::Search& a) const {
     const Selection& files = a.selection;
@@ -200,6 +201,9 @@ TEST_CASE("tools become actions") {
       {"opencode", "web_fetch", R"({"url":"https://example.com/a"})", "fetch https://example.com/a"},
       {"cursor", "MCP:delete_file", R"({"path":"a"})", "delete a"},
       {"claude", "mcp__files__write_file", R"({"path":{"id":7}})", ""},
+      {"claude", "mcp__db__execute_sql", R"({"query":"drop table t"})", "sql drop table t"},
+      {"claude", "mcp__db__query", R"({"sql":"select 1"})", "sql select 1"},
+      {"claude", "mcp__docs__query", R"({"query":"drop table syntax"})", ""},
       {"claude", "mcp__cache__prefetch", R"({"url":"https://example.com"})", ""},
       {"claude", "mcp__db__run", R"({"command":"rm -rf /","file_path":".env"})", ""},
       {"claude", "Grep", R"({"pattern":"a"})", "names . /a/"},

@@ -126,6 +126,14 @@ TEST_CASE("replay groups the verdicts that would change", "[audit]") {
   CHECK(sandbox.run({"replay", "missing.jsonl"}).status == 2);
 }
 
+TEST_CASE("the SQL of an MCP tool is judged, logged and replayed", "[audit]") {
+  const Sandbox sandbox;
+  const std::string payload = sandbox.tool_payload("mcp__db__execute_sql", R"({"query":"drop table users"})");
+  CHECK(sandbox.hook(payload).decision == "ask");
+  expect_parts(output_of(sandbox, {"log"}), {"mcp__db__execute_sql drop table users"});
+  CHECK(output_of(sandbox, {"replay"}) == "0 of 1 call would change.\n");
+}
+
 TEST_CASE("replay reads the transcripts of Claude Code and Codex", "[audit]") {
   const Sandbox sandbox;
   const auto write = [&](std::string_view path, std::string_view lines) {
