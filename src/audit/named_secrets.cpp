@@ -118,6 +118,16 @@ class NamedSecrets : SecretValues {
     return is_set && at(value) != '-' && secrecy_of(word) != Secrecy::none;
   }
 
+  /// Whether the `echo` before `start` is piped into a command that says it reads a secret there.
+  bool is_piped_secret(std::size_t start) const {
+    std::string_view rest = text_.substr(start, 2 * kLongestWord);
+    const std::size_t pipe = rest.find_first_of("|;\n");
+    if (pipe == rest.npos || rest[pipe] != '|') return false;
+    rest.remove_prefix(pipe + 1);
+    rest = rest.substr(0, rest.find_first_of("|;&\n"));
+    return contains(rest, "password-stdin") || contains(rest, "--with-token");
+  }
+
   std::size_t after_word(std::string_view word, std::size_t start) {
     const std::size_t end = start + word.size();
     if (word[0] == '-' && is_space(before(start))) {
@@ -139,6 +149,8 @@ class NamedSecrets : SecretValues {
     }
     if (!is_space(at(end))) return end;
     if (takes_next_word(word, next) && !is_ordinary_value(next, secrecy_of(word))) return add_value(next);
+    if (word == "echo" && is_piped_secret(next))
+      return add_value(has(next, "-n ") ? skip_spaces(next + 2) : next);
     programs_.note(word);
     return end;
   }

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view kSecretEndings[] = {"password", "passwd", "passphrase",
                                                "secret",   "token",  "apikey"};
 /// As the last word of a name.
-constexpr std::string_view kCertainWords = "authorization cookie sshpass";
+constexpr std::string_view kCertainWords = "authorization bearer cookie sshpass";
 constexpr std::string_view kLikelyWords = "pass auth credential credentials creds";
 /// As the last of several words: PWD alone is the working folder.
 constexpr std::string_view kLikelyAfterOthers = "key pwd pw pat";

@@ -67,6 +67,9 @@ constexpr TokenShape kTokens[] = {
     {"sk-admin-", "_-", 20},
     {"sk-ant-", "_-", 20},
     {"sk-", "", 20},
+    // Vault
+    {"hvs.", "_-", 20},
+    {"hvb.", "_-", 20},
     // npm, PyPI and Hugging Face
     {"npm_", "", 30},
     {"pypi-AgE", "_-", 40},

@@ -13,8 +13,8 @@ namespace seatbelt {
 namespace {
 
 // These keep memory from growing with the log.
-constexpr std::size_t kMostPlaces = 128;
-constexpr std::size_t kMostTalks = 256;
+constexpr std::size_t kMostLayers = 128;
+constexpr std::size_t kMostConversations = 256;
 constexpr std::size_t kCallsPerHost = 5'000;
 
 /// The real machine, with the proposal saved at its path.
@@ -66,40 +66,40 @@ Layers layers_with(const Proposal& proposal, const std::vector<std::string>& fol
 
 }  // namespace
 
-Replayer::Talk& Replayer::talk_of(const LogEntry& entry) {
-  const auto [found, is_new] = talks_.try_emplace(entry.call.conversation);
-  Talk& talk = found->second;
-  if (is_new) talk.first_folder = entry.call.workspace;
-  talk.last_used = calls_;
-  return talk;
+Replayer::Past& Replayer::past_of(const LogEntry& entry) {
+  const auto [found, is_new] = conversations_.try_emplace(entry.call.conversation);
+  Past& past = found->second;
+  if (is_new) past.first_folder = entry.call.workspace;
+  past.last_used = calls_;
+  return past;
 }
 
-Replayer::Place Replayer::place_of(const LogEntry& entry) {
+Replayer::Folders Replayer::folders_of(const LogEntry& entry) {
   const std::string& project = entry.decision.project;
-  return {project.empty() ? talk_of(entry).first_folder : project, entry.call.workspace, entry.call.folder};
+  return {project.empty() ? past_of(entry).first_folder : project, entry.call.workspace, entry.call.folder};
 }
 
 Assessment Replayer::under_present(const LogEntry& entry, Detail detail) {
-  const auto [found, is_new] = present_.try_emplace(place_of(entry));
+  const auto [found, is_new] = present_.try_emplace(folders_of(entry));
   if (is_new) found->second = compiled_layers(found->first, host_);
-  return assess(entry.call, found->second, host_, talk_of(entry).history, detail);
+  return assess(entry.call, found->second, host_, past_of(entry).history, detail);
 }
 
 Assessment Replayer::under_proposal(const LogEntry& entry) {
   if (!proposal_) return under_present(entry);
-  const auto [found, is_new] = proposed_.try_emplace(place_of(entry));
+  const auto [found, is_new] = proposed_.try_emplace(folders_of(entry));
   if (is_new) found->second = layers_with(*proposal_, found->first, host_);
-  return assess(entry.call, found->second, host_, talk_of(entry).history);
+  return assess(entry.call, found->second, host_, past_of(entry).history);
 }
 
 void Replayer::remember(const LogEntry& entry, const Assessment& assessment) {
-  if (entry.decision.verdict != Decision::deny) talk_of(entry).history.add(assessment.verdict.traces, host_);
-  if (talks_.size() > kMostTalks) {
-    talks_.erase(
-        std::ranges::min_element(talks_, {}, [](const auto& talk) { return talk.second.last_used; }));
+  if (entry.decision.verdict != Decision::deny) past_of(entry).history.add(assessment.verdict.traces, host_);
+  if (conversations_.size() > kMostConversations) {
+    conversations_.erase(
+        std::ranges::min_element(conversations_, {}, [](const auto& past) { return past.second.last_used; }));
   }
-  if (present_.size() > kMostPlaces) present_.clear();
-  if (proposed_.size() > kMostPlaces) proposed_.clear();
+  if (present_.size() > kMostLayers) present_.clear();
+  if (proposed_.size() > kMostLayers) proposed_.clear();
   if (++calls_ % kCallsPerHost == 0) host_ = {};
 }
 

@@ -38,19 +38,21 @@ class Replayer {
   void remember(const LogEntry& entry, const Assessment& assessment);
 
  private:
-  using Place = std::vector<std::string>;
-  struct Talk {
+  /// Those whose policies apply to a call, as `load_layers` takes them.
+  using Folders = std::vector<std::string>;
+  /// What one conversation has done so far.
+  struct Past {
     MemoryHistory history;
     std::string first_folder;
     std::size_t last_used = 0;
   };
-  Talk& talk_of(const LogEntry& entry);
-  Place place_of(const LogEntry& entry);
+  Past& past_of(const LogEntry& entry);
+  Folders folders_of(const LogEntry& entry);
 
   std::optional<Proposal> proposal_;
   SystemHost host_;
-  std::map<Place, Layers> present_, proposed_;
-  std::map<std::string, Talk> talks_;
+  std::map<Folders, Layers> present_, proposed_;
+  std::map<std::string, Past> conversations_;
   std::size_t calls_ = 0;
 };
 

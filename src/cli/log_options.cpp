@@ -12,9 +12,9 @@
 
 namespace seatbelt {
 
-std::vector<Parameter> with_log_filters(std::vector<Parameter> own, bool by_decision) {
+std::vector<Parameter> with_log_filters(std::vector<Parameter> own, ByDecision by_decision) {
   constexpr auto kMany = Parameter::Count::many;
-  if (by_decision) {
+  if (by_decision == ByDecision::yes) {
     own.push_back(
         {"--verdict", "Only calls with this verdict", "VERDICT", kMany, {"pass", "allow", "ask", "deny"}});
     own.push_back({"--rule", "Only calls decided by this rule, or by one of a subject such as git", "NAME"});

@@ -6,13 +6,16 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/subcommand.hpp"
 #include "audit/entry.hpp"
+#include "cli/subcommand.hpp"
 
 namespace seatbelt {
 
-/// `own`, then `--verdict` and `--rule` if `by_decision`, then `--agent`, `--project` and `--since`.
-std::vector<Parameter> with_log_filters(std::vector<Parameter> own, bool by_decision);
+/// Whether `--verdict` and `--rule` are among the filters.
+enum class ByDecision : bool { no, yes };
+
+/// `own`, then the filters.
+std::vector<Parameter> with_log_filters(std::vector<Parameter> own, ByDecision by_decision = ByDecision::yes);
 /// Throws if a value is wrong.
 LogFilter chosen_filter(const Arguments& arguments);
 /// The value of an option that takes a whole number. Throws if it is none.

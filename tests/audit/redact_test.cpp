@@ -44,7 +44,11 @@ constexpr std::string_view kMarked[] = {
     "sudo -u login mysql -p«pw»; sshpass -p«pw» mysql -p«pw»",
     "openssl enc -k «pw» -in a; keytool -list -storepass «pw»", "curl -uubuntu:«pw» x",
     "gh secret set NAME --body «abc»",
+    "echo «pw» | docker login -u me --password-stdin; echo -n '«a b»' | gh auth login --with-token",
+    "curl --oauth2-bearer «abc» x; http -a me:«pw» x; ssh-keygen -N «pw» -f k; twine upload -p «pw»",
+    "vault login «hvs.CAESIJabcdefghijklmnopqr»",
     // Nothing here is a secret.
+    "echo \"$PW\" | docker login --password-stdin; echo a | cat; docker login --password-stdin < f",
     "openssl req -new -keyout a -keyform PEM",
     "git show 3f786850e387550fdab836ed7e6dc881de23001b 550e8400-e29b-41d4-a716-446655440000",
     "cat src/main/java/com/Example/Service2/Tests src/auth/token.py:12 task-3f786850e387550fdab836ed7e6",

@@ -6,14 +6,14 @@
 #include <thread>
 #include <vector>
 
+#include "agents/json.hpp"
+#include "audit/reader.hpp"
 #include "cli/layout.hpp"
 #include "cli/log_options.hpp"
 #include "cli/subcommand.hpp"
 #include "host/descriptor.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
-#include "agents/json.hpp"
-#include "audit/reader.hpp"
 
 namespace seatbelt {
 namespace {
@@ -128,8 +128,7 @@ Subcommand log_subcommand() {
               {{"ENTRY", "A name from the table's first column"},
                {"--limit", "Show the latest N; 0 for all. By default 50, or all with --json", "N"},
                {"--follow", "Go on showing new entries until interrupted"},
-               {"--json", "Print one JSON object for each entry"}},
-              true),
+               {"--json", "Print one JSON object for each entry"}}),
           .run = run};
 }
 

@@ -136,8 +136,7 @@ Subcommand replay_subcommand() {
                                       {"--policy", "Add this policy, as a trusted one", "FILE"},
                                       {"--as", "Let it replace the policy at this path", "PATH"},
                                       {"--examples", "Show this many calls for each rule; by default 3", "N"},
-                                      {"--json", "Print one JSON object"}},
-                                     true),
+                                      {"--json", "Print one JSON object"}}),
       .run = run};
 }
 

@@ -4,12 +4,12 @@
 
 #include <string>
 
+#include "audit/reader.hpp"
 #include "cli/log_options.hpp"
 #include "cli/subcommand.hpp"
 #include "host/descriptor.hpp"
 #include "host/files.hpp"
 #include "text/strings.hpp"
-#include "audit/reader.hpp"
 
 namespace seatbelt {
 namespace {
@@ -38,7 +38,7 @@ Subcommand report_subcommand() {
           .description =
               "The page shows decisions over time, the rules that fire most and a searchable list of "
               "stops. It goes to standard output or, on a terminal, to seatbelt-report.html.",
-          .parameters = with_log_filters({{"--output", "Write the page to this file", "FILE"}}, true),
+          .parameters = with_log_filters({{"--output", "Write the page to this file", "FILE"}}),
           .run = run};
 }
 

@@ -53,7 +53,7 @@ Subcommand suggest_subcommand() {
           .summary = "Propose rules for the asks that you keep approving",
           .description = "Prints a policy and changes no file. It never proposes lifting a denial.",
           .parameters = with_log_filters(
-              {{"--approvals", "How many approvals a rule needs; by default 3", "N"}}, false),
+              {{"--approvals", "How many approvals a rule needs; by default 3", "N"}}, ByDecision::no),
           .run = run};
 }
 
