@@ -1,12 +1,15 @@
-// libFuzzer entry: any bytes, as a shell command, are analysed into effects that hold together.
-// The commands of tests/cases/ seed it.
+// libFuzzer entry: any bytes, as a shell command, are analysed into effects that hold together,
+// judged by the built-in rules, and redacted. The commands of tests/cases/ seed it.
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
 
+#include "audit/redact.hpp"
 #include "builtin/builtin.hpp"
-#include "commands/analyse.hpp"
+#include "guard/assess.hpp"
+#include "guard/history.hpp"
+#include "guard/reason.hpp"
 #include "host/memory_host.hpp"
 
 namespace {
@@ -25,13 +28,15 @@ seatbelt::MemoryHost small_project() {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace seatbelt;
-  static const Policy policy = builtin_policy();
+  static const std::string folder(MemoryHost::kProject);
+  static const Layers layers{.stages = {{builtin_policy()}}, .project = folder};
   static const MemoryHost host = small_project();
-  const std::string folder(MemoryHost::kProject);
-  Call call{.folder = folder, .workspace = folder, .tool = "Bash"};
-  call.actions.emplace_back(action::Shell{std::string(reinterpret_cast<const char*>(data), size)});
+  const Call call = shell_call(std::string(data, data + size), folder);
 
-  const Analysis analysis = analyse(call, policy, host);
+  const Assessment assessment = assess(call, layers, host, MemoryHistory());
+  if (assessment.decision >= Decision::ask && reason_for(call, assessment, layers).empty()) std::abort();
+  redact(*call.command());
+  const Analysis& analysis = assessment.analysis;
   for (const Effect& effect : analysis.effects) {
     const bool has_command = effect.command == kNoCommand || effect.command < analysis.commands.size();
     if (!has_command || effect.span.end > size) std::abort();
