@@ -18,7 +18,7 @@ using syntax::Type;
 
 bool looks_back(const flat::List<Condition>& conditions) {
   return std::any_of(conditions.begin(), conditions.end(), [](const Condition& condition) {
-    return condition.effects != 0 || looks_back(condition.operands);
+    return !condition.effects.empty() || looks_back(condition.operands);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "effect/limits.hpp"
 #include "engine/declaration.hpp"
 #include "engine/declaration_words.hpp"
 #include "text/strings.hpp"
@@ -15,17 +16,13 @@ using syntax::Group;
 using syntax::Member;
 using syntax::Token;
 
-bool names_include(const Member& member, std::string_view name) {
-  return std::any_of(member.head.begin(), member.head.end(), [&](const Group& group) {
-    return std::any_of(group.begin(), group.end(), [&](const Token& token) { return token.text == name; });
-  });
-}
+/// Bounds what `like` can multiply: options, roles, blocks and subcommands, over all the files.
+constexpr std::size_t kMaxInherited = 1'000'000;
 
-const Member* find_command(const std::vector<Member>& members, std::string_view name) {
-  const auto found = std::find_if(members.begin(), members.end(), [&](const Member& member) {
-    return member.keyword.text == "command" && names_include(member, name);
-  });
-  return found == members.end() ? nullptr : &*found;
+std::size_t member_count(const Declaration::Body& body) {
+  const Behaviour& own = body.behaviour;
+  return own.options.size() + own.operands.size() + own.variables.size() + own.does.size() +
+         own.output_templates.size() + body.variants.size() + body.subcommands.size();
 }
 
 template <class T>
@@ -152,7 +149,11 @@ class Compiler {
     for (const Member& member : parent.body) {
       if (member.keyword.text != "like") continue;
       for (const Group& path : member.head) {
-        if (const Declaration::Body* other = liked(path)) draft.inherit(*other);
+        const Declaration::Body* const other = liked(path);
+        if (other == nullptr || inherited_ > kMaxInherited) continue;
+        inherited_ += member_count(*other);
+        if (inherited_ > kMaxInherited) words_.refuse(path.back(), "`like` brings in too many members");
+        draft.inherit(*other);
       }
     }
     return draft;
@@ -162,7 +163,6 @@ class Compiler {
     const std::string& keyword = member.keyword.text;
     const bool nests = keyword == "command" || keyword == "when";
     const bool has_roles = keyword == "flag" || keyword == "option" || keyword == "variable";
-    if (member.head.empty()) return words_.refuse(member.keyword, "nothing follows `" + keyword + "`");
     if (nests && in_variant)
       return words_.refuse(member.keyword, "`" + keyword + "` cannot stand in a `when` block");
     if (!nests && !member.body.empty())
@@ -209,7 +209,24 @@ class Compiler {
     return {arena_.list(tests), members(member).behaviour(arena_)};
   }
 
+  /// The first `command` of that name among the members.
+  const Member* find_command(const std::vector<Member>& members, std::string_view name) {
+    const auto [known, is_new] = commands_.try_emplace(&members);
+    for (const Member& member : is_new ? std::span(members) : std::span<const Member>()) {
+      if (member.keyword.text != "command") continue;
+      for (const Group& group : member.head) {
+        for (const Token& spelling : group) known->second.emplace(spelling.text, &member);
+      }
+    }
+    const auto found = known->second.find(name);
+    return found == known->second.end() ? nullptr : found->second;
+  }
+
   const Declaration::Body* liked(const Group& path) {
+    if (open_.size() > kMaxNesting) {
+      words_.refuse(path.back(), "this chain of `like` members is too long");
+      return nullptr;
+    }
     for (const syntax::File& file : files_) {
       const Member* member = find_command(file.declarations, path[0].text);
       for (std::size_t at = 1; member != nullptr && at < path.size(); ++at) {
@@ -239,6 +256,8 @@ class Compiler {
   std::map<const Member*, flat::List<Declaration::Body>> bodies_;
   /// The commands being compiled, which `like` must not reach again.
   std::set<const Member*> open_;
+  std::map<const std::vector<Member>*, std::map<std::string_view, const Member*>> commands_;
+  std::size_t inherited_ = 0;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace {
 
 /// Takes the first word off the text, and returns each of its spellings.
 std::vector<std::string> take_word(std::string_view& text) {
+  // The checker refuses a rule with more; a declaration's pattern is cut off here.
   constexpr std::size_t kMaxSpellings = 4096;
   std::vector<std::string> spellings{""};
   std::vector<std::string> choices{""};

@@ -4,17 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "lang/walk.hpp"
+
 namespace seatbelt {
 namespace {
 
 using Kind = Condition::Kind;
-
-syntax::Type type_of_targets(const syntax::Condition& condition) {
-  if (!condition.effects.empty()) return syntax::type_of(condition.effects.front());
-  if (condition.kind == Kind::by || condition.kind == Kind::under) return syntax::Type::commands;
-  return condition.kind == Kind::cwd || condition.kind == Kind::exists ? syntax::Type::paths
-                                                                       : syntax::Type::names;
-}
 
 enum class Cost : std::uint8_t { flag, matching, disk, history };
 
@@ -29,7 +24,7 @@ Cost cost_of(const Condition& condition) {
 Label label_of(const Condition& condition, const syntax::Targets& targets) {
   constexpr Label kStart = 14695981039346656037U;
   Label label = extend_label(kStart, condition.kind == Kind::from ? "from" : "after");
-  label = extend_label(label, std::to_string(condition.effects));
+  label = extend_label(label, std::to_string(condition.effects.bits));
   if (condition.stance.strictness == Strictness::exact) label = extend_label(label, "exact");
   if (condition.stance.is_protected) label = extend_label(label, "protected");
   for (const auto* list : {&targets.included, &targets.excepted}) {
@@ -46,9 +41,9 @@ Condition compile_condition(const syntax::Condition& written, Stance stance, fla
   Condition condition{.kind = written.kind, .stance = stance, .key = arena.text(written.key.text)};
   const Stance inner = written.kind == Kind::negation ? stance.opposite() : stance;
   condition.operands = compile_conditions(written.operands, inner, arena);
-  condition.targets = compile_targets(written.targets, type_of_targets(written), arena);
-  for (const EffectKind kind : written.effects) condition.effects |= 1U << static_cast<unsigned>(kind);
-  if (condition.effects != 0) condition.label = label_of(condition, written.targets);
+  condition.targets = compile_targets(written.targets, syntax::type_of(written), arena);
+  for (const EffectKind kind : written.effects) condition.effects.add(kind);
+  if (!condition.effects.empty()) condition.label = label_of(condition, written.targets);
   return condition;
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "effect/effect.hpp"
+#include "engine/flags.hpp"
 #include "engine/flat.hpp"
 #include "engine/target.hpp"
 #include "lang/syntax.hpp"
@@ -35,15 +36,13 @@ struct Condition {
 
   Kind kind = Kind::all;
   Stance stance;
-  /// For `from` and `after`: a bit for each EffectKind, and a hash of the whole question.
-  std::uint16_t effects = 0;
+  /// For `from` and `after`: the kinds that it asks about, and a hash of the whole question.
+  Flags<EffectKind> effects;
   Label label = 0;
   /// The cheapest first.
   flat::List<Condition> operands;
   flat::Text key;
   Targets targets;
-
-  bool asks_about(EffectKind effect) const { return (effects >> static_cast<unsigned>(effect) & 1U) != 0; }
 };
 
 /// The cheapest first.

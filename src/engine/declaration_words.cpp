@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "lang/codes.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -13,12 +12,17 @@ namespace {
 using syntax::Group;
 using syntax::Token;
 
+std::optional<std::size_t> place_among(std::string_view word, std::string_view vocabulary) {
+  const auto words = split_words(vocabulary);
+  const auto found = std::ranges::find(words, word);
+  return found == words.end() ? std::nullopt : std::optional<std::size_t>(found - words.begin());
+}
+
+/// Only a bare word has a meaning.
 template <class Enum>
 std::optional<Enum> meaning(const Token& token, std::string_view vocabulary) {
-  const auto words = split_words(vocabulary);
-  const auto found = std::find(words.begin(), words.end(), token.text);
-  if (token.kind != Token::Kind::word || found == words.end()) return std::nullopt;
-  return static_cast<Enum>(found - words.begin());
+  const auto place = token.kind == Token::Kind::word ? place_among(token.text, vocabulary) : std::nullopt;
+  return place ? std::optional(static_cast<Enum>(*place)) : std::nullopt;
 }
 
 bool is_traits(const Group& group) {
@@ -30,16 +34,15 @@ bool is_traits(const Group& group) {
 
 }  // namespace
 
-void DeclarationWords::refuse(const Token& token, std::string message) {
-  report(diagnostics_, Code::bad_declaration, source, token.span, std::move(message));
+void DeclarationWords::refuse(const Token& token, std::string message, std::string help) {
+  report(diagnostics_, Code::bad_declaration, source, token.span, std::move(message), std::move(help));
 }
 
-void DeclarationWords::unknown(const Token& token, std::string_view what,
-                               const std::vector<std::string_view>& known) {
-  std::string message = std::string("no ").append(what).append(" is named ").append(cited(token.text));
-  suggest(report(diagnostics_, Code::unknown_role, source, token.span, std::move(message),
-                 "the choices are " + join(known, ", ")),
-          known);
+std::optional<std::size_t> DeclarationWords::choose(const Token& token, std::string_view words,
+                                                    std::string_view what, Code code) {
+  const auto place = place_among(token.text, words);
+  if (!place) report_unknown(diagnostics_, code, source, token.span, what, split_words(words));
+  return place;
 }
 
 void DeclarationWords::declare_form(const syntax::Member& form, std::size_t unit) {
@@ -73,7 +76,7 @@ Slot DeclarationWords::slot(const Group& group) {
     } else if (!role && !forms_.contains(token->text)) {
       auto known = split_words(kRoleWords);
       for (const auto& form : forms_) known.push_back(form.first);
-      unknown(*token, "role", known);
+      report_unknown(diagnostics_, Code::unknown_role, source, token->span, "role", known);
     } else if (std::exchange(has_role, true)) {
       refuse(*token, "a value has one role; put a comma between the roles of two values");
     } else {
@@ -96,7 +99,8 @@ OptionDeclaration DeclarationWords::option(const Group& spellings, const std::ve
     } else if (takes_value || has_word("delete not or prune", group[0].text)) {
       slots.push_back(slot(group));
     } else {
-      unknown(group.back(), "trait", split_words(kTraitWords));
+      report_unknown(diagnostics_, Code::unknown_role, source, group.back().span, "trait",
+                     split_words(kTraitWords));
     }
   }
   if (takes_value && slots.empty()) slots.emplace_back();
@@ -119,19 +123,15 @@ Output DeclarationWords::output(const Group& group, std::vector<flat::Text>& tem
     templates.push_back(arena_.text(group[0].text));
     return Output::templates;
   }
-  const auto output = meaning<Output>(group[0], kOutputWords);
-  if (!output) unknown(group[0], "kind of output", split_words(kOutputWords));
-  return output.value_or(Output::unspecified);
+  const auto place = choose(group[0], kOutputWords, "kind of output");
+  return place ? static_cast<Output>(*place) : Output::unspecified;
 }
 
 void DeclarationWords::traits(const Group& group, TraitChange& change) {
   bool negated = false;
   for (const Token& token : group) {
-    if (const auto trait = meaning<Trait>(token, kTraitWords)) {
-      (negated ? change.off : change.on).add(*trait);
-    } else if (token.text != "not") {
-      unknown(token, "trait", split_words(kTraitWords));
-    }
+    const auto place = token.text == "not" ? std::nullopt : choose(token, kTraitWords, "trait");
+    if (place) (negated ? change.off : change.on).add(static_cast<Trait>(*place));
     negated = token.text == "not";
   }
 }

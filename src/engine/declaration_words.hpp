@@ -1,13 +1,15 @@
-// Reads the words of a declaration's members as roles and traits, and reports those that are neither.
+// Reads the words of a declaration's members as roles and traits, and reports those that mean nothing.
 #pragma once
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/declaration.hpp"
+#include "lang/codes.hpp"
 
 namespace seatbelt {
 
@@ -35,11 +37,13 @@ class DeclarationWords {
   Output output(const syntax::Group& group, std::vector<flat::Text>& templates);
   void traits(const syntax::Group& group, TraitChange& change);
 
-  void refuse(const syntax::Token& token, std::string message);
+  /// The token's place among the space-separated words. If it has none, that is reported as an unknown
+  /// `what`.
+  std::optional<std::size_t> choose(const syntax::Token& token, std::string_view words, std::string_view what,
+                                    Code code = Code::unknown_role);
+  void refuse(const syntax::Token& token, std::string message, std::string help = {});
 
  private:
-  void unknown(const syntax::Token& token, std::string_view what, const std::vector<std::string_view>& known);
-
   flat::Arena& arena_;
   Diagnostics& diagnostics_;
   struct KnownForm {

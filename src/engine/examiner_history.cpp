@@ -39,7 +39,7 @@ void remove_repeats(std::vector<T>& items, Projection projection = {}) {
 
 bool Examiner::answers(const Condition& question, EffectId effect, const Policy::Part& part) {
   const Effect& asked = analysis_.effects[effect];
-  if (!question.asks_about(asked.kind)) return false;
+  if (!question.effects.has(asked.kind)) return false;
   const Reading reading = Reading::in(part, question.stance, part.is_shipped());
   const Finding finding = footprint(effect).meet(question.targets, reading);
   const bool doubt_counts =
@@ -96,7 +96,7 @@ Footprint::Parts Examiner::parts_reached(const Condition& from, const Effect& wr
     if (!is_origin(from, id, part)) continue;
     if (!is_read_of_tree(analysis_.effects[id], write.copy_of)) return std::nullopt;
     const Reading reading = Reading::in(part, from.stance, part.is_shipped());
-    if (from.asks_about(EffectKind::read) &&
+    if (from.effects.has(EffectKind::read) &&
         !add(footprint(id).parts_among(from.targets, reading, kMostParts)))
       return std::nullopt;
     if (!add(footprint(id).files_where(marked_with(label_in(from, part), situation_.history), kMostParts)))

@@ -15,12 +15,6 @@ namespace seatbelt {
 Facts::Facts(const Policy& policy, const Situation& situation)
     : policy_(policy), situation_(situation), host_(situation.host), home_(host_.home()), listings_(host_) {}
 
-FileKind Facts::kind(const std::string& path) {
-  const auto [known, is_new] = kinds_.try_emplace(path);
-  if (is_new) known->second = host_.kind(path);
-  return known->second;
-}
-
 const std::string& Facts::real_path(std::string_view path) {
   const auto known = real_paths_.find(path);
   return known != real_paths_.end() ? known->second
@@ -50,6 +44,11 @@ std::vector<std::string> Facts::spellings(const std::string& path, std::string_v
   // Only the administrator makes links in the root folder, such as /tmp on macOS.
   try_anchor(typed.substr(0, typed.find('/', 1)));
   return found;
+}
+
+std::string_view Facts::folder_of(const Policy::Part& part, Strictness strictness) const {
+  const std::string& folder = part.folder.empty() ? situation_.project : part.folder;
+  return folder.empty() && strictness == Strictness::generous ? situation_.call.workspace : folder;
 }
 
 std::string Facts::absolute_glob(const Target& target, std::string_view folder) const {

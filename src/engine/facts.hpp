@@ -23,11 +23,13 @@ class Facts {
   const Situation& situation() const { return situation_; }
   const std::string& home() const { return home_; }
   Listings& listings() { return listings_; }
-  FileKind kind(const std::string& path);
+  FileKind kind(const std::string& path) const { return host_.kind(path); }
 
   /// The path, and what it is also called if the home, the project or a policy's folder lies behind
   /// a link. `typed` is the path that led to it through links, or itself; empty if there were none.
   std::vector<std::string> spellings(const std::string& path, std::string_view typed);
+  /// Where a part's relative paths start. Outside a project, only a restriction gets the agent's folder.
+  std::string_view folder_of(const Policy::Part& part, Strictness strictness) const;
   /// A path target as an absolute glob, with `folder` for its policy's; empty if it has no place.
   std::string absolute_glob(const Target& target, std::string_view folder) const;
 
@@ -56,7 +58,6 @@ class Facts {
   const Host& host_;
   std::string home_;
   Listings listings_;
-  std::map<std::string, FileKind> kinds_;
   std::map<std::string, std::string, std::less<>> real_paths_;
   std::map<std::string, Uncommitted, std::less<>> uncommitted_;
   std::set<std::string> unchecked_;

@@ -172,8 +172,8 @@ Footprint::Footprint(const Effect& effect, Membership& membership)
   }
 }
 
-const Keys* Footprint::keys() const {
-  if (is_tree_) return nullptr;
+const Keys* Footprint::keys(const Policy::Part& part) const {
+  if (is_tree_ || (subjects_.front().shape == Shape::path && membership_.names_links(part))) return nullptr;
   return subjects_.size() > 1 ? &joint_keys_ : &subjects_.front().keys;
 }
 

@@ -25,8 +25,8 @@ class Footprint {
  public:
   Footprint(const Effect& effect, Membership& membership);
 
-  /// Null for a tree, whose paths could have any keys.
-  const Keys* keys() const;
+  /// Null if keys cannot find the part's rules: a tree's paths could have any, and a link changes them.
+  const Keys* keys(const Policy::Part& part) const;
   /// Absolute, with its links resolved; for a selection, its root. Empty if remote or unknown.
   const std::string& on_disk() const { return subjects_.front().on_disk; }
 

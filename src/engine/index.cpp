@@ -15,8 +15,12 @@ enum Branch : Key { kWhole = 2166136261U, kStart, kExtension, kFirstPart };
 constexpr std::size_t kStartLength = 3;
 /// Stands for the subcommand of a command that a pattern with any subcommand could match.
 constexpr std::string_view kAnySubcommand = "*";
-/// Wildcards, and what may differ between an SQL pattern and a statement that it matches.
-constexpr std::string_view kNotPlain = "*?[]\\; \t\r\n";
+
+/// Not a wildcard, nor what may differ between an SQL pattern and a statement that it matches.
+constexpr bool is_plain_char(char c) {
+  constexpr std::string_view kOthers = "*?[]\\; \t\r\n";
+  return is_identifier_char(c) || kOthers.find(c) == kOthers.npos;
+}
 
 /// FNV-1a.
 Key key_of(Key branch, std::string_view text) {
@@ -24,7 +28,7 @@ Key key_of(Key branch, std::string_view text) {
   return branch ^ (branch >> 15U);
 }
 
-bool is_plain(std::string_view glob) { return glob.find_first_of(kNotPlain) == glob.npos; }
+bool is_plain(std::string_view glob) { return std::ranges::all_of(glob, is_plain_char); }
 
 /// Plain words one space apart, as in a statement.
 bool is_plain_phrase(std::string_view glob) {
@@ -33,7 +37,9 @@ bool is_plain_phrase(std::string_view glob) {
 }
 
 /// What follows the last wildcard.
-std::string_view plain_end(std::string_view glob) { return glob.substr(glob.find_last_of(kNotPlain) + 1); }
+std::string_view plain_end(std::string_view glob) {
+  return {std::find_if_not(glob.rbegin(), glob.rend(), is_plain_char).base(), glob.end()};
+}
 
 template <class Visit>
 void for_each_piece(std::string_view text, char separator, Visit visit) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -49,7 +50,7 @@ struct Index {
 
   /// An item may come more than once.
   template <class Visit>
-  void for_each(const Keys& keys, Visit visit) const {
+  void for_each(std::span<const Key> keys, Visit visit) const {
     if (entries.empty()) return;
     for (const Key key : keys) {
       const std::size_t bucket = key & (starts.size() - 2);

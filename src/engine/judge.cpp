@@ -71,9 +71,7 @@ bool may_override(const Match& strong, const Match& weak) {
   const auto rank = [](const Match& match) {
     return std::pair(std::max(match.part->layer, Layer::builtin), match.part->nearness);
   };
-  const auto& names = strong.rule->overrides;
-  return rank(strong) >= rank(weak) &&
-         std::find(names.begin(), names.end(), weak.rule->name.view()) != names.end();
+  return rank(strong) >= rank(weak) && strong.rule->names_in_overrides(*weak.rule);
 }
 
 void mark_overridden(std::vector<Match>& matches) {
@@ -115,7 +113,7 @@ std::vector<Match> matches_of(EffectId id, const Policy& policy, const Situation
     const Index& index = part.unit->rules_by_kind[kind];
     if (index.entries.empty()) continue;
     for (const auto number :
-         candidates(index, situation.exhaustive ? nullptr : examiner.footprint(id).keys())) {
+         candidates(index, situation.exhaustive ? nullptr : examiner.footprint(id).keys(part))) {
       auto match = try_rule(part.unit->rules[number], part, id, situation.analysis, examiner);
       if (match) matches.push_back(std::move(*match));
     }

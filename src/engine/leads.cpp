@@ -46,7 +46,8 @@ void add_list_leads(const TargetList& list, const Subject& inside, const Reading
                     Membership& membership, Leads& leads) {
   for (const Target& target : list.targets) {
     if (target.kind == Target::Kind::path && seeks_members) {
-      add_glob(membership.absolute_glob(target, inside, reading), inside, leads);
+      membership.for_each_glob(target, inside, reading,
+                               [&](std::string_view glob) { add_glob(glob, inside, leads); });
     }
     if (target.kind != Target::Kind::set) continue;
     if (seeks_members) add_computed(target.computed, inside, membership.facts(), leads);

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "lang/codes.hpp"
+#include "engine/declaration_words.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -22,18 +21,7 @@ using syntax::Group;
 using syntax::Member;
 using syntax::Token;
 
-constexpr std::string_view kLanguages = "python javascript perl ruby php";
-/// In the order of Role.
-constexpr std::string_view kRoles =
-    "text print stream contents mode recursion destination through-shell input capture inherit folder "
-    "environment port body header method shell run program redirect fork chdir open read write append delete "
-    "mkdir copy move link connect send sql getenv setenv code script module";
-/// In the order of Result.
-constexpr std::string_view kResults =
-    "outcome text same data stream arguments input output environment global attribute item path subpath "
-    "absolute expanded parent name matches walk joined split trimmed replaced formatted printf sliced "
-    "extended "
-    "mapped called";
+using FunctionsByLanguage = std::map<std::string, std::vector<Function>>;
 
 bool is_word(const Token& token, std::string_view word) {
   return token.kind == Token::Kind::word && token.text == word;
@@ -41,8 +29,7 @@ bool is_word(const Token& token, std::string_view word) {
 
 bool leads_to_effects(const Function& function) {
   return !function.type.empty() || function.result == Result::environment ||
-         function.result == Result::global ||
-         std::ranges::any_of(function.parameters, [](const auto& each) { return each.role >= Role::shell; });
+         function.result == Result::global || function.has_effect();
 }
 
 /// The first word of the name: code has to name a module before it can use one of its functions.
@@ -51,45 +38,29 @@ std::string trigger_of(std::string_view name) {
   return {begin, std::find_if_not(begin, name.end(), is_identifier_char)};
 }
 
-class FileCompiler {
+class Compiler {
  public:
-  FileCompiler(const syntax::File& file, flat::Arena& arena, Diagnostics& diagnostics)
-      : file_(file), arena_(arena), diagnostics_(diagnostics) {}
+  Compiler(const syntax::File& file, flat::Arena& arena, Diagnostics& diagnostics)
+      : arena_(arena), words_(arena, diagnostics) {
+    words_.source = file.source;
+  }
 
-  void add_library(const Member& declaration, std::map<std::string, std::vector<Function>>& languages) {
+  void add_library(const Member& declaration, FunctionsByLanguage& languages) {
     if (declaration.head.size() != 1 || declaration.head[0].size() != 1 || !declaration.tail.empty()) {
-      reject(declaration.keyword, "a library names one language", "write `library python { ... }`");
-      return;
+      return words_.refuse(declaration.keyword, "a library names one language",
+                           "write `library python { ... }`");
     }
     const Token& language = declaration.head[0][0];
-    if (!choose(language, kLanguages, "language", Code::bad_declaration)) return;
+    if (!words_.choose(language, library::kLanguageWords, "language", Code::bad_declaration)) return;
     for (const Member& member : declaration.body) add_member(member, languages[language.text]);
   }
 
  private:
-  void reject(const Token& token, std::string message, std::string help) {
-    report(diagnostics_, Code::bad_declaration, file_.source, token.span, std::move(message),
-           std::move(help));
-  }
-
-  /// The token's place among the words.
-  std::optional<std::size_t> choose(const Token& token, std::string_view words, const std::string& what,
-                                    Code code = Code::unknown_role) {
-    const auto names = split_words(words);
-    const auto found = std::ranges::find(names, token.text);
-    if (found != names.end()) return found - names.begin();
-    suggest(report(diagnostics_, code, file_.source, token.span,
-                   "a library has no " + what + " named " + cited(token.text),
-                   "use one of: " + join(names, ", ")),
-            names);
-    return std::nullopt;
-  }
-
   void add_member(const Member& member, std::vector<Function>& functions) {
     const bool is_variable = member.keyword.text == "variable";
-    if ((!is_variable && member.keyword.text != "function") || member.head.empty() || !member.body.empty()) {
-      reject(member.keyword, "a library holds functions and variables, which have names and no body",
-             "write `function \"os.system\": shell`");
+    if ((!is_variable && member.keyword.text != "function") || !member.body.empty()) {
+      words_.refuse(member.keyword, "a library holds functions and variables, which have names and no body",
+                    "write `function \"os.system\": shell`");
       return;
     }
     Function function{.is_variable = is_variable};
@@ -109,17 +80,18 @@ class FileCompiler {
   /// False if the group is a parameter instead.
   bool add_property(const Group& group, Function& function) {
     const Token& keyword = group.front();
-    if (group.size() == 1 && is_word(keyword, "shows")) return function.prints = true;
+    if (group.size() == 1 && is_word(keyword, "shows")) return function.shows = true;
     if (!is_word(keyword, "gives") && !is_word(keyword, "as")) return false;
     if (group.size() != 2) {
-      reject(keyword, "`" + keyword.text + "` takes one value", "separate the parts with commas");
+      words_.refuse(keyword, "`" + keyword.text + "` takes one value", "separate the parts with commas");
     } else if (keyword.text == "as") {
       function.type = arena_.text(group[1].text);
     } else if (group[1].kind == Token::Kind::string) {
       function.result = Result::text;
       function.text = arena_.text(group[1].text);
     } else {
-      function.result = static_cast<Result>(choose(group[1], kResults, "result").value_or(0));
+      function.result =
+          static_cast<Result>(words_.choose(group[1], library::kResultWords, "result").value_or(0));
     }
     return true;
   }
@@ -139,22 +111,27 @@ class FileCompiler {
         parameter.place = Parameter::Place::named;
       } else if (token.text == "self") {
         parameter.place = Parameter::Place::self;
+      } else if (token.text == "implies") {
+        parameter.place = Parameter::Place::implied;
       } else if (std::exchange(has_role, true)) {
-        reject(token, "a parameter has one role", "separate parameters with commas");
+        words_.refuse(token, "a parameter has one role", "separate parameters with commas");
       } else {
-        parameter.role = static_cast<Role>(choose(token, kRoles, "role").value_or(0));
+        parameter.role = static_cast<Role>(words_.choose(token, library::kRoleWords, "role").value_or(0));
       }
     }
     if (parameter.place == Parameter::Place::named && keywords.empty()) {
-      reject(group.front(), "a `named` parameter needs its name", "write `named folder \"cwd\"`");
+      words_.refuse(group.front(), "a `named` parameter needs its name", "write `named folder \"cwd\"`");
+    }
+    if (parameter.place == Parameter::Place::implied && keywords.size() != 1) {
+      words_.refuse(group.front(), "`implies` takes a role and one template",
+                    "write `implies sql \"flushall\"`");
     }
     parameter.keywords = arena_.text(join(keywords, " "));
     return parameter;
   }
 
-  const syntax::File& file_;
   flat::Arena& arena_;
-  Diagnostics& diagnostics_;
+  DeclarationWords words_;
 };
 
 std::string_view name_of_function(const Function& function) { return function.name; }
@@ -173,6 +150,12 @@ library::Library index(std::string_view language, std::vector<Function>& functio
 
 }  // namespace
 
+bool Function::has(Parameter::Place place) const {
+  return std::ranges::count(parameters, place, &Parameter::place) > 0;
+}
+
+bool Function::has_effect() const { return std::ranges::any_of(parameters, &Parameter::has_effect); }
+
 std::span<const Function> library::Library::find(std::string_view name) const {
   const auto found = std::ranges::equal_range(functions, name, {}, name_of_function);
   return {found.begin(), found.end()};
@@ -184,11 +167,11 @@ bool library::Library::is_trigger(std::string_view word) const {
 
 Libraries compile_libraries(std::span<const syntax::File> files, flat::Arena& arena,
                             Diagnostics& diagnostics) {
-  std::map<std::string, std::vector<Function>> languages;
+  FunctionsByLanguage languages;
   for (const syntax::File& file : files) {
     for (const Member& declaration : file.declarations) {
       if (declaration.keyword.text != "library") continue;
-      FileCompiler(file, arena, diagnostics).add_library(declaration, languages);
+      Compiler(file, arena, diagnostics).add_library(declaration, languages);
     }
   }
   std::vector<library::Library> libraries;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "effect/limits.hpp"
+#include "engine/surroundings.hpp"
 #include "host/files.hpp"
 #include "host/links.hpp"
 #include "lang/check.hpp"
@@ -28,18 +29,18 @@ class Reader {
 
  private:
   /// Where a problem with a file is shown: at the `use` that names it.
-  struct Place {
+  struct Mention {
     std::shared_ptr<const Source> source;
     Span span;
   };
 
-  std::optional<std::string> complain(Code code, const Place& place, std::string message,
+  std::optional<std::string> complain(Code code, const Mention& place, std::string message,
                                       std::string help = {}) {
     report(loaded_.diagnostics, code, place.source, place.span, std::move(message), std::move(help));
     return std::nullopt;
   }
 
-  std::optional<std::string> text_of(const std::string& path, const std::string& real, const Place& place) {
+  std::optional<std::string> text_of(const std::string& path, const std::string& real, const Mention& place) {
     if (request_.text && seen_.empty()) return request_.text;
     if (request_.confined_to &&
         !(is_within(real, resolve_links(*request_.confined_to, host_)) && real.ends_with(".seatbelt"))) {
@@ -60,7 +61,7 @@ class Reader {
     return std::move(file.text);
   }
 
-  void read(const std::string& path, const Place& place) {
+  void read(const std::string& path, const Mention& place) {
     const std::string real = resolve_links(path, host_);
     if (std::ranges::count(open_, real) > 0) {
       complain(Code::use_cycle, place, cited(path) + " uses itself, directly or through other files",
@@ -77,10 +78,8 @@ class Reader {
     open_.push_back(real);
     for (const syntax::Use& use : std::vector(loaded_.files.back().uses)) {
       if (use.what.kind != syntax::Token::Kind::string) continue;
-      const std::string& name = use.what.text;
-      read(normalise_path(name.starts_with("~/") ? host_.home() + name.substr(1)
-                                                 : join_path(parent_path(path), name)),
-           {source, use.what.span});
+      const std::string used = join_path(parent_path(path), expand_home(use.what.text, host_.home()));
+      read(normalise_path(used), {source, use.what.span});
     }
     open_.pop_back();
   }
@@ -114,38 +113,9 @@ void add_packs(Policy& policy, const syntax::File& file, const Policy::Part& use
     std::vector<std::string_view> names;
     names.reserve(policy.packs.size());
     for (const Unit* pack : policy.packs) names.push_back(pack->pack);
-    suggest(report(diagnostics, Code::unknown_pack, file.source, use.what.span,
-                   "no pack is named " + cited(use.what.text),
-                   "the packs are " + join(names, ", ") + "; a file is named in double quotes"),
-            names);
+    report_unknown(diagnostics, Code::unknown_pack, file.source, use.what.span, "pack", names,
+                   "the packs are " + join(names, ", ") + "; a file is named in double quotes");
   }
-}
-
-Surroundings surroundings_of(const Policy& policy, bool builtin, bool follows_sets) {
-  Surroundings surroundings{.builtin = builtin};
-  for (const Policy::Part& part : policy.parts) {
-    for (const NamedSet& set : part.unit->sets) {
-      auto& members = surroundings.sets.emplace_back(Surroundings::Set{set.name, set.type}).members;
-      if (!follows_sets) continue;
-      for (const TargetList* list : {&set.targets.included, &set.targets.excepted}) {
-        for (const Target& target : list->targets) {
-          if (target.kind == Target::Kind::set) members.push_back(target.text);
-        }
-      }
-    }
-  }
-  surroundings.rules = [&policy] {
-    std::vector<Surroundings::Rule> rules;
-    for (const Policy::Part& part : policy.parts) {
-      for (const Rule& rule : part.unit->rules) {
-        if (!rule.name.empty())
-          rules.push_back(
-              {rule.name, rule.is_protected || part.layer == Layer::administrator, part.is_shipped()});
-      }
-    }
-    return rules;
-  };
-  return surroundings;
 }
 
 }  // namespace
@@ -154,16 +124,12 @@ const Unit* add_unit(Policy& policy, std::span<const syntax::File> files, Policy
                      flat::Arena& arena, Diagnostics& diagnostics) {
   Policy extended = policy;
   for (const syntax::File& file : files) add_packs(extended, file, part, diagnostics);
-  // Only a `+=` can close a cycle through the sets of other units.
-  const bool extends = std::ranges::any_of(files, [](const syntax::File& file) {
-    return std::ranges::any_of(file.sets, [](const syntax::Set& set) { return !set.type; });
-  });
-  check(files, surroundings_of(extended, part.layer == Layer::builtin, extends), diagnostics);
+  check(files, PolicySurroundings(extended, part.layer), diagnostics);
+  if (has_errors(diagnostics)) return nullptr;
 
   std::vector<const Unit*> outer;
   outer.reserve(extended.parts.size());
   for (const Policy::Part& earlier : extended.parts) outer.push_back(earlier.unit);
-  if (has_errors(diagnostics)) return nullptr;
   part.unit = &compile(files, outer, arena, diagnostics);
   if (has_errors(diagnostics)) return nullptr;
   extended.parts.push_back(std::move(part));

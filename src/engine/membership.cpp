@@ -114,9 +114,10 @@ Truth Membership::contains(const TargetList& list, const Subject& subject, const
                                                            : matches(target, subject, reading));
   };
   // Keys come from the known parts, so they find what does match, not all that may.
-  const bool keys_suffice =
-      subject.shape != Shape::files_around && (reading.needs_evidence || !subject.has_hole);
-  if (keys_suffice && !list.index.entries.empty() && !facts_.situation().exhaustive) {
+  const bool keys_suffice = !list.index.entries.empty() && subject.shape != Shape::files_around &&
+                            (reading.needs_evidence || !subject.has_hole) &&
+                            !(subject.shape >= Shape::path && names_links(*reading.part));
+  if (keys_suffice && !facts_.situation().exhaustive) {
     list.index.for_each(subject.keys, try_target);
   } else {
     for (std::size_t item = 0; item < list.targets.size(); ++item) try_target(item);
@@ -172,16 +173,9 @@ Truth Membership::in_computed_set(const Target& set, const Subject& subject, con
   return found;
 }
 
-std::string Membership::absolute_glob(const Target& target, const Subject& subject,
-                                      const Reading& reading) const {
-  const Situation& situation = facts_.situation();
-  std::string_view folder = reading.part->folder.empty() ? situation.project : reading.part->folder;
-  if (folder.empty() && !reading.is_exact()) folder = situation.call.workspace;
-  std::string glob = facts_.absolute_glob(target, folder);
-  const bool takes_all_inside = glob.ends_with("/*") && !glob.ends_with("**/*") && !target.folders_only &&
-                                !target.itself && !reading.itself;
-  if (takes_all_inside && subject.shape == Shape::path_inside) glob.resize(parent_path(glob).size());
-  return glob;
+const LinkedTargets& Membership::linked_targets() {
+  if (!linked_targets_) linked_targets_ = find_linked_targets(facts_);
+  return *linked_targets_;
 }
 
 Truth Membership::in_path_target(const Target& target, const Subject& subject, const Reading& reading) {
@@ -189,8 +183,15 @@ Truth Membership::in_path_target(const Target& target, const Subject& subject, c
     return subject.on_disk.empty() ? Truth::maybe : truth(facts_.exists_around(target, subject.on_disk));
   }
   if (subject.remote && target.anchor == Target::Anchor::policy_folder) return Truth::no;
-  const std::string glob = absolute_glob(target, subject, reading);
-  if (glob.empty()) return Truth::no;
+  Truth found = Truth::no;
+  for_each_glob(target, subject, reading, [&](std::string_view glob) {
+    found = either(found, in_glob(glob, target, subject, reading));
+  });
+  return found;
+}
+
+Truth Membership::in_glob(std::string_view glob, const Target& target, const Subject& subject,
+                          const Reading& reading) {
   const bool itself = target.itself || reading.itself;
   const Truth found = place_truth(glob, subject, itself, reading);
   if (found == Truth::no || !target.folders_only || subject.shape == Shape::path_inside) return found;

@@ -71,16 +71,21 @@ bool may_match_below(std::string_view glob, std::string_view folder) {
   return !glob.empty();
 }
 
+std::string_view from_first_wildcard(std::string_view glob) {
+  while (!glob.empty()) {
+    const std::size_t end = std::min(glob.find('/', 1), glob.size());
+    if (is_glob(glob.substr(0, end))) break;
+    glob.remove_prefix(end);
+  }
+  return glob;
+}
+
 std::string literal_start(std::string_view glob) {
+  glob.remove_suffix(from_first_wildcard(glob).size());
   std::string path;
-  for (glob = without_root(glob); !glob.empty();) {
-    const std::string_view segment = take_segment(glob);
-    if (is_glob(segment)) break;
-    path += '/';
-    for (std::size_t at = 0; at < segment.size(); ++at) {
-      if (segment[at] == '\\' && at + 1 < segment.size()) ++at;
-      path += segment[at];
-    }
+  for (std::size_t at = 0; at < glob.size(); ++at) {
+    if (glob[at] == '\\' && at + 1 < glob.size()) ++at;
+    path += glob[at];
   }
   return path.empty() ? "/" : path;
 }

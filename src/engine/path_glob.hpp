@@ -18,5 +18,7 @@ bool path_may_match(std::string_view glob, std::string_view path, bool holes_hid
 bool may_match_below(std::string_view glob, std::string_view folder);
 /// The path that the segments before the first wildcard spell.
 std::string literal_start(std::string_view glob);
+/// The other segments, each after its `/`.
+std::string_view from_first_wildcard(std::string_view glob);
 
 }  // namespace seatbelt

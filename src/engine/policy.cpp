@@ -30,4 +30,24 @@ std::optional<std::string_view> Policy::setting(std::string_view name, Layer nea
   return value;
 }
 
+std::span<const Policy::Part> Policy::parts_defining(std::string_view set, const Part& user) const {
+  const Part* first = parts.data();
+  for (const Part& part : parts) {
+    if (part.is_shipped()) continue;
+    const auto items = part.unit->sets_named(set);
+    if (items.empty() || items.front().extends) continue;
+    if (&part > &user) return {first, &part};
+    first = &part;
+  }
+  return {first, parts.data() + parts.size()};
+}
+
+std::vector<const Declaration*> Policy::declarations_of(std::string_view program) const {
+  std::vector<const Declaration*> all;
+  for (const Part& part : parts) {
+    for (const Declaration* declaration : part.unit->declarations.find(program)) all.push_back(declaration);
+  }
+  return all;
+}
+
 }  // namespace seatbelt

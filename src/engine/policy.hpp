@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,11 @@ struct Policy {
 
   /// The value that wins among the parts up to the `nearest` layer: the administrator's, else the nearest.
   std::optional<std::string_view> setting(std::string_view name, Layer nearest = Layer::project) const;
+  /// The parts whose `let` and `+=` items make up the set that `user`, one of the parts, means by a name.
+  /// A `let` hides a farther one of that name from its own part and the nearer ones.
+  std::span<const Part> parts_defining(std::string_view set, const Part& user) const;
+  /// Of all the parts, in their order.
+  std::vector<const Declaration*> declarations_of(std::string_view program) const;
 };
 
 }  // namespace seatbelt

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "engine/flags.hpp"
+
 namespace seatbelt {
 
 // clang-format off
@@ -45,16 +47,5 @@ enum class Output : std::uint8_t { input, lines, arguments, names, summary, temp
 inline constexpr std::string_view kOutputWords = "input lines arguments names summary";
 
 constexpr bool is_code(Role role) { return role >= Role::shell && role <= Role::code; }
-
-/// A set of the values of a small enum.
-template <class Enum>
-struct Flags {
-  std::uint32_t bits = 0;
-
-  constexpr bool has(Enum value) const { return (bits >> static_cast<unsigned>(value) & 1U) != 0; }
-  constexpr void add(Enum value) { bits |= 1U << static_cast<unsigned>(value); }
-  constexpr Flags without(Flags other) const { return {bits & ~other.bits}; }
-  constexpr Flags operator|(Flags other) const { return {bits | other.bits}; }
-};
 
 }  // namespace seatbelt

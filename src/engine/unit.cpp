@@ -1,6 +1,9 @@
 #include "engine/unit.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "engine/key_picker.hpp"
@@ -16,6 +19,7 @@ Rule describe_rule(const syntax::Rule& rule, const Source& source, const flat::T
   for (const syntax::Token& name : rule.overrides) overrides.push_back(arena.text(name.text));
   return {.name = rule.name ? arena.text(rule.name->text) : flat::Text(),
           .file = file,
+          .line = source.line_of(rule.span.begin),
           .reason = rule.reason ? arena.text(rule.reason->text) : flat::Text(),
           .source = arena.text(rule.span.of(source.text)),
           .decision = rule.decision,
@@ -26,33 +30,31 @@ Rule describe_rule(const syntax::Rule& rule, const Source& source, const flat::T
 
 std::vector<Rule> describe_rules(std::span<const syntax::File> files, flat::Arena& arena) {
   std::vector<Rule> rules;
+  std::size_t count = 0;
+  for (const syntax::File& file : files) count += file.rules.size();
+  rules.reserve(count);
   for (const syntax::File& file : files) {
     const flat::Text path = arena.text(file.source->path);
-    std::uint32_t line = 1;
-    std::uint32_t counted_to = 0;
-    for (const syntax::Rule& rule : file.rules) {
-      line += std::ranges::count(Span{counted_to, rule.span.begin}.of(file.source->text), '\n');
-      counted_to = rule.span.begin;
+    for (const syntax::Rule& rule : file.rules)
       rules.push_back(describe_rule(rule, *file.source, path, arena));
-      rules.back().line = line;
-    }
   }
   return rules;
 }
 
-void gather_questions(const flat::List<Condition>& conditions, std::vector<Condition>& questions) {
+void gather_questions(const flat::List<Condition>& conditions, std::vector<Condition>& questions,
+                      std::set<Label>& labels) {
   for (const Condition& condition : conditions) {
-    gather_questions(condition.operands, questions);
-    const bool is_new = condition.effects != 0 &&
-                        std::ranges::find(questions, condition.label, &Condition::label) == questions.end();
-    if (is_new) questions.push_back(condition);
+    gather_questions(condition.operands, questions, labels);
+    if (!condition.effects.empty() && labels.insert(condition.label).second) questions.push_back(condition);
   }
 }
 
 void compile_rules(std::span<const syntax::File> files, std::vector<Rule>& rules, Unit& unit,
                    flat::Arena& arena) {
   std::array<std::vector<Index::Entry>, kEffectNames.size()> entries;
+  std::vector<Index::Entry> names;
   std::vector<Condition> questions;
+  std::set<Label> labels;
   Keys keys;
   KeyPicker picker;
   std::uint32_t number = 0;
@@ -61,42 +63,48 @@ void compile_rules(std::span<const syntax::File> files, std::vector<Rule>& rules
       Rule& rule = rules[number];
       rule.targets = compile_targets(written.targets, syntax::type_of(written.effects.front()), arena);
       rule.conditions = compile_conditions(written.conditions, rule.stance(), arena);
-      gather_questions(rule.conditions, questions);
+      gather_questions(rule.conditions, questions, labels);
+      if (written.name) names.push_back({name_glob_key(written.name->text), number});
       keys.clear();
       for (const Target& target : rule.targets.included.targets) picker.add_keys(target, keys);
       for (const EffectKind kind : written.effects) {
+        rule.effects.add(kind);
         for (const Key key : keys) entries[static_cast<std::size_t>(kind)].push_back({key, number});
       }
       ++number;
     }
   }
   unit.rules = arena.list(rules);
+  unit.rules_by_name = Index::of(names, arena);
   unit.questions = arena.list(questions);
   for (std::size_t kind = 0; kind < entries.size(); ++kind) {
     unit.rules_by_kind[kind] = Index::of(entries[kind], arena);
   }
 }
 
-/// The type that the `let` of a set gave it.
-syntax::Type type_of_set(std::string_view name, std::span<const syntax::File> files,
-                         std::span<const Unit* const> outer) {
+using SetTypes = std::map<std::string_view, syntax::Type>;
+
+/// The type that the `let` of a set gave it. The predefined sets hold paths.
+syntax::Type type_of_set(std::string_view name, const SetTypes& own, std::span<const Unit* const> outer) {
+  if (const auto found = own.find(name); found != own.end()) return found->second;
   for (const Unit* unit : outer) {
     if (const auto sets = unit->sets_named(name); !sets.empty()) return sets.front().type;
-  }
-  for (const syntax::File& file : files) {
-    for (const syntax::Set& set : file.sets) {
-      if (set.type && set.name.text == name) return *set.type;
-    }
   }
   return syntax::Type::paths;
 }
 
 flat::List<NamedSet> compile_sets(std::span<const syntax::File> files, std::span<const Unit* const> outer,
                                   flat::Arena& arena) {
+  SetTypes own;
+  for (const syntax::File& file : files) {
+    for (const syntax::Set& set : file.sets) {
+      if (set.type) own.emplace(set.name.text, *set.type);
+    }
+  }
   std::vector<NamedSet> sets;
   for (const syntax::File& file : files) {
     for (const syntax::Set& set : file.sets) {
-      const syntax::Type type = set.type ? *set.type : type_of_set(set.name.text, files, outer);
+      const syntax::Type type = type_of_set(set.name.text, own, outer);
       sets.push_back(
           {.type = type, .extends = !set.type, .targets = compile_targets(set.targets, type, arena)});
     }
@@ -106,12 +114,26 @@ flat::List<NamedSet> compile_sets(std::span<const syntax::File> files, std::span
   for (const syntax::File& file : files) {
     for (const syntax::Set& set : file.sets) (compiled++)->name = arena.text(set.name.text);
   }
-  std::stable_sort(sets.begin(), sets.end(),
-                   [](const NamedSet& a, const NamedSet& b) { return a.name.view() < b.name.view(); });
+  // The `let` comes before the extensions of its set.
+  std::ranges::stable_sort(sets, {},
+                           [](const NamedSet& set) { return std::pair(set.name.view(), set.extends); });
   return arena.list(sets);
 }
 
 }  // namespace
+
+bool Rule::names_in_overrides(const Rule& other) const {
+  return std::find(overrides.begin(), overrides.end(), other.name.view()) != overrides.end();
+}
+
+const Rule* Unit::rule_named(std::string_view name) const {
+  const Rule* found = nullptr;
+  const Key key = name_glob_key(name);
+  rules_by_name.for_each({&key, 1}, [&](std::uint32_t number) {
+    if (rules[number].name == name) found = &rules[number];
+  });
+  return found;
+}
 
 std::span<const NamedSet> Unit::sets_named(std::string_view name) const {
   const auto [first, last] = std::ranges::equal_range(sets.begin(), sets.end(), name, {},

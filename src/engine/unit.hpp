@@ -28,11 +28,14 @@ struct Rule {
   Decision decision = Decision::deny;
   bool is_default = false;
   bool is_protected = false;
+  Flags<EffectKind> effects;
   flat::List<flat::Text> overrides;
   Targets targets;
   /// All must hold.
   flat::List<Condition> conditions;
 
+  bool judges(EffectKind kind) const { return effects.has(kind); }
+  bool names_in_overrides(const Rule& other) const;
   Stance stance() const {
     const bool loosens = decision < Decision::ask || !overrides.empty();
     return {loosens ? Strictness::exact : Strictness::generous, is_protected};
@@ -59,6 +62,7 @@ struct Unit {
   flat::List<Rule> rules;
   /// The roots of the evaluation tree: for each EffectKind, the numbers of its rules.
   std::array<Index, kEffectNames.size()> rules_by_kind;
+  Index rules_by_name;
   /// The `from` and `after` conditions of the rules, each once.
   flat::List<Condition> questions;
   /// Sorted by name.
@@ -67,7 +71,8 @@ struct Unit {
   Declarations declarations;
   Libraries libraries;
 
-  /// Its `let` and `+=` items of that name.
+  const Rule* rule_named(std::string_view name) const;
+  /// Its `let` of that name, if any, then its `+=` items.
   std::span<const NamedSet> sets_named(std::string_view name) const;
 };
 

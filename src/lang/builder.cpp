@@ -9,6 +9,7 @@
 
 #include "effect/limits.hpp"
 #include "lang/codes.hpp"
+#include "text/enum_names.hpp"
 
 namespace seatbelt {
 namespace {
@@ -21,11 +22,6 @@ constexpr std::array<std::string_view, 18> kConditionNames{
     "and",  "or",    "not", "by",    "under",     "cwd",      "branch", "exists",  "agent",
     "from", "after", "env", "input", "recursive", "subagent", "remote", "appends", "dry-run"};
 static_assert(kConditionNames.size() == static_cast<std::size_t>(Condition::Kind::dry_run) + 1);
-
-template <class Enum, class Names>
-Enum named(const Names& names, std::string_view name) {
-  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
-}
 
 template <class T>
 T take(T& part) {
@@ -108,7 +104,7 @@ Token Builder::token() const {
 
 void Builder::label() { parts_.label = token(); }
 void Builder::except() { parts_.excepting = true; }
-void Builder::effect() { parts_.effects.push_back(named<EffectKind>(kEffectNames, spelling())); }
+void Builder::effect() { parts_.effects.push_back(*enum_named<EffectKind>(kEffectNames, spelling())); }
 
 void Builder::itself() {
   parts_.itself = true;
@@ -124,7 +120,8 @@ void Builder::target() {
 // Conditions, on a stack.
 
 void Builder::start_fact() {
-  parts_.conditions.push_back({.kind = named<Condition::Kind>(kConditionNames, spelling()), .span = last_});
+  parts_.conditions.push_back(
+      {.kind = *enum_named<Condition::Kind>(kConditionNames, spelling()), .span = last_});
   parts_.excepting = false;
 }
 
@@ -208,7 +205,7 @@ void Builder::protect() {
 }
 
 void Builder::make_default() { parts_.rule.is_default = true; }
-void Builder::decision() { parts_.rule.decision = named<Decision>(kDecisionNames, spelling()); }
+void Builder::decision() { parts_.rule.decision = *enum_named<Decision>(kDecisionNames, spelling()); }
 
 void Builder::rule_scope() {
   parts_.rule.effects = take(parts_.effects);
@@ -223,7 +220,7 @@ void Builder::rule() {
 
 // The other items.
 
-void Builder::type() { parts_.type = named<syntax::Type>(syntax::kTypeNames, spelling()); }
+void Builder::type() { parts_.type = *enum_named<syntax::Type>(syntax::kTypeNames, spelling()); }
 
 void Builder::set() {
   file_.sets.push_back({std::move(*parts_.label), parts_.type, std::move(parts_.targets), item_span()});

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
+#include <utility>
 
 #include "effect/call.hpp"
-#include "effect/limits.hpp"
 #include "lang/codes.hpp"
 #include "lang/literals.hpp"
+#include "lang/set_graph.hpp"
 #include "lang/settings.hpp"
 #include "lang/walk.hpp"
 #include "text/glob.hpp"
@@ -32,14 +32,9 @@ class Checker {
       : files_(files), surroundings_(surroundings), diagnostics_(diagnostics) {}
 
   void run() {
-    for (const std::string_view name : syntax::kPredefinedSets) sets_.try_emplace(name);
-    for (const Surroundings::Set& set : surroundings_.sets) {
-      auto& members = sets_.try_emplace(set.name, KnownSet{set.type}).first->second.members;
-      members.insert(members.end(), set.members.begin(), set.members.end());
-    }
     each(&syntax::File::sets, &Checker::define_set);
     each(&syntax::File::sets, &Checker::check_set);
-    each(&syntax::File::sets, &Checker::check_cycle);
+    each(&syntax::File::sets, &Checker::check_nesting);
     each(&syntax::File::rules, &Checker::define_rule);
     each(&syntax::File::rules, &Checker::check_rule);
     each(&syntax::File::tests, &Checker::check_test);
@@ -47,14 +42,6 @@ class Checker {
   }
 
  private:
-  struct KnownSet {
-    Type type = Type::paths;
-    std::vector<std::string_view> members;
-    enum class Visit : std::uint8_t { not_yet, open, done } visit = Visit::not_yet;
-    /// The length of the longest chain of sets below it.
-    std::size_t height = 0;
-  };
-
   template <class Item>
   void each(std::vector<Item> syntax::File::*items, void (Checker::*step)(const Item&)) {
     for (const syntax::File& file : files_) {
@@ -68,72 +55,67 @@ class Checker {
   }
 
   /// A name whose definition was lost to a syntax error gets no second finding.
-  template <class Map>
-  void complain_unknown(Code code, const Token& name, std::string_view what, const Map& known,
-                        std::string help) {
-    const bool is_early = diagnostics_.size() < kMaxSuggestions;
-    for (const syntax::File& file : files_) {
-      const auto mentions = [&](Span item) { return contains(item.of(file.source->text), name.text); };
-      if (is_early && std::ranges::any_of(file.broken, mentions)) return;
-    }
+  void complain_unknown(Code code, const Token& name, std::string help) {
+    const bool is_set = code == Code::unknown_set;
     std::vector<std::string_view> names;
-    if (is_early) {
-      for (const auto& entry : known) names.push_back(entry.first);
+    if (diagnostics_.size() < kMaxSuggestions) {
+      for (const syntax::File& file : files_) {
+        const auto mentions = [&](Span item) { return contains(item.of(file.source->text), name.text); };
+        if (std::ranges::any_of(file.broken, mentions)) return;
+      }
+      names = is_set ? surroundings_.set_names() : surroundings_.rule_names();
+      if (is_set) {
+        for (const auto& own : own_sets_) names.push_back(own.first);
+      } else {
+        for (const auto& own : own_rules_) names.push_back(own.first);
+      }
+      std::ranges::sort(names);
     }
-    suggest(complain(code, name.span, std::string("no ").append(what).append(" is named ") + cited(name.text),
-                     std::move(help)),
-            names);
+    report_unknown(diagnostics_, code, file_->source, name.span, is_set ? "set" : "rule", names,
+                   std::move(help));
+  }
+
+  std::optional<Surroundings::Set> find_set(std::string_view name) const {
+    const auto own = own_sets_.find(name);
+    if (own == own_sets_.end()) return surroundings_.set(name);
+    return Surroundings::Set{{name, SetGraph::kOwnScope}, own->second};
   }
 
   void define_set(const syntax::Set& set) {
     if (!set.type) return;
-    if (has_word("any unknown", set.name.text) ||
-        !sets_.try_emplace(set.name.text, KnownSet{*set.type}).second) {
-      complain(Code::redefined_name, set.name.span,
-               "the name " + cited(set.name.text) + " is already defined",
+    const std::string& name = set.name.text;
+    const auto farther = surroundings_.set(name);
+    // Keeping the type lets a nearer policy be judged with and without this one.
+    const bool may_hide = !farther || (!farther->reserves_name && farther->type == *set.type);
+    if (has_word("any unknown", name) || !may_hide || !own_sets_.try_emplace(name, *set.type).second) {
+      complain(Code::redefined_name, set.name.span, "the name " + cited(name) + " is already defined",
                "choose another name, or add to the set with `+=`");
     }
   }
 
   void check_set(const syntax::Set& set) {
-    const auto known = sets_.find(set.name.text);
-    if (known == sets_.end()) {
-      if (!set.type)
-        complain_unknown(Code::unknown_set, set.name, "set", sets_, "define it first with `let`");
+    const auto known = find_set(set.name.text);
+    if (!known) {
+      if (!set.type) complain_unknown(Code::unknown_set, set.name, "define it first with `let`");
       return;
     }
-    check_targets(set.targets, set.type.value_or(known->second.type));
+    check_targets(set.targets, set.type.value_or(known->type));
     syntax::for_each_target(set.targets, [&](const syntax::Target& target) {
-      if (syntax::names_set(target)) known->second.members.emplace_back(target.token.text);
+      const auto member = syntax::names_set(target) ? find_set(target.token.text) : std::nullopt;
+      if (member) graph_.add_member(known->id, member->id);
     });
   }
 
-  void check_cycle(const syntax::Set& set) {
-    const auto problem = descend(set.name.text, 0);
-    if (!problem) return;
-    complain(*problem, set.name.span,
+  void check_nesting(const syntax::Set& set) {
+    using enum SetGraph::Problem;
+    const auto known = find_set(set.name.text);
+    const auto problem = known ? graph_.problem_below(known->id) : none;
+    if (problem == none) return;
+    complain(problem == cycle ? Code::set_cycle : Code::nested_too_deep, set.name.span,
              "the set " + cited(set.name.text) +
-                 (problem == Code::set_cycle ? " leads to a set that contains itself"
-                                             : " is made of too long a chain of sets"));
-  }
-
-  /// Each cycle, and each chain that is too long, is found once.
-  std::optional<Code> descend(std::string_view name, std::size_t depth) {
-    const auto found = sets_.find(name);
-    if (found == sets_.end()) return std::nullopt;
-    KnownSet& set = found->second;
-    if (set.visit == KnownSet::Visit::open) return Code::set_cycle;
-    if (depth + set.height > kMaxNesting) return Code::nested_too_deep;
-    if (set.visit == KnownSet::Visit::done) return std::nullopt;
-    set.visit = KnownSet::Visit::open;
-    std::optional<Code> problem;
-    for (const std::string_view member : set.members) {
-      problem = descend(member, depth + 1);
-      if (problem) break;
-      if (sets_.contains(member)) set.height = std::max(set.height, sets_[member].height + 1);
-    }
-    set.visit = KnownSet::Visit::done;
-    return problem;
+                 (problem == cycle      ? " leads to a set that contains itself"
+                  : problem == too_deep ? " is made of too long a chain of sets"
+                                        : " is made of too many sets"));
   }
 
   void check_targets(const syntax::Targets& targets, Type type) {
@@ -156,15 +138,15 @@ class Checker {
                                    name_of(type) + " are written in double quotes");
       found.fix = retyped(token, token.text);
     } else if (syntax::names_set(target)) {
-      const auto set = sets_.find(token.text);
-      if (set == sets_.end()) {
-        complain_unknown(Code::unknown_set, token, "set", sets_,
+      const auto set = find_set(token.text);
+      if (!set) {
+        complain_unknown(Code::unknown_set, token,
                          type == Type::commands ? "a command is written in backticks"
                                                 : name_of(type) + " are written in double quotes");
-      } else if (set->second.type != type) {
+      } else if (set->type != type) {
         complain(Code::wrong_type, token.span,
                  "expected " + name_of(type) + ", but " + cited(token.text) + " is a set of " +
-                     name_of(set->second.type));
+                     name_of(set->type));
       }
     } else if (auto found = token.kind == Token::Kind::word ? std::nullopt : check_literal(token, type)) {
       found->source = file_->source;
@@ -227,22 +209,18 @@ class Checker {
 
   void check_test(const syntax::Test& test) { check_examples(test.examples); }
 
-  std::map<std::string_view, Surroundings::Rule>& rules() {
-    if (!rules_) {
-      rules_.emplace();
-      for (const Surroundings::Rule& rule : surroundings_.rules()) rules_->try_emplace(rule.name, rule);
-    }
-    return *rules_;
+  std::optional<Surroundings::Rule> find_rule(std::string_view name) const {
+    const auto own = own_rules_.find(name);
+    return own == own_rules_.end() ? surroundings_.rule(name) : own->second;
   }
 
   void define_rule(const syntax::Rule& rule) {
     if (!rule.name) return;
-    const auto [known, is_new] = rules().try_emplace(rule.name->text);
-    if (!is_new && known->second.reserves_name) {
+    if (const auto known = find_rule(rule.name->text); known && known->reserves_name) {
       complain(Code::redefined_name, rule.name->span, "a rule is already named " + cited(rule.name->text),
                "choose another name; to soften that rule, name it in `overrides`");
     } else {
-      known->second = {rule.name->text, rule.is_protected};
+      own_rules_[rule.name->text] = {rule.is_protected};
     }
   }
 
@@ -251,19 +229,18 @@ class Checker {
     syntax::for_each_fact(rule.conditions, [&](const syntax::Condition& fact) { check_fact(fact); });
     check_examples(rule.matches);
     check_examples(rule.ignores);
-    if (rule.is_protected && !surroundings_.builtin) {
+    if (rule.is_protected && !surroundings_.is_builtin()) {
       complain(Code::protected_rule, rule.span, "only built-in rules can be `protected`",
                "nothing overrides the rules in the administrator's policy");
     }
     for (const Token& name : rule.overrides) {
-      const auto other = rules().find(name.text);
-      if (other == rules().end()) {
-        complain_unknown(Code::unknown_rule, name, "rule", rules(),
-                         "`seatbelt rules` lists the rules in force");
+      const auto other = find_rule(name.text);
+      if (!other) {
+        complain_unknown(Code::unknown_rule, name, "`seatbelt rules` lists the rules in force");
       } else if (rule.name && rule.name->text == name.text) {
         complain(Code::unknown_rule, name.span, "a rule cannot override itself",
                  "to leave a case out, use `except` or `unless`");
-      } else if (other->second.is_protected) {
+      } else if (other->is_protected) {
         complain(Code::protected_rule, name.span, "the rule " + cited(name.text) + " cannot be overridden",
                  "it is the administrator's, or protects the root, the home folder or seatbelt itself");
       }
@@ -274,8 +251,9 @@ class Checker {
   const Surroundings& surroundings_;
   Diagnostics& diagnostics_;
   const syntax::File* file_ = nullptr;
-  std::map<std::string_view, KnownSet> sets_;
-  std::optional<std::map<std::string_view, Surroundings::Rule>> rules_;
+  std::map<std::string_view, Type> own_sets_;
+  std::map<std::string_view, Surroundings::Rule> own_rules_;
+  SetGraph graph_{surroundings_};
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 // Checks the names, types and settings of files that are compiled together.
 #pragma once
 
-#include <functional>
+#include <compare>
+#include <cstddef>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -11,27 +13,36 @@
 
 namespace seatbelt {
 
-/// What was loaded before the files.
-struct Surroundings {
-  struct Set {
+/// What was loaded before the files. It is asked name by name, since most of it is never mentioned.
+class Surroundings {
+ public:
+  /// A nearer `let` can hide a farther one, so a name alone does not tell a set.
+  struct SetId {
     std::string_view name;
+    std::size_t scope = 0;
+    auto operator<=>(const SetId&) const = default;
+  };
+  /// Only built-in names are reserved: the authors of two policies do not see each other's files.
+  struct Set {
+    SetId id;
     syntax::Type type = syntax::Type::paths;
-    /// The sets that its `let` and its extensions name.
-    std::vector<std::string_view> members;
+    bool reserves_name = true;
   };
   struct Rule {
-    std::string_view name;
     bool is_protected = false;
-    /// A rule of another project or of the user may share its name: neither author sees the other's file.
     bool reserves_name = true;
   };
 
-  /// A `let` comes before the extensions of its set.
-  std::vector<Set> sets;
-  /// The named rules. Asked only if the files name a rule.
-  std::function<std::vector<Rule>()> rules;
+  virtual ~Surroundings() = default;
+
   /// The files are built in, and may say `protected`.
-  bool builtin = false;
+  virtual bool is_builtin() const = 0;
+  virtual std::optional<Set> set(std::string_view name) const = 0;
+  /// The sets that its `let` and its extensions name.
+  virtual std::vector<SetId> sets_in(SetId set) const = 0;
+  virtual std::optional<Rule> rule(std::string_view name) const = 0;
+  virtual std::vector<std::string_view> set_names() const = 0;
+  virtual std::vector<std::string_view> rule_names() const = 0;
 };
 
 void check(std::span<const syntax::File> files, const Surroundings& surroundings, Diagnostics& diagnostics);

@@ -27,11 +27,12 @@ is written twice:
 
     deny read "notes/\\[draft\\].md")"},
     {Code::nested_too_deep, kError, "nested too deeply",
-     R"(Conditions, declarations, sets that name sets and files that use files may nest 200 levels deep.)"},
+     R"(Conditions, declarations, sets that name sets and files that use files may nest 200 levels deep. A set
+may name 100,000 others, counting those that they name in turn.)"},
 
     {Code::redefined_name, kError, "a name is defined twice",
-     R"(A set, a rule's name or a setting is defined once. To add to a set, the built-in ones included,
-extend it:
+     R"(A set, a rule's name or a setting is defined once in a policy. Built-in names are taken, and a set
+that reuses the name of a farther policy's set must have its type. To add to a set, extend it:
 
     secrets += "config/keys.json"
 

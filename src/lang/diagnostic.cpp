@@ -63,6 +63,14 @@ void suggest(Diagnostic& diagnostic, const std::vector<std::string_view>& candid
   diagnostic.fix = Fix{diagnostic.span, std::string(*name)};
 }
 
+void report_unknown(Diagnostics& diagnostics, Code code, const std::shared_ptr<const Source>& source,
+                    Span span, std::string_view what, const std::vector<std::string_view>& known,
+                    std::string help) {
+  if (help.empty()) help = fmt::format("the choices are {}", join(known, ", "));
+  std::string message = fmt::format("no {} is named {}", what, cited(span.of(source->text)));
+  suggest(report(diagnostics, code, source, span, std::move(message), std::move(help)), known);
+}
+
 std::string cited(std::string_view text) {
   const std::string shown = printable(shorten(text, kMaxCitedBytes));
   return text.starts_with('`') ? shown : fmt::format("`{}`", shown);

@@ -61,6 +61,11 @@ Diagnostic& report(Diagnostics& diagnostics, Code code, std::shared_ptr<const So
                    std::string message, std::string help = {});
 /// If the text at the finding's span is a likely misspelling of a candidate, makes that its help and its fix.
 void suggest(Diagnostic& diagnostic, const std::vector<std::string_view>& candidates);
+/// Reports that the name at `span` is no known `what`. Unless one of `known` is near, the help is `help`,
+/// or by default lists them.
+void report_unknown(Diagnostics& diagnostics, Code code, const std::shared_ptr<const Source>& source,
+                    Span span, std::string_view what, const std::vector<std::string_view>& known,
+                    std::string help = {});
 /// Text from a policy as messages show it: in backticks, printable and of bounded length.
 std::string cited(std::string_view text);
 

@@ -53,6 +53,26 @@ std::string_view problem_with_choices(std::string_view bare) {
   return {};
 }
 
+/// Each word is compiled to all of its spellings.
+bool has_too_many_spellings(std::string_view bare) {
+  constexpr std::size_t kMaxSpellings = 4096, kMaxBytes = 256U << 10U;
+  std::size_t spellings = 1, sides = 0, shared_bytes = 0;
+  for (const char c : bare) {
+    if (c == '(' || (c == '|' && sides > 0)) {
+      ++sides;
+    } else if (c == ')') {
+      spellings *= std::exchange(sides, 0);
+    } else if (sides == 0 && contains(kBlanks, c)) {
+      spellings = 1;
+      shared_bytes = 0;
+    } else if (sides == 0) {
+      ++shared_bytes;
+    }
+    if (spellings > kMaxSpellings || (spellings - 1) * shared_bytes > kMaxBytes) return true;
+  }
+  return false;
+}
+
 std::optional<Diagnostic> check_pattern(const Token& token) {
   const std::string bare = without_quoted(token.text);
   if (auto found = find_lookalike(token, bare)) return found;
@@ -68,6 +88,10 @@ std::optional<Diagnostic> check_pattern(const Token& token) {
   if (const std::string_view problem = problem_with_choices(text); !problem.empty()) {
     return fault(Code::bad_pattern, token, std::string(problem),
                  "a choice is `(a|b)`; for more, list several patterns with commas");
+  }
+  if (has_too_many_spellings(text)) {
+    return fault(Code::bad_pattern, token, "the choices in one word of this pattern make too many spellings",
+                 "put `*` in place of a choice, or list several patterns with commas");
   }
   return std::nullopt;
 }
@@ -106,6 +130,14 @@ std::optional<Diagnostic> check_domain(const Token& token) {
     if (trim(text, "/").ends_with(authority)) found.fix = retyped(token, meant);
     return found;
   }
+  if (const auto slash = text.find('/'); slash != text.npos) {
+    const long long most_bits = std::ranges::count(text, ':') > 1 ? 128 : 32;
+    const std::string_view bits = text.substr(slash + 1, text.find_first_of(":]", slash) - slash - 1);
+    if (!is_number_up_to(bits, most_bits)) {
+      return fault(Code::bad_domain, token, fmt::format("a network has at most {} bits", most_bits),
+                   "as in \"10.0.0.0/8\"");
+    }
+  }
   if (std::ranges::count(text, ':') == 1 && !is_number_up_to(text.substr(text.find(':') + 1), kMaxPort)) {
     return fault(Code::bad_domain, token, "a port is a number up to 65535",
                  "without a port, a domain covers every port");
@@ -139,8 +171,7 @@ std::string without_quoted(std::string pattern) {
 
 Fix retyped(const Token& token, const std::string& text) {
   std::string escaped;
-  for (const char c : text) {
-    if (c == '"' || c == '\\') escaped += '\\';
+  for (const char c : escape(text, "\"\\")) {
     escaped += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", static_cast<int>(c))
                                                    : std::string(1, c);
   }

@@ -10,6 +10,7 @@
 #include "grammar/policy.hpp"
 #include "lang/builder.hpp"
 #include "lang/codes.hpp"
+#include "lang/lost_brace.hpp"
 #include "lang/scan.hpp"
 #include "lang/syntax_error.hpp"
 

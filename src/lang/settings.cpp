@@ -42,13 +42,10 @@ constexpr Known kSettings[] = {
     {"classifier.command", Known::Value::text},
 };
 
-void report_unknown(const syntax::Token& name, const syntax::File& file, Diagnostics& diagnostics) {
+std::vector<std::string_view> setting_names() {
   std::vector<std::string_view> names;
   std::ranges::transform(kSettings, std::back_inserter(names), &Known::name);
-  suggest(report(diagnostics, Code::unknown_setting, file.source, name.span,
-                 fmt::format("no setting is named {}", cited(name.text)),
-                 fmt::format("the settings are {}", join(names, ", "))),
-          names);
+  return names;
 }
 
 void check_value(const Known& known, const syntax::Token& value, const syntax::File& file,
@@ -73,7 +70,7 @@ void check_settings(const syntax::File& file, Diagnostics& diagnostics) {
   for (const auto& [name, value] : file.settings) {
     const Known* known = std::ranges::find(kSettings, std::string_view(name.text), &Known::name);
     if (known == std::end(kSettings)) {
-      report_unknown(name, file, diagnostics);
+      report_unknown(diagnostics, Code::unknown_setting, file.source, name.span, "setting", setting_names());
       continue;
     }
     if (seen[known - kSettings]) {

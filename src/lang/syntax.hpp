@@ -7,7 +7,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "effect/decision.hpp"
@@ -19,7 +18,7 @@ namespace seatbelt::syntax {
 
 struct Token {
   /// A pattern's text is what stands between its backticks.
-  enum class Kind : std::uint8_t { word, string, pattern, number };
+  enum class Kind : std::uint8_t { word, string, pattern };
   Kind kind = Kind::word;
   std::string text;
   Span span;
@@ -53,26 +52,15 @@ struct Targets {
 };
 
 struct Condition {
+  // clang-format off
   enum class Kind : std::uint8_t {
-    all,
-    any,
-    negation,  // of `operands`
-    by,
-    under,
-    cwd,
-    branch,
-    exists,
-    agent,  // with `targets`
-    from,
-    after,  // with `effects` and `targets`
-    env,
-    input,  // with `key` and `targets`
-    recursive,
-    subagent,
-    remote,
-    appends,
-    dry_run,
+    all, any, negation,                     // of `operands`
+    by, under, cwd, branch, exists, agent,  // with `targets`
+    from, after,                            // with `effects` and `targets`
+    env, input,                             // with `key` and `targets`
+    recursive, subagent, remote, appends, dry_run,
   };
+  // clang-format on
   Kind kind = Kind::all;
   std::vector<Condition> operands;
   std::vector<EffectKind> effects;

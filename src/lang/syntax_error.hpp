@@ -3,8 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
-#include <string>
 #include <string_view>
 
 #include "lang/diagnostic.hpp"
@@ -29,9 +27,5 @@ struct Unexpected {
 
 /// `previous` is the token before the one at fault, if it belongs to the same item.
 Diagnostic describe(const Unexpected& error, Span previous, const std::shared_ptr<const Source>& source);
-
-/// If the file's braces do not pair up: the first place where they disagree with its indentation.
-/// Parsing notices a lost brace only much later, often at the end of the file.
-std::optional<Diagnostic> find_lost_brace(const std::shared_ptr<const Source>& source);
 
 }  // namespace seatbelt

@@ -4,44 +4,43 @@
 #include <vector>
 
 #include "languages/cursor.hpp"
+#include "languages/formats.hpp"
 #include "languages/process.hpp"
+#include "languages/tokens.hpp"
 
 namespace seatbelt::languages {
 namespace {
 
-struct AwkToken {
-  enum class Kind : std::uint8_t { symbol, word, string, regex };
-  Kind kind = Kind::symbol;
-  std::string_view text;
+using Kind = Token::Kind;
 
-  bool is(std::string_view spelling) const { return kind <= Kind::word && text == spelling; }
-  bool is_keyword() const {
-    return kind == Kind::word && has_word("print printf getline if else do in", text);
-  }
-  bool ends_operand() const { return kind == Kind::symbol ? has_word(") ] ++ --", text) : !is_keyword(); }
-};
+bool is_keyword(const Token& token) {
+  return token.kind == Kind::word && has_word("print printf getline if else do in", token.text);
+}
 
-std::vector<AwkToken> tokenise(std::string_view code) {
-  std::vector<AwkToken> tokens;
+bool ends_operand(const Token& token) {
+  return token.kind == Kind::symbol ? has_word(") ] ++ --", token.text) : !is_keyword(token);
+}
+
+std::vector<Token> tokenise(std::string_view code) {
+  std::vector<Token> tokens;
   for (Cursor cursor{code}; cursor.skip_any(" \t\r"), !cursor.done();) {
     const char next = cursor.peek();
-    const bool after_operand = !tokens.empty() && tokens.back().ends_operand();
+    const bool after_operand = !tokens.empty() && ends_operand(tokens.back());
     if (cursor.skip("\\\n") || cursor.skip("\\\r\n")) continue;
     if (next == '#') {
       cursor.take_until_any("\n");
     } else if (next == '"') {
-      tokens.push_back({AwkToken::Kind::string, cursor.take_delimited()});
+      tokens.push_back({Kind::string, cursor.take_delimited()});
     } else if (next == '/' && !after_operand) {
-      tokens.push_back({AwkToken::Kind::regex, cursor.take_regex()});
+      tokens.push_back({Kind::pattern, cursor.take_regex()});
     } else if (is_word_char(next) || next == '$') {
-      tokens.push_back(
-          {AwkToken::Kind::word, cursor.take_while([](char c) { return is_word_char(c) || c == '$'; })});
+      tokens.push_back({Kind::word, cursor.take_while([](char c) { return is_word_char(c) || c == '$'; })});
     } else if (next == '\n' && !tokens.empty() && has_word(", && || | (", tokens.back().text) &&
                !after_operand) {
       cursor.take(1);
     } else {
       const bool is_pair = has_word("|| |& && >> >= <= == != ++ -- +=", cursor.rest.substr(0, 2));
-      tokens.push_back({AwkToken::Kind::symbol, cursor.take(is_pair ? 2 : 1)});
+      tokens.push_back({Kind::symbol, cursor.take(is_pair ? 2 : 1)});
     }
   }
   return tokens;
@@ -69,11 +68,18 @@ class AwkReader {
   }
 
  private:
-  const AwkToken& peek(std::size_t ahead = 0) const {
-    static constexpr AwkToken kEnd{AwkToken::Kind::symbol, ";"};
+  const Token& peek(std::size_t ahead = 0) const {
+    static constexpr Token kEnd{Kind::symbol, ";"};
     return at_ + ahead < tokens_.size() ? tokens_[at_ + ahead] : kEnd;
   }
-  bool skip(std::string_view spelling) { return at_ < tokens_.size() && peek().is(spelling) && ++at_ > 0; }
+  bool skip(std::string_view spelling) {
+    const bool is_next = at_ < tokens_.size() && peek().is(spelling);
+    if (is_next) ++at_;
+    return is_next;
+  }
+  bool at_operand() const {
+    return peek().is("(") || peek().is("getline") || (peek().kind != Kind::symbol && !is_keyword(peek()));
+  }
   Value unknown() const { return Value::unknown(data_); }
   Value gather(const Value& value) {
     data_ = process_.merge(data_, value.flow);
@@ -109,7 +115,7 @@ class AwkReader {
   /// Operators make a value unknown. A `>` is left for the caller, since it may be a redirection.
   Value calculation() {
     Value value = expression();
-    while (peek().kind == AwkToken::Kind::symbol &&
+    while (peek().kind == Kind::symbol &&
            has_word("+ - * / % ^ . ! ~ ? : == != < <= && || ++ --", peek().text)) {
       ++at_;
       expression();
@@ -120,7 +126,7 @@ class AwkReader {
 
   Value expression() {
     const Nesting nesting(depth_);
-    if (peek().kind == AwkToken::Kind::word && peek(1).is("=")) {
+    if (peek().kind == Kind::word && peek(1).is("=")) {
       const std::string_view name = peek().text;
       at_ += 2;
       const Value value = expression();
@@ -137,17 +143,18 @@ class AwkReader {
 
   Value concatenation() {
     Value value;
-    while (peek().is("(") || peek().is("getline") ||
-           (peek().kind != AwkToken::Kind::symbol && !peek().is_keyword())) {
-      process_.machine.flows().append(value, operand());
+    while (at_operand()) {
+      const Value more = operand();
+      budget_.spend(more.pattern.size());
+      process_.machine.flows().append(value, more);
     }
     return value;
   }
 
   Value operand() {
     if (peek().is("(")) return bracketed(")", false);
-    const AwkToken token = tokens_[at_++];
-    if (token.kind == AwkToken::Kind::string) return process_.quote(unescape(token.text));
+    const Token token = tokens_[at_++];
+    if (token.kind == Kind::string) return process_.quote(unescape(token.text));
     if (token.is("getline")) {
       skip_getline_variable();
       if (skip("<")) gather(process_.machine.read(concatenation(), process_.scope));
@@ -178,9 +185,7 @@ class AwkReader {
     ++at_;
     Value value = list(has_format);
     while (at_ < tokens_.size() && !skip(close) && !peek().is("}")) {
-      if (peek().kind == AwkToken::Kind::symbol ? !peek().is("(")
-                                                : peek().is_keyword() && !peek().is("getline"))
-        ++at_;
+      if (!at_operand()) ++at_;
       expression();
       value = unknown();
     }
@@ -188,15 +193,16 @@ class AwkReader {
   }
 
   void skip_getline_variable() {
-    if (peek().kind == AwkToken::Kind::word && !peek().is_keyword()) variables_.erase(tokens_[at_++].text);
+    if (peek().kind == Kind::word && !is_keyword(peek())) variables_.erase(tokens_[at_++].text);
   }
 
   static constexpr std::size_t kLongestValue = 4096;
 
   Process& process_;
-  std::vector<AwkToken> tokens_;
+  std::vector<Token> tokens_;
   std::size_t at_ = 0;
   unsigned depth_ = 0;
+  Budget budget_;
   std::map<std::string_view, Value> variables_;
   /// All that the program has read so far.
   Flow data_;

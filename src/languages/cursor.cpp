@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "text/utf8.hpp"
+
 namespace seatbelt::languages {
 namespace {
 
@@ -97,9 +99,7 @@ std::string unescape(std::string_view text, bool keeps_unknown) {
 }
 
 std::string_view without_byte_order_mark(std::string_view text) {
-  Cursor cursor{text};
-  cursor.skip("\xEF\xBB\xBF");
-  return cursor.rest;
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
 std::vector<std::string_view> lines_of(std::string_view text) {

@@ -39,7 +39,6 @@ class Evaluator final : public Interpreter {
   void run();
   Object follow(const Value& code) override;
   Object invoke(Closure& closure, const Arguments& arguments) override;
-
   std::optional<Object> local_module(std::string_view name) override;
 
  private:
@@ -82,6 +81,8 @@ class Evaluator final : public Interpreter {
   bool imports_local_module(std::string_view code) const;
 
   Object statement(Node node);
+  /// What an error or a failed assertion carries reaches the output.
+  void print_operands(Node node);
   void branch(Node node);
   void loop(Node node);
   void for_each(Node pattern, const Object& source, const std::function<void()>& body);

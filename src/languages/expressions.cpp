@@ -1,8 +1,8 @@
-#include <algorithm>
 #include <utility>
 
 #include "languages/cursor.hpp"
 #include "languages/evaluator.hpp"
+#include "languages/formats.hpp"
 
 namespace seatbelt::languages {
 namespace {
@@ -123,8 +123,11 @@ Object Evaluator::string(Node node) {
 Object Evaluator::list(Node node) {
   Object made = heap_.list({});
   for (const Node part : node.children()) {
-    part.construct() == Construct::spread ? heap_.add_all(made, evaluate(part))
-                                          : heap_.add_item(made, evaluate(part));
+    if (part.construct() == Construct::spread) {
+      heap_.add_all(made, evaluate(part));
+    } else {
+      heap_.add_item(made, evaluate(part));
+    }
   }
   return made;
 }
@@ -189,10 +192,11 @@ Object Evaluator::call(Node node) {
   const Node function = node.field("function constructor");
   std::optional<Object> self;
   if (function.construct() == Construct::member) self = evaluate(function.field("object"));
-  const Object callee =
-      self ? member(*self, function.field("attribute property").value()) : evaluate(function);
+  const Node method = function.field("attribute property");
+  const Object callee = self ? member(*self, method.value()) : evaluate(function);
   Arguments given = arguments(node.field("arguments"));
   given.self = std::move(self);
+  given.method = method.text();
   return runtime_.call(callee, given);
 }
 
@@ -229,9 +233,8 @@ Object Evaluator::operate(Object left, std::string_view operation, Node right_si
   if (operation == "not in") return boolean(negate(is_among(left, right)));
   if (has_word("< > <= >= instanceof", operation) || operation == "is not") return {};
   if (is_python_ && operation == "%" && left.is(Shape::text)) {
-    std::vector<Value> values{left.text};
-    for (const Object& each : right.is(Shape::list) ? heap_.elements(right) : std::vector{right})
-      values.push_back(heap_.value_of(each));
+    std::vector<Value> values = heap_.values_in(right);
+    values.insert(values.begin(), left.text);
     return Object::of(format_printf(values, process_.machine.flows()));
   }
   // Libraries declare an operator as a member: `Path("a") / "b"` calls `pathlib.Path./`.
@@ -274,7 +277,8 @@ void Evaluator::comprehend(std::span<const Node> clauses, Node body, const Objec
   const Node source = clauses.front().field("right");
   const Object value = evaluate(source ? source : clauses.front());
   if (!source || !value.is(Shape::list) || !value.parts->is_exact) results.parts->is_exact = false;
-  source ? for_each(clauses.front().field("left"), value, rest) : rest();
+  if (!source) return rest();
+  for_each(clauses.front().field("left"), value, rest);
 }
 
 Truth Evaluator::holds(const Object& condition) const {

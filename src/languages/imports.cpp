@@ -2,8 +2,8 @@
 #include <string>
 #include <utility>
 
-#include "languages/cursor.hpp"
 #include "languages/evaluator.hpp"
+#include "text/strings.hpp"
 
 namespace seatbelt::languages {
 
@@ -25,6 +25,7 @@ void Evaluator::import_python(Node node) {
 }
 
 void Evaluator::import_javascript(Node clause, const Object& module) {
+  const Nesting nesting(depth_);
   for (const Node part : clause.children()) {
     if (part.construct() == Construct::name) {
       variables_.declare(part.text(), module);
@@ -58,6 +59,8 @@ bool Evaluator::imports_local_module(std::string_view code) const {
 std::optional<Object> Evaluator::local_module(std::string_view name) {
   // Larger ones are bundles, which take long to parse.
   constexpr std::size_t kMaxModuleBytes = 64U << 10U;
+  if (!is_python_ && !process_.scope.definite_only && name.ends_with(".json"))
+    return Object::unknown(process_.machine.read({std::string(name)}, process_.scope).flow);
   const auto path = module_file(name);
   if (!path) return std::nullopt;
   if (const auto known = local_modules_.find(path->pattern); known != local_modules_.end())

@@ -1,6 +1,5 @@
 // The shell code that just would run. Imports and modules are not followed.
 #include <map>
-#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -30,7 +29,11 @@ std::string_view take_operand(Cursor& cursor) {
   if (cursor.skip("'")) {
     cursor.take_through("'");
   } else if (cursor.take_while(is_name_char).empty() || cursor.peek() == '(') {
-    contains("\"`({", cursor.peek()) ? cursor.take_delimited() : cursor.take(1);
+    if (contains("\"`({", cursor.peek())) {
+      cursor.take_delimited();
+    } else {
+      cursor.take(1);
+    }
   }
   return cursor.taken_since(start);
 }
@@ -105,9 +108,11 @@ class Justfile {
     for (Cursor cursor{expression}; cursor.skip_any(" \t+"), !cursor.done() && cursor.peek() != '#';) {
       const auto operand = take_operand(cursor);
       if (operand == "if") return {kHole};
-      value += operand_value(operand, parameters);
+      const std::string more = operand_value(operand, parameters);
+      budget_.spend(more.size());
+      value += more;
     }
-    budget_.spend(expression.size() + value.size());
+    budget_.spend(expression.size());
     return value;
   }
 

@@ -11,6 +11,7 @@
 
 namespace seatbelt {
 
+/// Those with libraries come first, in the order of library::kLanguageWords.
 enum class Language : std::uint8_t { python, javascript, perl, ruby, php, awk, sed, sql, patch };
 
 /// How code starts other code. Each returns the standard output of what it started.

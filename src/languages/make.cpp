@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 #include <string>
-#include <tuple>
 #include <utility>
 
 #include "languages/cursor.hpp"
@@ -170,10 +169,13 @@ class Makefile {
       if (cursor.skip("$$")) {
         expanded += '$';
       } else if (cursor.skip("$")) {
-        expanded += reference(contains("({", cursor.peek()) ? cursor.take_delimited() : cursor.take(1));
+        const std::string value =
+            reference(contains("({", cursor.peek()) ? cursor.take_delimited() : cursor.take(1));
+        budget_.spend(value.size());
+        expanded += value;
       }
     }
-    budget_.spend(text.size() + expanded.size());
+    budget_.spend(text.size());
     return expanded;
   }
 
@@ -192,8 +194,11 @@ class Makefile {
   std::string call(std::string_view arguments) {
     auto [name, rest] = cut(arguments, ",");
     std::vector<std::string> values;
-    for (std::string_view argument; !rest.empty(); values.push_back(expand(argument)))
-      std::tie(argument, rest) = cut(rest, ",");
+    while (!rest.empty()) {
+      const auto [argument, later] = cut(rest, ",");
+      values.push_back(expand(argument));
+      rest = later;
+    }
     for (std::size_t at = 0; at < values.size(); ++at)
       variables_[std::to_string(at + 1)] = {values[at], true};
     return value_of(expand(trim(name)));

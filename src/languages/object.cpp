@@ -84,6 +84,13 @@ Value Heap::value_of(const Object& object) {
   return value;
 }
 
+std::vector<Value> Heap::values_in(const Object& object) {
+  if (!object.is(Shape::list)) return {value_of(object)};
+  std::vector<Value> values;
+  for (const Object& each : elements(object)) values.push_back(value_of(each));
+  return values;
+}
+
 std::vector<Object> Heap::elements(const Object& object) {
   std::vector<Object> found;
   if (object.is(Shape::list)) {

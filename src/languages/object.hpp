@@ -18,15 +18,16 @@ struct Parts;
 struct Closure;
 
 struct Object {
-  /// `nothing` is false, null and none. A `choice` is one of its items.
-  enum class Shape : std::uint8_t { other, nothing, number, text, list, map, choice };
+  /// `nothing` is false, null and none. A `choice` is one of its items. A `partial` is a function, its first
+  /// item, with some arguments given already.
+  enum class Shape : std::uint8_t { other, nothing, number, text, list, map, choice, partial };
 
   /// As a string or a path.
   Value text = Value::unknown();
   Shape shape = Shape::other;
   /// What libraries call it: a module, a function or a type. May be empty.
   std::string name;
-  /// Shared by all copies, as the language shares it. Never null for a list, a map or a choice.
+  /// Shared by all copies, as the language shares it. Never null for a list and the later shapes.
   Parts* parts = nullptr;
   Closure* closure = nullptr;
 
@@ -74,6 +75,8 @@ class Heap {
   Flow flow_of(const Object& object);
   /// Its text, with all its data.
   Value value_of(const Object& object);
+  /// The value of each item of a list, or of anything else by itself.
+  std::vector<Value> values_in(const Object& object);
   /// What a loop over it sees.
   std::vector<Object> elements(const Object& object);
   /// `object[key]`, if anything is known of it.

@@ -61,9 +61,6 @@ class Budget {
   std::size_t spent_ = 0;
 };
 
-/// The first value, with the others in place of its `%s` and other conversions.
-Value format_printf(std::span<const Value> values, FlowGraph& flows);
-
 /// Python and JavaScript, by their syntax trees.
 void follow_tree(Process& process);
 /// Perl, Ruby and PHP, by their tokens.

@@ -1,9 +1,10 @@
 #include "languages/runtime.hpp"
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "languages/cursor.hpp"
+#include "languages/results.hpp"
 
 namespace seatbelt::languages {
 namespace {
@@ -14,9 +15,14 @@ using Shape = Object::Shape;
 /// The name of a member of a module with effects, chosen at run time.
 constexpr std::string_view kUnknownMember = "<unknown>";
 
-std::string_view last_part(std::string_view name) { return name.substr(name.rfind('.') + 1); }
-
 }  // namespace
+
+std::vector<Object> subjects_of(const Function& function, const Arguments& arguments) {
+  std::vector<Object> subjects = arguments.positional;
+  if (function.name.view().starts_with('*') || function.has(library::Parameter::Place::self))
+    subjects.insert(subjects.begin(), arguments.self.value_or(Object{}));
+  return subjects;
+}
 
 Runtime::Runtime(Process& process, Interpreter& interpreter)
     : process_(process), interpreter_(interpreter), heap_(process) {
@@ -28,8 +34,7 @@ Runtime::Runtime(Process& process, Interpreter& interpreter)
 }
 
 std::string_view Runtime::language() const {
-  constexpr std::array<std::string_view, 5> kNames{"python", "javascript", "perl", "ruby", "php"};
-  return kNames.at(static_cast<std::size_t>(process_.snippet.language));
+  return split_words(library::kLanguageWords).at(static_cast<std::size_t>(process_.snippet.language));
 }
 
 bool Runtime::is_trigger(std::string_view word) const {
@@ -55,9 +60,11 @@ std::vector<const Function*> Runtime::find(std::string_view name, bool is_variab
 }
 
 std::vector<const Function*> Runtime::find_member(std::string_view name, bool is_variable) const {
-  const auto found = find(name, is_variable);
-  return found.empty() && contains(name, '.') ? find("*." + std::string(last_part(name)), is_variable)
-                                              : found;
+  auto found = find(name, is_variable);
+  const auto dot = name.rfind('.');
+  if (dot == name.npos) return found;
+  if (found.empty() && !is_variable) found = find(std::string(name.substr(0, dot)) + ".*", false);
+  return found.empty() ? find(std::string("*").append(name.substr(dot)), is_variable) : found;
 }
 
 Object Runtime::global(std::string_view name) {
@@ -99,16 +106,14 @@ Object Runtime::call(const Object& callee, const Arguments& arguments) {
   heap_.budget().spend(0);
   ++calls_;
   if (callee.closure != nullptr) return interpreter_.invoke(*callee.closure, arguments);
+  if (callee.is(Shape::partial)) return call_partial(*callee.parts, arguments);
   if (callee.name == kUnknownMember) process_.unseen_code(callee.text.flow);
   const auto functions = find_member(callee.name, false);
   if (functions.empty()) return call_undeclared(callee, arguments);
 
   const auto choice = std::ranges::find(arguments.positional, Shape::choice, &Object::shape);
-  const auto has_effect = [](const auto& parameter) { return parameter.role >= library::Role::shell; };
-  if (choice == arguments.positional.end() ||
-      std::ranges::none_of(functions.front()->parameters, has_effect)) {
+  if (choice == arguments.positional.end() || !functions.front()->has_effect())
     return apply(functions, arguments);
-  }
   std::vector<Object> results;
   Arguments chosen = arguments;
   for (const Object& option : choice->parts->items) {
@@ -120,7 +125,7 @@ Object Runtime::call(const Object& callee, const Arguments& arguments) {
 
 Object Runtime::apply(std::span<const Function* const> functions, const Arguments& arguments) {
   const Function& first = *functions.front();
-  Object result = result_of(first, arguments, perform(first, arguments, *this), *this);
+  Object result = ResultMaker(first, arguments, *this).make(perform(first, arguments, *this));
   for (const Function* again : functions.subspan(1)) perform(*again, arguments, *this);
   if (!first.type.empty()) result.name = first.type;
   const bool takes_functions = first.result >= library::Result::extended;
@@ -128,10 +133,18 @@ Object Runtime::apply(std::span<const Function* const> functions, const Argument
   return result;
 }
 
+Object Runtime::call_partial(const Parts& partial, Arguments arguments) {
+  if (partial.items.empty()) return {};
+  heap_.budget().spend((partial.items.size() + partial.fields.size()) * sizeof(Object));
+  arguments.positional.insert(arguments.positional.begin(), partial.items.begin() + 1, partial.items.end());
+  arguments.named.insert(partial.fields.begin(), partial.fields.end());
+  return call(partial.items.front(), arguments);
+}
+
 Object Runtime::call_undeclared(const Object& callee, const Arguments& arguments) {
   // A key that is handed to a client does not come back in its answers. So data passes only through
   // plain arguments: not through settings, not into a new object, and in a script on disk not at all.
-  const std::string_view name = last_part(callee.name);
+  const std::string_view name = std::string_view(callee.name).substr(callee.name.rfind('.') + 1);
   const bool passes_data =
       !process_.scope.definite_only && (name.empty() || name.front() == lower(name.front()));
   const bool has_option_maps = process_.snippet.language == Language::javascript;

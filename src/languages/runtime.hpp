@@ -18,9 +18,15 @@ namespace seatbelt::languages {
 struct Arguments {
   /// The object whose method is called.
   std::optional<Object> self;
+  /// The method's name as typed.
+  std::string_view method;
   std::vector<Object> positional;
   std::map<std::string, Object, std::less<>> named;
 };
+
+/// What a result is made of: the object, if the function is declared as a method, then the positional
+/// arguments.
+std::vector<Object> subjects_of(const library::Function& function, const Arguments& arguments);
 
 /// The reader of a language, for the functions that take code.
 class Interpreter {
@@ -62,10 +68,11 @@ class Runtime {
 
  private:
   std::vector<const library::Function*> find(std::string_view name, bool is_variable) const;
-  /// Those of that name or, failing that, those declared for any object as `*.member`.
+  /// Those of that name or, failing that, those declared as `type.*`, or else as `*.member`.
   std::vector<const library::Function*> find_member(std::string_view name, bool is_variable) const;
   bool is_trigger(std::string_view word) const;
   Object apply(std::span<const library::Function* const> functions, const Arguments& arguments);
+  Object call_partial(const Parts& partial, Arguments arguments);
   Object call_undeclared(const Object& callee, const Arguments& arguments);
   /// Follows the functions among the arguments, which get the call's result.
   void call_back(const Arguments& arguments, const Object& result);
@@ -84,8 +91,5 @@ inline constexpr std::string_view kGlobalObject = "<global>";
 
 /// Records the effects of a declared function, and returns what it read, received or opened.
 Object perform(const library::Function& function, const Arguments& arguments, Runtime& runtime);
-/// What a declared function returns. `outcome` is from `perform`.
-Object result_of(const library::Function& function, const Arguments& arguments, Object outcome,
-                 Runtime& runtime);
 
 }  // namespace seatbelt::languages

@@ -3,8 +3,10 @@
 #include <set>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "languages/cursor.hpp"
+#include "languages/formats.hpp"
 #include "languages/process.hpp"
 #include "languages/sql_statements.hpp"
 
@@ -27,6 +29,36 @@ Tokens until_closed(Tokens tokens) {
   return {tokens.begin(), end};
 }
 
+/// Whether it runs text that may have been put together elsewhere. psql's `\gexec` arrives as `\g` and
+/// `exec`.
+bool runs_text(const SqlStatement& statement) {
+  const auto is_dynamic = [](const SqlToken& verb, const SqlToken& next) {
+    return verb.is_any("execute exec") && !next.is_any("function procedure on ,");
+  };
+  const Tokens tokens = statement.tokens;
+  return (tokens.size() == 1 && tokens[0].is_any("exec")) ||
+         std::ranges::adjacent_find(tokens, is_dynamic) != tokens.end();
+}
+
+bool starts_with_change(std::string_view text) {
+  Cursor cursor{text};
+  cursor.skip_any(kBlanks);
+  return has_word(kChanges, lower(cursor.take_while(is_letter))) && cursor.peek() == ' ';
+}
+
+/// The string that starts the tokens with all that is joined to it, and holes for what is no string.
+std::string assembled(Tokens tokens) {
+  std::string text;
+  for (const SqlToken& token : tokens) {
+    if (is_string(token)) {
+      text += token.text;
+    } else if (!token.is_any("|| + ,") && !text.ends_with(kHole)) {
+      text += kHole;
+    }
+  }
+  return text;
+}
+
 class SqlReader {
  public:
   explicit SqlReader(Process& process) : process_(process) {}
@@ -43,9 +75,12 @@ class SqlReader {
 
  private:
   void follow_dialect(const Value& code, SqlDialect dialect) {
-    for (const SqlStatement& statement : split_sql(code.pattern, dialect)) {
+    const std::vector<SqlStatement> statements = split_sql(code.pattern, dialect);
+    const bool is_dynamic = std::ranges::any_of(statements, runs_text);
+    for (const SqlStatement& statement : statements) {
       if (statement.client_command.empty()) {
         follow_statement(statement.tokens, code);
+        if (is_dynamic) follow_assembled(statement.tokens, code);
       } else if (is_new(std::string(statement.client_command))) {
         follow_client_command(statement.client_command, code);
       }
@@ -70,7 +105,11 @@ class SqlReader {
     for (std::size_t at = 1; at < tokens.size(); ++at) {
       const SqlToken& before = tokens[at - 1];
       if (is_string(tokens[at])) {
-        follow_string(verb, before, code.with(tokens[at].text));
+        const bool is_joined = at + 1 < tokens.size() && tokens[at + 1].is_any("|| +");
+        // The start of a longer statement is left to `follow_assembled`.
+        if (!is_joined || !starts_with_change(tokens[at].text))
+          follow_string(verb, before, code.with(tokens[at].text));
+        follow_file_name(tokens.first(at), code.with(tokens[at].text));
       } else if (encloses && tokens[at].is_any(kChanges) && !before.is_any("for do on key")) {
         const Nesting nesting(depth_);
         const Tokens inner = until_closed(tokens.subspan(at));
@@ -88,7 +127,36 @@ class SqlReader {
       process_.launcher.run_shell(text, std::nullopt, server);
     } else if (verb.is_any("do execute exec") || before.is_any("execute exec immediate") ||
                (verb.is_any("prepare") && before.is_any("from"))) {
-      if (is_new("'" + text.pattern)) follow(text);
+      follow_once(text);
+    }
+  }
+
+  void follow_once(const Value& text) {
+    if (is_new("'" + text.pattern)) follow(text);
+  }
+
+  /// Where text is run, a string that starts as a change is taken for one.
+  void follow_assembled(Tokens tokens, const Value& code) {
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+      if (!is_string(tokens[at]) || !starts_with_change(tokens[at].text)) continue;
+      const bool is_joined = at + 1 < tokens.size() && tokens[at + 1].is_any("|| + ,");
+      const Tokens pieces = is_joined ? until_closed(tokens.subspan(at)) : tokens.subspan(at, 1);
+      const Value format = code.with(assembled(pieces));
+      follow_once(format_printf({&format, 1}, process_.machine.flows()));
+      at += pieces.size() - 1;
+    }
+  }
+
+  /// sqlite3's `readfile(` and `writefile(`, and mysql's `local infile`, name a file of the client's.
+  void follow_file_name(Tokens before, const Value& path) {
+    if (before.size() < 2) return;
+    const SqlToken& function = before[before.size() - 2];
+    const bool is_called = before.back().is_any("(");
+    if (is_called && function.is_any("writefile")) write(path);
+    if ((is_called && function.is_any("readfile")) ||
+        (function.is_any("local") && before.back().is_any("infile"))) {
+      const Flow data = process_.machine.read(path, process_.scope).flow;
+      if (before.front().is_any("select")) process_.print(data);
     }
   }
 

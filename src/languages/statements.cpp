@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <utility>
 
 #include "effect/limits.hpp"
@@ -77,9 +76,11 @@ Object Evaluator::statement(Node node) {
       if (is_python_) define(node, false);
       break;
     case Construct::decorated:
-      node.field("definition").construct() == Construct::definition
-          ? define(node.field("definition"), true)
-          : void(define_class(node.field("definition")));
+      if (const Node inner = node.field("definition"); inner.construct() == Construct::definition) {
+        define(inner, true);
+      } else {
+        define_class(inner);
+      }
       break;
     case Construct::class_definition:
       return define_class(node);
@@ -87,18 +88,31 @@ Object Evaluator::statement(Node node) {
       returned_.push_back(evaluate_all(node.children()));
       break;
     case Construct::failure:
-      for (const Node child : node.children()) process_.print(heap_.flow_of(evaluate(child)));
+    case Construct::assertion:
+      print_operands(node);
+      break;
+    case Construct::outer_names:
+      for (const Node name : node.children()) variables_.share(name.text());
       break;
     case Construct::import:
-    case Construct::import_from:
-      is_python_
-          ? import_python(node)
-          : import_javascript(node.first_child(), runtime_.module(evaluate(node.field("source")).text));
+      if (is_python_) {
+        import_python(node);
+      } else {
+        import_javascript(node.first_child(), runtime_.module(evaluate(node.field("source")).text));
+      }
       break;
     default:
       evaluate_all(node.children());
   }
   return {};
+}
+
+void Evaluator::print_operands(Node node) {
+  bool is_condition = node.construct() == Construct::assertion;
+  for (const Node child : node.children()) {
+    const Object operand = evaluate(child);
+    if (!std::exchange(is_condition, false)) process_.print(heap_.flow_of(operand));
+  }
 }
 
 void Evaluator::branch(Node node) {
@@ -137,7 +151,11 @@ void Evaluator::for_each(Node pattern, const Object& source, const std::function
   for (auto element = elements.begin(); element != elements.end(); ++element) {
     const bool is_last_round = heap_.budget().is_low();
     bind(pattern, is_last_round ? heap_.any_of({element, elements.end()}) : *element, true);
-    is_exact && !is_last_round ? body() : repeat(body);
+    if (is_exact && !is_last_round) {
+      body();
+    } else {
+      repeat(body);
+    }
     if (is_last_round) return;
   }
   // A list that looks empty may have been filled by code that is not followed.

@@ -43,7 +43,7 @@ constexpr auto kConstructs = [] {
       {"module", wrapper}, {"program", wrapper},
       {"lambda", function}, {"arrow_function", function}, {"function_expression", function},
       {"generator_function", function}, {"method_definition", function},
-      {"regex", inert}, {"type", inert}, {"global_statement", inert}, {"future_import_statement", inert},
+      {"regex", inert}, {"type", inert}, {"future_import_statement", inert},
       {"expression_statement", statement}, {"statement_block", block},
       {"assignment", assignment}, {"assignment_expression", assignment}, {"named_expression", assignment},
       {"variable_declarator", declarator}, {"augmented_assignment", update},
@@ -58,7 +58,8 @@ constexpr auto kConstructs = [] {
       {"class_definition", class_definition}, {"class_declaration", class_definition}, {"class", class_definition},
       {"return_statement", result}, {"yield", result}, {"yield_expression", result},
       {"raise_statement", failure}, {"throw_statement", failure}, {"print_statement", failure},
-      {"import_statement", import}, {"import_from_statement", import_from},
+      {"import_statement", import}, {"import_from_statement", import},
+      {"assert_statement", assertion}, {"global_statement", outer_names}, {"nonlocal_statement", outer_names},
   });
   std::sort(table.begin(), table.end());
   return table;
@@ -90,7 +91,8 @@ std::string_view Node::text() const {
   return *this ? Span{ts_node_start_byte(node_), ts_node_end_byte(node_)}.of(tree_->source_) : "";
 }
 
-Value Node::value(std::string_view piece) const {
+Value Node::value() const {
+  const std::string_view piece = text();
   if (!contains(piece, kHoleLetter)) return {std::string(piece)};
   return {replace_all(piece, kHoleLetter, {&kHole, 1}), tree_->flow_};
 }

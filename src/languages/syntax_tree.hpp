@@ -54,8 +54,9 @@ enum class Construct : std::uint8_t {
   class_definition,
   result,
   failure,
+  assertion,
+  outer_names,
   import,
-  import_from,
 };
 
 class SyntaxTree;
@@ -72,9 +73,8 @@ class Node {
   /// The grammar's own name for it.
   std::string_view type() const;
   std::string_view text() const;
-  /// Its text, or a piece of it, with holes where the code has them.
-  Value value() const { return value(text()); }
-  Value value(std::string_view piece) const;
+  /// Its text, with holes where the code has them.
+  Value value() const;
   /// The child in the first of the space-separated fields that it has.
   Node field(std::string_view names) const;
   /// Without punctuation and comments.

@@ -1,8 +1,10 @@
 // Follows Perl, Ruby and PHP from left to right, without their grammars: calls of declared functions,
 // and the strings, lists and variables that reach them.
-#include <algorithm>
 #include <map>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "languages/cursor.hpp"
 #include "languages/runtime.hpp"
@@ -27,7 +29,11 @@ class TokenReader final : public Interpreter {
     const std::string_view code = process_.snippet.code.pattern;
     const auto follow_all = [&] { follow(process_.snippet.code); };
     const bool is_loop = code.size() <= kLongestBomb && (contains(code, "while") || contains(code, "loop"));
-    is_loop ? runtime_.watch_loop(follow_all) : follow_all();
+    if (is_loop) {
+      runtime_.watch_loop(follow_all);
+    } else {
+      follow_all();
+    }
     if (prints_) process_.print(data_);
   }
 
@@ -184,10 +190,8 @@ class TokenReader final : public Interpreter {
     Object found = variable(replace_all(word, "::", "."));
     if (runtime_.declares(found.name)) return call(found, std::nullopt);
     const bool is_indexed = peek().is("[") || (peek().is("{") && found.is_environment());
-    if (!is_indexed)
-      return found.is(Shape::other) && found.text.flow == Flow::none && !found.text.is_known()
-                 ? Object{unknown().text, Shape::other, found.name}
-                 : found;
+    const bool is_mystery = found.is(Shape::other) && found.text.flow == Flow::none && !found.text.is_known();
+    if (!is_indexed) return is_mystery ? Object{unknown().text, Shape::other, found.name} : found;
     const bool is_bare_key = peek().is("{") && peek(1).kind == Kind::word && peek(2).is("}");
     const Object bare_key = quote(std::string(peek(1).text));
     const std::vector<Object> keys = arguments(take().is("[") ? "]" : "}").positional;
@@ -227,10 +231,11 @@ class TokenReader final : public Interpreter {
         take();
         continue;
       }
-      if (at_operand())
+      if (at_operand()) {
         expression();
-      else
+      } else {
         take();
+      }
       value = unknown();
     }
     return value;

@@ -1,5 +1,7 @@
 #include "languages/tokens.hpp"
 
+#include <algorithm>
+#include <string>
 #include <utility>
 
 #include "languages/cursor.hpp"
@@ -18,8 +20,12 @@ class Tokeniser {
     while (cursor_.skip_any(" \t\r"), !cursor_.done()) {
       if (cursor_.skip("\n")) {
         end_line();
-      } else if (!skip_comment() && !add_here_document() && !add_quoted()) {
-        is_word_char(cursor_.peek()) || contains("$@", cursor_.peek()) ? add_word() : add_symbol();
+      } else if (skip_comment() || add_here_document() || add_quoted()) {
+        continue;
+      } else if (is_word_char(cursor_.peek()) || contains("$@", cursor_.peek())) {
+        add_word();
+      } else {
+        add_symbol();
       }
     }
     return std::move(tokens_);
@@ -129,12 +135,15 @@ class Tokeniser {
     do {
       cursor_.take_while(is_word_char);
     } while (cursor_.skip("::"));
+    const bool is_ruby_method = is_ruby_ && !tokens_.empty() && tokens_.back().is(".");
+    if (is_ruby_method) cursor_.skip("?");
     const std::string_view word = cursor_.taken_since(start);
     const bool is_member = !tokens_.empty() && (tokens_.back().is("->") || tokens_.back().is("-"));
     const bool is_delimited = !is_word_char(cursor_.peek()) && !contains(" \t\r\n,;)}=", cursor_.peek());
     if (is_perl_ && is_delimited && !is_member && has_word("q qq qx qw m qr s tr y", word))
       return add_quote_like(word);
-    add(Kind::word, word);
+    // A class is declared as the function that makes its objects.
+    if (!is_php() || word != "new") add(Kind::word, word);
   }
 
   void add_symbol() {

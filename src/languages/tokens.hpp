@@ -1,8 +1,8 @@
 // One tokeniser for Perl, Ruby and PHP: enough to tell their code from their strings and patterns.
+// The reader of awk makes the same tokens by itself.
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
 

@@ -10,7 +10,10 @@ Object* Variables::find(std::string_view name) const {
   return nullptr;
 }
 
-void Variables::declare(std::string_view name, Object value) { store(*current_, name, std::move(value)); }
+void Variables::declare(std::string_view name, Object value) {
+  if (current_->shared.contains(name)) return assign(name, std::move(value));
+  store(*current_, name, std::move(value));
+}
 
 void Variables::assign(std::string_view name, Object value) {
   Frame* frame = current_;

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,6 +16,7 @@ namespace seatbelt::languages {
 struct Frame {
   Frame* outer = nullptr;
   std::map<std::string, Object, std::less<>> variables;
+  std::set<std::string, std::less<>> shared;
 };
 
 class Variables {
@@ -24,7 +26,9 @@ class Variables {
   Frame* current() const { return current_; }
   /// Null if no visible frame has it.
   Object* find(std::string_view name) const;
-  /// In the current frame.
+  /// Python's `global` and `nonlocal`.
+  void share(std::string_view name) { current_->shared.emplace(name); }
+  /// In the current frame, unless that shares the name with an outer one.
   void declare(std::string_view name, Object value);
   /// In the frame that has it, or else the outermost.
   void assign(std::string_view name, Object value);

@@ -22,20 +22,27 @@ TEST_CASE("which rule wins") {
   struct Row {
     std::string_view administrator, user, project, wanted;
   };
-  constexpr Row kRows[] = {{"", "allow run `x`  ask run `x`", "", "ask"},
-                           {"", "deny run `x`", "allow run `x`", "deny"},
-                           {"", "default deny run any", "allow run `x`", "allow"},
-                           {"", "default ask run any  default deny run `x`", "", "deny"},
-                           {"", "default ask run any  review run `x`", "", "ask"},
-                           {"", "default allow run any  review run `x`", "", "review"},
-                           {"", "deny a: run `x`", "ask run `x` overrides a", "ask"},
-                           {"", "deny a: run `x`  allow run `x` overrides a", "", "allow"},
-                           {"", "deny a: run `x`", "allow run `x y` overrides a", "deny"},
-                           {"", "deny a: run `x`", R"(ask run `x` when env V "1" overrides a)", "deny"},
-                           {"", "ask a: run `y`", R"(deny run `x` when env V "1" overrides a)", "deny"},
-                           {"deny run `x`", "allow run `x`", "allow run `x`", "deny"},
-                           {"", "let s = commands `y`  deny run `x` except s", "s += `x`", "pass"},
-                           {"let s = commands `y`  deny run `x` except s", "", "s += `x`", "deny"}};
+  constexpr Row kRows[] = {
+      {"", "allow run `x`  ask run `x`", "", "ask"},
+      {"", "deny run `x`", "allow run `x`", "deny"},
+      {"", "default deny run any", "allow run `x`", "allow"},
+      {"", "default ask run any  default deny run `x`", "", "deny"},
+      {"", "default ask run any  review run `x`", "", "ask"},
+      {"", "default allow run any  review run `x`", "", "review"},
+      {"", "deny a: run `x`", "ask run `x` overrides a", "ask"},
+      {"", "deny a: run `x`  allow run `x` overrides a", "", "allow"},
+      {"", "deny a: run `x`", "allow run `x y` overrides a", "deny"},
+      {"", "deny a: run `x`", R"(ask run `x` when env V "1" overrides a)", "deny"},
+      {"", "ask a: run `y`", R"(deny run `x` when env V "1" overrides a)", "deny"},
+      {"deny run `x`", "allow run `x`", "allow run `x`", "deny"},
+      {"", "let s = commands `y`  deny run `x` except s", "s += `x`", "pass"},
+      {"let s = commands `y`  deny run `x` except s", "", "s += `x`", "deny"},
+      {"", "let s = commands `x`  deny run s", "let s = commands `y`", "deny"},
+      {"", "let s = commands `y`  deny run s", "let s = commands `x`", "pass"},
+      {"", "let s = commands `y`  deny run s", "let s = commands `y`  s += `x`", "pass"},
+      {"", "let s = commands `x`", "let s = commands `y`  deny run s", "pass"},
+      {"let s = commands `y`", "let s = commands `x`", "deny run s", "deny"},
+      {"", "let s = commands `x`  let t = commands s", "let s = commands t  ask run s", "ask"}};
   for (const Row& row : kRows) {
     RuleBench bench("");
     bench.add_policy(Layer::administrator, row.administrator);

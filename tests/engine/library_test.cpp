@@ -43,6 +43,7 @@ TEST_CASE("Mistakes in a library are reported") {
       {R"(library python { flag -a })", Code::bad_declaration},
       {R"(library python { function "a": read write })", Code::bad_declaration},
       {R"(library python { function "a": named folder })", Code::bad_declaration},
+      {R"(library python { function "a": implies sql })", Code::bad_declaration},
       {R"(library python { function "a": gives })", Code::bad_declaration},
       {R"(library python { function "a": delet })", Code::unknown_role},
       {R"(library python { function "a": gives money })", Code::unknown_role},

@@ -58,11 +58,15 @@ TEST_CASE("JavaScript data flows to prints and sends") {
   check_snippets(Language::javascript, kRows);
 }
 
+TEST_CASE("Loading JSON reads it") {
+  CHECK(findings(Language::javascript, "console.log(require('./a.json').b)") ==
+        "read a.json; print < a.json");
+}
+
 TEST_CASE("JavaScript text that reaches no call has no effect") {
   constexpr SnippetRow kRows[] = {
       {R"~(const fs = require('fs'); console.log("fs.rmSync('/')") // fs.rmSync('a'))~", ""},
       {"require('./lib').exec('a'); /exec('a')/.exec('b')", ""},
-      {"console.log(require('./package.json').version)", ""},
   };
   check_snippets(Language::javascript, kRows);
 }

@@ -36,6 +36,30 @@ TEST_CASE("Python starts processes under any name") {
   check_snippets(Language::python, kRows);
 }
 
+TEST_CASE("A Python call can stand for a command or a statement") {
+  constexpr SnippetRow kRows[] = {
+      {"import os; os.chmod('a b', 420)", "exec [chmod] [644] [a b]; append a b"},
+      {"import boto3; boto3.client(service_name='ec2').stop_instances()",
+       "exec [aws] [ec2] [stop-instances]"},
+      {"c.delete_many({}); c.delete_many({'a': 1})",
+       "sql db.collection.deletemany({}); sql db.collection.deletemany(?)"},
+  };
+  check_snippets(Language::python, kRows);
+}
+
+TEST_CASE("Python's loops and quoting keep what is known") {
+  constexpr SnippetRow kRows[] = {
+      {"import os\nfor k, v in {'a': 'b', 'c': 'd'}.items(): os.system(k + v)", "sh ab; sh cd"},
+      {"import os\nfor i, (a, b) in enumerate(zip(['a', 'c', 'e'], ['b', 'd'])): os.system(a + b)",
+       "sh ab; sh cd"},
+      {"import os\nfor line in 'a\\nb'.splitlines(): os.system(line)", "sh a; sh b"},
+      {"eval(repr(x))", ""},
+      {R"~(import os; os.system(eval(repr("a 'b' \\"))))~", R"(sh a 'b' \)"},
+      {"class A:\n def __repr__(self): return f()\neval(repr(A()))", "eval ?"},
+  };
+  check_snippets(Language::python, kRows);
+}
+
 TEST_CASE("Python values reach their calls") {
   constexpr SnippetRow kRows[] = {
       {"import os; a = 'x'; os.system(f'{a} {{b}} {a!r:>3}')", "sh x {b} x"},

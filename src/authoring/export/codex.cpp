@@ -40,34 +40,34 @@ class PatternCollector {
  public:
   explicit PatternCollector(const Policy& policy) : policy_(policy) {}
 
-  Patterns collect(const Targets& targets) && {
-    add(targets, false);
+  Patterns collect(const Targets& targets, const Policy::Part& part) && {
+    add(targets, part, false);
     return found_;
   }
 
  private:
-  void add(const Targets& targets, bool excepted) {
-    for (const Target& target : targets.included.targets) add(target, excepted);
+  void add(const Targets& targets, const Policy::Part& part, bool excepted) {
+    for (const Target& target : targets.included.targets) add(target, part, excepted);
     // An exception to an exception is ignored, which can only keep a prefix from being written.
     if (excepted) return;
-    for (const Target& target : targets.excepted.targets) add(target, true);
+    for (const Target& target : targets.excepted.targets) add(target, part, true);
   }
 
-  void add(const Target& target, bool excepted) {
+  void add(const Target& target, const Policy::Part& user, bool excepted) {
     if (target.kind == Target::Kind::command) {
       (excepted ? found_.excepted : found_.included).push_back(&target.pattern);
     } else if (target.kind != Target::Kind::set) {
       (excepted ? found_.excepts_more : found_.includes_more) = true;
-    } else if (opened_.emplace(target.text, excepted).second) {
-      for (const Policy::Part& part : policy_.parts) {
-        for (const NamedSet& set : part.unit->sets_named(target.text)) add(set.targets, excepted);
+    } else if (opened_.emplace(&target, excepted).second) {
+      for (const Policy::Part& part : policy_.parts_defining(target.text, user)) {
+        for (const NamedSet& set : part.unit->sets_named(target.text)) add(set.targets, part, excepted);
       }
     }
   }
 
   const Policy& policy_;
   Patterns found_;
-  std::set<std::pair<std::string_view, bool>> opened_;
+  std::set<std::pair<const Target*, bool>> opened_;
 };
 
 bool judges_commands(const Rule& rule) {
@@ -83,7 +83,7 @@ std::vector<RunRule> lenient_rules(const Policy& trusted) {
   for (const Policy::Part& part : trusted.parts) {
     for (const Rule& rule : part.unit->rules) {
       if (rule.decision == Decision::deny || !judges_commands(rule)) continue;
-      rules.push_back({&rule, PatternCollector(trusted).collect(rule.targets)});
+      rules.push_back({&rule, PatternCollector(trusted).collect(rule.targets, part)});
     }
   }
   return rules;
@@ -123,7 +123,7 @@ struct Translation {
   std::string_view shortfall;
 };
 
-Translation translate(const Rule& rule, Layer layer, const Policy& policy,
+Translation translate(const Rule& rule, const Policy::Part& part, const Policy& policy,
                       const std::vector<RunRule>& lenient) {
   if (rule.decision == Decision::allow) {
     return {.shortfall =
@@ -131,9 +131,9 @@ Translation translate(const Rule& rule, Layer layer, const Policy& policy,
   }
   if (!judges_commands(rule)) return {.shortfall = "it judges an effect, not a command"};
   if (!rule.conditions.empty()) return {.shortfall = "it has a condition"};
-  Patterns patterns = PatternCollector(policy).collect(rule.targets);
+  Patterns patterns = PatternCollector(policy).collect(rule.targets, part);
   for (const RunRule& other : lenient) {
-    if (!softens(*other.rule, rule, layer)) continue;
+    if (!softens(*other.rule, rule, part.layer)) continue;
     patterns.excepted.insert(patterns.excepted.end(), other.patterns.included.begin(),
                              other.patterns.included.end());
     patterns.excepts_more = patterns.excepts_more || other.patterns.includes_more;
@@ -164,7 +164,7 @@ Exported export_codex(const Layers& layers) {
   std::size_t shipped_notes = 0;
   for (const Policy::Part& part : layers.all().parts) {
     for (const Rule& rule : part.unit->rules) {
-      const Translation translation = translate(rule, part.layer, layers.all(), lenient);
+      const Translation translation = translate(rule, part, layers.all(), lenient);
       exported.text += translation.text;
       if (translation.shortfall.empty()) continue;
       const std::string_view outcome = translation.text.empty() ? "Left out" : "Narrower";

@@ -82,12 +82,15 @@ class Collector {
   void add_set(const Target& set) {
     if (set.computed == ComputedSet::project) add_paths(std::string(MemoryHost::kProject), set);
     if (set.computed != ComputedSet::project && set.computed != ComputedSet::none) found.is_complete = false;
-    for (const Policy::Part& part : policy_.parts) {
+    const Policy::Part* const user = user_;
+    for (const Policy::Part& part : policy_.parts_defining(set.text, *user)) {
+      user_ = &part;
       const std::string folder = part.folder.empty() ? std::string(MemoryHost::kProject) : part.folder;
       for (const NamedSet& named : part.unit->sets_named(set.text)) {
         for (const Target& member : named.targets.included.targets) add(member, folder);
       }
     }
+    user_ = user;
   }
 
   /// Each way through the choices, with and without one more operand.
@@ -112,6 +115,8 @@ class Collector {
 
   syntax::Type type_;
   const Policy& policy_;
+  /// The part in which the target at hand stands.
+  const Policy::Part* user_ = &policy_.parts.back();
   int steps_left_ = 4 * kMaxWitnesses;
 };
 
