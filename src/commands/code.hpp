@@ -19,6 +19,8 @@ struct GivenCode {
   Scope scope;
   /// Set if it runs in the calling shell.
   CallingShell* shell = nullptr;
+  /// As Script::options.
+  std::vector<std::string> shell_options;
 };
 
 Outcome follow_code(Session& session, GivenCode code);

@@ -118,6 +118,10 @@ class Launch {
   /// `name` is `$0`; without one, the first argument is, as with `sh -c`.
   GivenCode given(const Binding& binding, Value text, const Value* name) {
     GivenCode code{binding.role, std::move(text), values_of(arguments()), input_, scope_for(binding)};
+    for (const Binding& option : step_.bindings) {
+      if (option.role != Role::shell_option) continue;
+      for (const auto name : split_words(option.value().pattern, ":")) code.shell_options.emplace_back(name);
+    }
     if (binding.is(Refinement::same)) code.shell = step_.invocation.shell;
     if (name != nullptr && (code.shell == nullptr || !code.parameters.empty()))
       code.parameters.insert(code.parameters.begin(), *name);

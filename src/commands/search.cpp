@@ -66,7 +66,7 @@ void select_names(const Step& step, Selection& selection) {
 }
 
 void select_lines(const Step& step, Selection& selection) {
-  if (step.is(Trait::inverted) || step.has(Role::read)) return;
+  if (step.has(Role::read)) return;
   for (const Binding& binding : step.bindings) {
     if (binding.role != Role::regex) continue;
     if (!binding.value().is_known() && step.is(Trait::literal)) return selection.lines.clear();
@@ -83,12 +83,24 @@ Selection selection_of(const Step& step) {
   Selection selection{.skips_hidden = step.is(Trait::skips_hidden),
                       .skips_ignored = step.is(Trait::skips_ignored)};
   select_names(step, selection);
-  select_lines(step, selection);
+  if (!step.is(Trait::inverted)) select_lines(step, selection);
   for (const Binding& binding : step.bindings) {
     const auto depth = binding.role == Role::depth ? parse_integer(binding.value().pattern) : std::nullopt;
     if (depth && *depth >= 0) selection.max_depth = static_cast<unsigned>(std::min(*depth, 10'000LL));
   }
   return selection;
+}
+
+/// A search of standard input narrows the listings in it.
+void filter_input(Step& step) {
+  const auto is_vague = [](const Binding& binding) { return binding.role == Role::regex && !binding.value().is_known(); };
+  if (!step.invocation.input || step.output != Output::lines || std::ranges::any_of(step.bindings, is_vague) ||
+      !std::ranges::all_of(step.arguments.command.options, &Option::declared)) {
+    return;
+  }
+  PathFilter filter{.inverted = step.is(Trait::inverted)};
+  select_lines(step, filter.search);
+  if (!filter.search.lines.empty()) step.files = step.machine.filtered(*step.invocation.input, std::move(filter), step.scope);
 }
 
 }  // namespace
@@ -102,7 +114,10 @@ std::shared_ptr<const Selection> files_not_excluded(const Step& step) {
 }
 
 void search_and_list(Step& step) {
-  if (!step.has(Role::search) && !step.has(Role::list)) return;
+  if (!step.has(Role::search) && !step.has(Role::list)) {
+    if (step.is(Trait::filters_lines)) filter_input(step);
+    return;
+  }
   std::shared_ptr<Selection> selection;
   for (const Binding& binding : step.bindings) {
     if (binding.role != Role::search && binding.role != Role::list) continue;
@@ -119,6 +134,7 @@ void search_and_list(Step& step) {
       step.listed.push_back({binding.value(), binding.words[0].span});
       continue;
     }
+    selection->hides_root = binding.implied;
     if (searches) selection->type = Selection::Type::file;
     if (shows_lines) take_in(step, binding.value(), scope, {.selection = selection});
     const bool takes_all = selection->include.empty() && selection->exclude.empty() && !searches &&

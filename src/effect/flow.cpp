@@ -53,16 +53,23 @@ std::vector<bool> FlowGraph::reached_from(const std::function<bool(EffectId)>& i
   return reached;
 }
 
-std::vector<EffectId> FlowGraph::origins(Flow flow) const {
-  std::vector<EffectId> effects;
+std::vector<Flow> FlowGraph::nodes_behind(Flow flow) const {
+  std::vector<Flow> behind;
   std::unordered_set<Flow> seen;
   for (std::vector<Flow> waiting{flow}; !waiting.empty();) {
     const Flow next = waiting.back();
     waiting.pop_back();
     if (next == Flow::none || !seen.insert(next).second) continue;
-    const Node& node = nodes_[number(next)];
-    if (node.effect != kNoEffect) effects.push_back(node.effect);
-    waiting.insert(waiting.end(), {node.first, node.second});
+    behind.push_back(next);
+    waiting.insert(waiting.end(), {nodes_[number(next)].first, nodes_[number(next)].second});
+  }
+  return behind;
+}
+
+std::vector<EffectId> FlowGraph::origins(Flow flow) const {
+  std::vector<EffectId> effects;
+  for (const Flow node : nodes_behind(flow)) {
+    if (nodes_[number(node)].effect != kNoEffect) effects.push_back(nodes_[number(node)].effect);
   }
   return effects;
 }

@@ -27,7 +27,9 @@ class FlowGraph {
 
   /// For each node, by its number, whether data of an effect that satisfies `is_origin` reaches it.
   std::vector<bool> reached_from(const std::function<bool(EffectId)>& is_origin) const;
-  /// The effects whose data reaches one node. Costs as much as the part of the graph behind it.
+  /// A node and all whose data reaches it.
+  std::vector<Flow> nodes_behind(Flow flow) const;
+  /// The effects among those.
   std::vector<EffectId> origins(Flow flow) const;
 
  private:

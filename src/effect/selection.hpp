@@ -7,6 +7,8 @@
 
 namespace seatbelt {
 
+struct PathFilter;
+
 /// Which of the paths below a folder a search or a listing picks.
 struct Selection {
   enum class Type : std::uint8_t { any, file, folder };
@@ -27,6 +29,19 @@ struct Selection {
   std::vector<std::string> lines;
   Syntax syntax = Syntax::basic;
   bool ignores_case = false;
+  /// A listing of `.` that may print its paths without `./`.
+  bool hides_root = false;
+  std::vector<PathFilter> filters;
+};
+
+/// A search through the printed paths, as in `find . | grep x`.
+struct PathFilter {
+  /// Only its `lines` count, and how they are read.
+  Selection search;
+  /// It keeps the paths that the search does not match.
+  bool inverted = false;
+  /// What is printed in place of the root and its slash.
+  std::string start;
 };
 
 }  // namespace seatbelt

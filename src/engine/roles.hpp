@@ -14,7 +14,7 @@ enum class Role : std::uint8_t {
   search, list, regex, include, exclude, depth, type, negation, alternative, prune,
   connect, send, port, body, upload, header, method,
   refspec, checkout, git_alias, git_setting,
-  getenv, assign, unset, run, item, placeholder, argument,
+  getenv, assign, unset, run, item, placeholder, argument, shell_option,
   package_task, make_task, just_task, task_file,
   shell, python, javascript, perl, ruby, php, awk, sed, sql, patch, code,
   form,
@@ -24,7 +24,7 @@ inline constexpr std::string_view kRoleWords =
     "search list regex include exclude depth type not or prune "
     "connect send port body upload header method "
     "refspec checkout git-alias git-setting "
-    "getenv assign unset run item placeholder argument "
+    "getenv assign unset run item placeholder argument shell-option "
     "package-task make-task just-task task-file "
     "shell python javascript perl ruby php awk sed sql patch code";
 
@@ -37,10 +37,12 @@ inline constexpr std::string_view kRefinementWords =
 enum class Trait : std::uint8_t {
   ordered, single_dash, bare_flags, abbreviates, partial, dry_run, help, recursive, remote, sends, relays,
   interactive, clears_environment, extended, literal, ignores_case, inverted, skips_hidden, skips_ignored,
+  filters_lines,
 };
 inline constexpr std::string_view kTraitWords =
     "ordered single-dash bare-flags abbreviates partial dry-run help recursive remote sends relays "
-    "interactive clears-environment extended literal ignores-case inverted skips-hidden skips-ignored";
+    "interactive clears-environment extended literal ignores-case inverted skips-hidden skips-ignored "
+    "filters-lines";
 // clang-format on
 
 enum class Output : std::uint8_t { input, lines, arguments, names, summary, templates, unspecified };

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "text/strings.hpp"
@@ -79,6 +80,11 @@ std::string translate(std::string_view expression, bool basic) {
   return translated;
 }
 
+bool is_widened(std::string_view expression) {
+  const auto has = [&](std::string_view part) { return contains(expression, part); };
+  return std::ranges::any_of(std::array{"(?", "\\K", "\\<", "\\>", "\\`", "\\'"}, has);
+}
+
 }  // namespace
 
 LineSearch::LineSearch(const Selection& selection) : ignores_case_(selection.ignores_case) {
@@ -88,6 +94,7 @@ LineSearch::LineSearch(const Selection& selection) : ignores_case_(selection.ign
       const bool plain = literal || expression.find_first_of("\\^$.[]*+?(){}|") == expression.npos;
       if (contains(expression, '\0') || (!is_ascii(expression) && (ignores_case_ || !plain))) {
         plain_.emplace_back();
+        is_exact_ = false;
       } else if (plain) {
         plain_.push_back(ignores_case_ ? lower(expression) : std::string(expression));
       } else {
@@ -97,6 +104,7 @@ LineSearch::LineSearch(const Selection& selection) : ignores_case_(selection.ign
         const bool basic = selection.syntax == Selection::Syntax::basic;
         compiled_.push_back(std::make_shared<const RE2>(
             translate(basic ? std::string(expression) : widen(expression), basic), options));
+        is_exact_ = is_exact_ && compiled_.back()->ok() && !is_widened(expression);
       }
     }
   }

@@ -21,9 +21,12 @@ class LineSearch {
 
   /// An expression that RE2 cannot stand in for counts as matching.
   bool matches(std::string_view text) const;
+  /// False if `matches` may hold for more than the search would print.
+  bool is_exact() const { return is_exact_; }
 
  private:
   bool ignores_case_;
+  bool is_exact_ = true;
   std::vector<std::string> plain_;
   std::vector<std::shared_ptr<const re2::RE2>> compiled_;
 };

@@ -63,6 +63,19 @@ bool Tree::is_included(std::string_view path) const {
   return !selection_.include.empty() && matches_any(selection_.include, absolute(path));
 }
 
+bool Tree::passes_filters(std::string_view path) const {
+  for (std::size_t at = 0; at < selection_.filters.size(); ++at) {
+    const PathFilter& filter = selection_.filters[at];
+    if (at == filters_.size()) filters_.emplace_back(filter.search);
+    const auto passes = [&](std::string_view line) {
+      return filter.inverted ? !filters_[at].is_exact() || !filters_[at].matches(line) : filters_[at].matches(line);
+    };
+    const std::string_view below = path.substr(1);
+    if (!passes(filter.start + std::string(below)) && !(selection_.hides_root && passes(below))) return false;
+  }
+  return true;
+}
+
 Tree::Reach Tree::reach(std::string_view path, FileKind kind) const {
   unsigned depth = 0;
   for (std::size_t end = 0; end < path.size();) {
@@ -77,7 +90,7 @@ Tree::Reach Tree::reach(std::string_view path, FileKind kind) const {
     const bool is_folder = end < path.size() || kind == FileKind::folder;
     const bool fits_type = selection_.type != (is_folder ? Selection::Type::file : Selection::Type::folder);
     const bool decides = whole_folders_ || end == path.size();
-    if (decides && fits_type && (selection_.include.empty() || is_included(step))) return Reach::selected;
+    if (decides && fits_type && (selection_.include.empty() || is_included(step)) && passes_filters(step)) return Reach::selected;
   }
   return Reach::passed_through;
 }

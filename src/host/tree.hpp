@@ -52,6 +52,7 @@ class Tree {
   enum class Reach : std::uint8_t { left_out, passed_through, selected };
   Reach reach(std::string_view path, FileKind kind) const;
   bool is_included(std::string_view path) const;
+  bool passes_filters(std::string_view path) const;
   bool prints_from(const std::string& file);
   void note_if_ignored(std::string_view folder);
 
@@ -59,6 +60,8 @@ class Tree {
   bool whole_folders_;
   Listings& listings_;
   std::optional<LineSearch> search_;
+  /// Those of the selection's filters, compiled when first needed.
+  mutable std::vector<LineSearch> filters_;
   std::map<std::string, bool> confirmed_;
   std::vector<std::string> ignored_folders_;
   std::size_t bytes_searched_ = 0;

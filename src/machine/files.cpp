@@ -5,7 +5,6 @@
 
 #include "effect/limits.hpp"
 #include "host/links.hpp"
-#include "host/tree.hpp"
 #include "machine/machine.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
@@ -16,8 +15,6 @@ namespace {
 
 /// Keeps remote paths apart from local ones in the overlay.
 constexpr std::string_view kRemotePrefix = "remote:";
-
-std::string any_below(std::string_view folder) { return join_path(folder, "") + kHole; }
 
 /// The listed files, as far as a search would print from them.
 std::shared_ptr<const Selection> searched(Selection listed, const Selection& search) {
@@ -52,45 +49,6 @@ std::string Machine::resolve(const Value& path, const Scope& scope, bool follow_
     if (candidate == "/proc/self") return std::nullopt;
     return host_.link_target(candidate);
   });
-}
-
-std::shared_ptr<const Selection> Machine::selection_behind(const Value& located) const {
-  const auto [first, last] = listings_.equal_range(located.pattern);
-  if (first == last) return nullptr;
-  const auto origins = analysis_.flows.origins(located.flow);
-  std::shared_ptr<const Selection> found;
-  for (auto at = first; at != last; ++at) {
-    if (std::find(origins.begin(), origins.end(), at->second.origin) == origins.end()) continue;
-    // Paths from two listings of one folder may be anything in it.
-    found = found ? std::make_shared<Selection>(Selection{found->root}) : at->second.selection;
-  }
-  return found;
-}
-
-std::optional<std::vector<Value>> Machine::listed_files(const Value& path, const Scope& scope) const {
-  const auto selection = selection_behind(locate(path, scope));
-  if (!selection) return std::nullopt;
-  std::vector<Value> files;
-  if (scope.remote) return files;
-  Listings listings(host_);
-  Tree tree(*selection, false, listings);
-  tree.walk("", [&](const std::string& folder, const FolderEntry& entry) {
-    const std::string below = folder + "/" + entry.name;
-    if (entry.kind != FileKind::folder && tree.selects(below, entry.kind))
-      files.push_back({tree.absolute(below)});
-    return files.size() < kMaxAlternatives ? Tree::Step::go_on : Tree::Step::stop;
-  });
-  return files;
-}
-
-Value Machine::listed(const Value& root, Selection selection, Flow origin, const Scope& scope) {
-  const Value located = locate(root, scope);
-  selection.root = located.pattern;
-  if (located.is_known()) {
-    listings_.emplace(any_below(located.pattern), Listing{flows().origins(origin).at(0),
-                                                          std::make_shared<Selection>(std::move(selection))});
-  }
-  return {any_below(root.pattern), flows().merge(root.flow, origin)};
 }
 
 Effect Machine::path_effect(EffectKind kind, const Value& path, const Scope& scope,

@@ -67,6 +67,8 @@ class Machine {
   /// A path that stands for each one that the selection picks below `root`, as `find` would print
   /// it. `origin` is the flow of the listing command's `run`.
   Value listed(const Value& root, Selection selection, Flow origin, const Scope& scope);
+  /// The lines, in which each such path now stands only for those that pass the filter.
+  Value filtered(const Value& lines, PathFilter filter, const Scope& scope);
 
   /// Connects to a URL, `host:port` or `user@host`, and returns the flow of the answer.
   /// With `sent`, or with a file's data in the address or the headers, it is a send too.
@@ -111,7 +113,8 @@ class Machine {
 
  private:
   struct Listing {
-    EffectId origin = 0;
+    /// A node behind every value that holds its paths.
+    Flow mark = Flow::none;
     std::shared_ptr<const Selection> selection;
   };
 
@@ -137,6 +140,7 @@ class Machine {
   std::map<std::string, VariableRead> variable_reads_;
   /// By the path that stands for the listed ones.
   std::multimap<std::string, Listing> listings_;
+  std::size_t filters_applied_ = 0;
   std::set<std::string> disk_paths_;
   /// The flows of the values that stand for a file on disk.
   std::map<Flow, const std::string*> disk_file_of_;

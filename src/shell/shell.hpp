@@ -28,6 +28,8 @@ struct Script {
   Scope scope;
   /// The code is the call's own command text, so effects get their own spans and not the scope's.
   bool is_call_text = false;
+  /// The options that a new shell starts with, as `set -o` and `shopt` name them.
+  std::vector<std::string> options;
 };
 
 /// The shell in which a command stands, for `eval` and `source`.

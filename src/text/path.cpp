@@ -57,6 +57,8 @@ std::string_view base_name(std::string_view path) {
   return path == "/" ? path : path.substr(path.rfind('/') + 1);
 }
 
+std::string any_below(std::string_view folder) { return join_path(folder, "") + kHole; }
+
 bool is_within(std::string_view path, std::string_view folder) {
   return !folder.empty() && path.starts_with(folder) &&
          (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');

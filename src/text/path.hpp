@@ -16,6 +16,8 @@ std::string normalise_path(std::string_view path);
 std::string_view parent_path(std::string_view path);
 /// As `basename` prints it.
 std::string_view base_name(std::string_view path);
+/// A path that stands for any below the folder.
+std::string any_below(std::string_view folder);
 /// Whether a normalised path is `folder` or lies below it.
 bool is_within(std::string_view path, std::string_view folder);
 

@@ -52,6 +52,8 @@ Exits run_alias(Interpreter& shell, const BuiltinCall& call);
 Exits run_hash(Interpreter& shell, const BuiltinCall& call);
 Exits run_let(Interpreter& shell, const BuiltinCall& call);
 // settings.cpp
+/// By its name or its letter. Those that change nothing that is followed are ignored.
+void set_option(Interpreter& shell, std::string_view typed, bool on);
 Exits run_set(Interpreter& shell, const BuiltinCall& call);
 Exits run_shopt(Interpreter& shell, const BuiltinCall& call);
 Exits run_shift(Interpreter& shell, const BuiltinCall& call);

@@ -30,13 +30,6 @@ constexpr std::array<ShellOption, 11> kOptions{{{"errexit", 'e', kErrExit},
                                                 {"nocasematch", '-', kNoCaseMatch},
                                                 {"lastpipe", '-', kLastPipe}}};
 
-void set_option(Interpreter& shell, std::string_view name, bool on) {
-  for (const ShellOption& option : kOptions) {
-    if (option.name != name && (name.size() != 1 || name[0] != option.letter || option.letter == '-'))
-      continue;
-    shell.state.set(option.slot, on ? Binding::text({}) : Binding{});
-  }
-}
 
 std::optional<long long> number_in(Interpreter& shell, const Reference& variable) {
   return parse_integer(value_of(shell, variable).value_or(Value{"1"}).pattern);
@@ -77,6 +70,16 @@ std::string signal_name(const Value& signal) {
 
 }  // namespace
 
+void set_option(Interpreter& shell, std::string_view typed, bool on) {
+  // zsh ignores case and underscores in a name.
+  const std::string name = typed.size() == 1 ? std::string(typed) : lower(replace_all(typed, "_", ""));
+  for (const ShellOption& option : kOptions) {
+    if (option.name != name && (name.size() != 1 || name[0] != option.letter || option.letter == '-'))
+      continue;
+    shell.state.set(option.slot, on ? Binding::text({}) : Binding{});
+  }
+}
+
 Exits run_set(Interpreter& shell, const BuiltinCall& call) {
   std::span<const Argument> rest = call.arguments();
   // Scripts filter this listing to look at their own variables, as every `configure` does.
@@ -102,7 +105,7 @@ Exits run_shopt(Interpreter& shell, const BuiltinCall& call) {
   const bool turns_on = options.has('s') || call.name() == "setopt";
   if (!turns_on && !options.has('u')) return finish(shell, Truth::maybe);
   for (const Argument& name : options.operands)
-    set_option(shell, lower(replace_all(name.value.pattern, "_", "")), turns_on);
+    set_option(shell, name.value.pattern, turns_on);
   return finish_supposing(shell, Truth::yes);
 }
 

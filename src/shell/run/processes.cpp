@@ -1,6 +1,7 @@
 // Shells and subshells from start to end, and code that is run inside them.
 #include <algorithm>
 
+#include "shell/builtins/builtins.hpp"
 #include "shell/run/statements.hpp"
 #include "shell/run/streams.hpp"
 #include "shell/run/variables.hpp"
@@ -152,6 +153,7 @@ Outcome follow_shell(const Script& script, Machine& machine, Programs& programs)
   shell.streams.emplace_back();
   shell.descriptors = {{1, 0}, {2, 0}};
   if (script.input) open_input(shell, 0, {*script.input});
+  for (const std::string& option : script.options) set_option(shell, option, true);
   // Agents differ in the path by which they start the shell.
   if (script.is_call_text) shell.name.pattern.insert(0, {kHole, '/'});
   if (!script.parameters.empty()) {
