@@ -59,6 +59,11 @@ TEST_CASE("doctor proves each hook, and leaves no trace") {
   CHECK(sandbox.run({"doctor", "claude"}).succeeded());
 }
 
+TEST_CASE("doctor notices a disk that takes no data") {
+  const Sandbox sandbox;
+  CHECK(contains(sandbox.shell(R"(ulimit -f 0; "$SEATBELT" doctor)").out, "cannot be written"));
+}
+
 TEST_CASE("doctor is not fooled by a program that fails, or passes everything") {
   const Sandbox sandbox;
   for (const std::string body : {"exit 0", "echo broken >&2; exit 2", R"(echo hello; exec "$REAL" hook)"}) {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -14,7 +13,6 @@
 #include "authoring/export/prefix.hpp"
 #include "authoring/spelling.hpp"
 #include "guard/reason.hpp"
-#include "lang/parse.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -70,19 +68,12 @@ class PatternCollector {
   std::set<std::pair<const Target*, bool>> opened_;
 };
 
-bool judges_commands(const Rule& rule) {
-  Diagnostics diagnostics;
-  const auto source = std::make_shared<const Source>(Source{.text = std::string(rule.source.view())});
-  const syntax::File file = parse_policy(source, diagnostics);
-  return !file.rules.empty() && std::ranges::count(file.rules.front().effects, EffectKind::run) > 0;
-}
-
 /// The trusted `run` rules that can take another's place with a more lenient decision.
 std::vector<RunRule> lenient_rules(const Policy& trusted) {
   std::vector<RunRule> rules;
   for (const Policy::Part& part : trusted.parts) {
     for (const Rule& rule : part.unit->rules) {
-      if (rule.decision == Decision::deny || !judges_commands(rule)) continue;
+      if (rule.decision == Decision::deny || !rule.judges(EffectKind::run)) continue;
       rules.push_back({&rule, PatternCollector(trusted).collect(rule.targets, part)});
     }
   }
@@ -91,9 +82,8 @@ std::vector<RunRule> lenient_rules(const Policy& trusted) {
 
 bool softens(const Rule& other, const Rule& rule, Layer layer) {
   if (other.decision >= rule.decision || rule.is_protected || layer == Layer::administrator) return false;
-  const bool overrides =
-      std::find(other.overrides.begin(), other.overrides.end(), rule.name.view()) != other.overrides.end();
-  return overrides || (rule.is_default && !other.is_default && other.decision != Decision::review);
+  return other.names_in_overrides(rule) ||
+         (rule.is_default && !other.is_default && other.decision != Decision::review);
 }
 
 std::string starlark_list(const std::vector<std::string>& items) {
@@ -129,7 +119,7 @@ Translation translate(const Rule& rule, const Policy::Part& part, const Policy& 
     return {.shortfall =
                 "Codex's allow would skip its sandbox and prompt, whatever the command's other effects"};
   }
-  if (!judges_commands(rule)) return {.shortfall = "it judges an effect, not a command"};
+  if (!rule.judges(EffectKind::run)) return {.shortfall = "it judges an effect, not a command"};
   if (!rule.conditions.empty()) return {.shortfall = "it has a condition"};
   Patterns patterns = PatternCollector(policy).collect(rule.targets, part);
   for (const RunRule& other : lenient) {

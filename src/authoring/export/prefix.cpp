@@ -55,13 +55,8 @@ std::optional<Prefix> prefix_for(const std::string& program, const CommandPatter
                                  const Policy& policy) {
   Prefix prefix{{program}};
   // Options are inherited, so they are looked up in every command on the way.
-  Declared commands;
-  for (const Policy::Part& part : policy.parts) {
-    for (const Declaration* declaration : part.unit->declarations.find(program)) {
-      add_spellings(prefix.front(), declaration->names);
-      commands.push_back(declaration);
-    }
-  }
+  Declared commands = policy.declarations_of(program);
+  for (const Declaration* declaration : commands) add_spellings(prefix.front(), declaration->names);
   Declared innermost = commands;
   for (std::size_t index = 1; index < pattern.words.size(); ++index) {
     std::vector<std::string>& word = prefix.emplace_back();

@@ -29,7 +29,7 @@ class Walk {
   void check(const CommandPattern& compiled, const Policy& policy) {
     std::vector<const Declaration*> programs;
     for (const std::string_view name : compiled.words.front()) {
-      const auto found = declarations_of(name, policy);
+      const auto found = policy.declarations_of(name);
       if (found.empty() || is_glob(name)) return;
       programs.insert(programs.end(), found.begin(), found.end());
     }
@@ -188,14 +188,6 @@ class Walk {
 };
 
 }  // namespace
-
-std::vector<const Declaration*> declarations_of(std::string_view program, const Policy& policy) {
-  std::vector<const Declaration*> all;
-  for (const Policy::Part& part : policy.parts) {
-    for (const Declaration* declaration : part.unit->declarations.find(program)) all.push_back(declaration);
-  }
-  return all;
-}
 
 void check_arguments(const syntax::Token& pattern, const syntax::File& file, const Policy& policy,
                      Diagnostics& findings) {

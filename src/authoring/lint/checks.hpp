@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "authoring/specimen.hpp"
@@ -24,8 +23,6 @@ void check_unused_sets(const std::vector<Specimen>& specimens, Diagnostics& find
 /// The options and subcommands of one pattern, against the declarations of its program.
 void check_arguments(const syntax::Token& pattern, const syntax::File& file, const Policy& policy,
                      Diagnostics& findings);
-/// The declarations of a program in all parts of the policy.
-std::vector<const Declaration*> declarations_of(std::string_view program, const Policy& policy);
 
 /// The name of a rule, if it has one, and its place.
 std::string cite_here(const Rule& rule);

@@ -17,13 +17,9 @@
 namespace seatbelt::lint {
 namespace {
 
-bool overrides(const Rule& strong, const Rule& weak) {
-  return std::ranges::count(strong.overrides, weak.name.view(), &flat::Text::view) > 0;
-}
-
 /// Where both match.
 bool beats(const Rule& rival, const Rule& rule) {
-  if (overrides(rule, rival) || overrides(rival, rule)) return overrides(rival, rule);
+  if (rule.names_in_overrides(rival) || rival.names_in_overrides(rule)) return rival.names_in_overrides(rule);
   if (rival.is_default == rule.is_default) return rival.decision > rule.decision;
   const Rule& ordinary = rule.is_default ? rival : rule;
   const Rule& fallback = rule.is_default ? rule : rival;

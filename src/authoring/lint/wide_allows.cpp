@@ -37,7 +37,7 @@ bool leaves_code_open(std::string_view text, const Policy& policy) {
            const auto takes_code = [](const Declaration* declaration) {
              return std::ranges::any_of(declaration->body().behaviour.operands, runs_anything);
            };
-           return program == "*" || std::ranges::any_of(declarations_of(program, policy), takes_code);
+           return program == "*" || std::ranges::any_of(policy.declarations_of(program), takes_code);
          });
 }
 

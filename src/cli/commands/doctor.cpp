@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <string>
 
+#include <csignal>
+#include <cstdlib>
 #include "agents/health.hpp"
 #include "audit/log_files.hpp"
 #include "classifier/classifier.hpp"
@@ -74,19 +76,29 @@ Finding check_policy(const PolicyFile& file) {
           "Read it, then run `seatbelt trust`."};
 }
 
-/// Whether the file could be written, or made. Nothing is created to find out.
+/// Permissions say nothing of a full disk or a quota, so this writes a file and removes it again.
+bool takes_data(const std::string& folder) {
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::string path = join_path(folder, ".seatbelt-doctor-XXXXXX");
+  const Descriptor file(mkstemp(path.data()));
+  if (!file) return false;
+  unlink(path.c_str());
+  return write_all(file.get(), "test\n");
+}
+
+/// Whether the file or folder could be written, or made. Nothing is left behind.
 bool is_writable(const std::string& path, FileKind wanted, const Host& host) {
   const std::string real = resolve_links(path, host);
   if (host.kind(real) == FileKind::missing)
     return is_writable(std::string(parent_path(real)), FileKind::folder, host);
-  return host.kind(real) == wanted &&
-         access(real.c_str(), wanted == FileKind::folder ? W_OK | X_OK : W_OK) == 0;
+  if (host.kind(real) != wanted) return false;
+  return wanted == FileKind::folder ? takes_data(real) : access(real.c_str(), W_OK) == 0;
 }
 
 Findings check_storage(const Policy& policy, const Host& host) {
   const auto unwritable = [](const std::string& path, std::string_view loss) {
     return Findings{{warning, fmt::format("{} cannot be written, so {}", path, loss),
-                     "Make it writable for your account, or move it away."}};
+                     "Free some space on its disk, make it writable for your account, or move it away."}};
   };
   if (const std::string state = state_folder(host); !is_writable(state, FileKind::folder, host)) {
     return unwritable(state, "nothing is logged, and approvals and escalation do not work");
