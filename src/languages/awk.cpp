@@ -7,6 +7,7 @@
 #include "languages/formats.hpp"
 #include "languages/process.hpp"
 #include "languages/tokens.hpp"
+#include "text/utf8.hpp"
 
 namespace seatbelt::languages {
 namespace {

@@ -98,10 +98,6 @@ std::string unescape(std::string_view text, bool keeps_unknown) {
   return decoded;
 }
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-}
-
 std::vector<std::string_view> lines_of(std::string_view text) {
   auto lines = split(without_byte_order_mark(text), '\n');
   for (std::string_view& line : lines) {

@@ -59,6 +59,5 @@ constexpr bool is_word_char(char c) {
 std::string unescape(std::string_view text, bool keeps_unknown = false);
 /// Without a byte-order mark, and without their line breaks (LF or CRLF).
 std::vector<std::string_view> lines_of(std::string_view text);
-std::string_view without_byte_order_mark(std::string_view text);
 
 }  // namespace seatbelt::languages

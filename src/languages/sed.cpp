@@ -3,6 +3,7 @@
 
 #include "languages/cursor.hpp"
 #include "languages/process.hpp"
+#include "text/utf8.hpp"
 
 namespace seatbelt::languages {
 namespace {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "languages/cursor.hpp"
+#include "text/utf8.hpp"
 
 namespace seatbelt::languages {
 namespace {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "languages/cursor.hpp"
+#include "text/utf8.hpp"
 
 extern "C" const TSLanguage* tree_sitter_python();
 extern "C" const TSLanguage* tree_sitter_javascript();

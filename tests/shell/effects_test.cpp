@@ -270,5 +270,17 @@ TEST_CASE("an effect's span is that of its command or word") {
   CHECK(contains(runs[5], "'ln e f'"));
 }
 
+TEST_CASE("code that is read without some of its tabs or backslashes has the span of the whole") {
+  for (const std::string command : {"cat <<-E\n\t\t\t$(if mv a b; then :; fi)\nE", "cat <<-E\n$(mv a b) `",
+                                    "cat <<-E\n$(mv a b)", "echo `echo \\$a \\$b \\`mv a b\\``"}) {
+    INFO(command);
+    const Analysis analysis = analyse_command(command, project());
+    const auto move = std::ranges::find(analysis.effects, Value{"mv"}, &Effect::target);
+    REQUIRE(move != analysis.effects.end());
+    CHECK(contains(move->span.of(command), "mv a b"));
+    for (const Effect& effect : analysis.effects) CHECK(effect.span.end <= command.size());
+  }
+}
+
 }  // namespace
 }  // namespace seatbelt::testing

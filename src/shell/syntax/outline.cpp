@@ -45,7 +45,7 @@ void close(Statement& statement, Statement& end) {
   statement.redirections = std::exchange(end.redirections, {});
   statement.link = std::exchange(end.link, Link::next);
   statement.span.end = end.span.end;
-  statement.source = {statement.source.data(), statement.span.end - statement.span.begin};
+  statement.source = {statement.source.data(), end.source.data() + end.source.size()};
 }
 
 }  // namespace

@@ -72,9 +72,9 @@ Part Scanner::backticks(const Mode& mode) {
     if (text_[at_] == '\\' && at_ + 1 < text_.size() && contains(escaped, text_[at_ + 1])) ++at_;
     code += text_[at_];
   }
-  ++at_;
   auto inside = std::make_shared<Inside>();
-  inside->statements = Scanner(keep(std::move(code)), tree_, offset_ + start, depth_ + 1).whole_script();
+  inside->statements = inner(keep(std::move(code)), start).whole_script();
+  ++at_;
   return {.kind = Part::Kind::substitution, .quoted = mode.quoted, .inside = std::move(inside)};
 }
 

@@ -94,12 +94,11 @@ void Scanner::newline() {
     const std::size_t start = at_;
     const std::string_view text = document_text(document);
     if (document.expands) {
-      *document.body = Scanner(text, tree_, offset_ + start, depth_ + 1).whole_text();
+      *document.body = inner(text, start).whole_text();
     } else {
       document.body->parts.push_back({.quoted = true, .text = text});
       document.body->source = text;
-      const auto begin = static_cast<std::uint32_t>(offset_ + start);
-      document.body->span = {begin, begin + static_cast<std::uint32_t>(text.size())};
+      document.body->span = span_from(start);
     }
   }
 }

@@ -246,8 +246,8 @@ void Scanner::ending(Line& line, Statement& statement, std::size_t start) {
   std::size_t end = at_;
   for (skip_blanks(); redirection(statement); skip_blanks()) end = at_;
   if (statement.kind == Kind::simple && end > start && statement.redirections.empty()) {
-    end = (statement.words.empty() ? statement.assignments.back().value : statement.words.back()).span.end -
-          offset_;
+    const Word& last = statement.words.empty() ? statement.assignments.back().value : statement.words.back();
+    end = static_cast<std::size_t>(last.source.data() - text_.data()) + last.source.size();
   }
   while (end > start && contains(kBlanks, text_[end - 1])) --end;
   std::swap(at_, end);

@@ -75,6 +75,19 @@ Word Scanner::whole_text() {
   return word;
 }
 
+Span Scanner::span_from(std::size_t start) const {
+  return whole_span_.value_or(
+      Span{static_cast<std::uint32_t>(offset_ + start), static_cast<std::uint32_t>(offset_ + at_)});
+}
+
+Scanner Scanner::inner(std::string_view text, std::size_t start) const {
+  Scanner scanner(text, tree_);
+  scanner.offset_ = offset_ + start;
+  scanner.depth_ = depth_ + 1;
+  if (whole_span_ || !text_.substr(start).starts_with(text)) scanner.whole_span_ = span_from(start);
+  return scanner;
+}
+
 Statement Scanner::unparsed_from(std::size_t start) const {
   Statement statement{.kind = Statement::Kind::unparsed};
   set_source(statement, start);

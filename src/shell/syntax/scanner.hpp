@@ -16,9 +16,7 @@ namespace seatbelt::bash {
 
 class Scanner {
  public:
-  /// `offset` is where the text stands in the code, and `depth` how deeply.
-  Scanner(std::string_view text, Tree& tree, std::size_t offset = 0, std::size_t depth = 0)
-      : text_(text), tree_(tree), offset_(offset), depth_(depth) {}
+  Scanner(std::string_view text, Tree& tree) : text_(text), tree_(tree) {}
 
   /// These three read all of the text, as Grammar describes.
   List whole_script();
@@ -73,8 +71,12 @@ class Scanner {
   template <class Node>
   void set_source(Node& node, std::size_t start) const {
     node.source = text_.substr(start, at_ - start);
-    node.span = {static_cast<std::uint32_t>(offset_ + start), static_cast<std::uint32_t>(offset_ + at_)};
+    node.span = span_from(start);
   }
+  /// Where the text from `start` up to here stands in the code.
+  Span span_from(std::size_t start) const;
+  /// For `text`, which is what was read from `start` on, perhaps without some tabs or backslashes.
+  Scanner inner(std::string_view text, std::size_t start) const;
   Statement unparsed_from(std::size_t start) const;
 
   // scan_statements.cpp
@@ -122,8 +124,11 @@ class Scanner {
 
   std::string_view text_;
   Tree& tree_;
-  std::size_t offset_;
-  std::size_t depth_;
+  /// Where the text stands in the code, and how deeply.
+  std::size_t offset_ = 0;
+  std::size_t depth_ = 0;
+  /// If the text was rewritten, every part of it has the span of the whole.
+  std::optional<Span> whole_span_;
   std::size_t at_ = 0;
   bool in_substitution_ = false;
   std::vector<PendingDocument> pending_;
