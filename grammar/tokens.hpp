@@ -25,7 +25,8 @@ template <Literal literal>
 using text = decltype(spell<literal>(std::make_index_sequence<sizeof(literal.characters) - 1>()));
 
 // clang-format off
-struct comment : seq<one<'#'>, star<not_one<'\n', '\r'>>> {};
+// A NUL is a mistake even here: it is how a damaged file shows that it has lost text.
+struct comment : seq<one<'#'>, star<not_one<'\n', '\r', '\0'>>> {};
 struct gap : star<sor<space, comment>> {};
 
 template <class... Rules> struct token : seq<Rules..., gap> {};

@@ -75,7 +75,9 @@ Slot DeclarationWords::slot(const Group& group) {
       slot.refinements.add(*refinement);
     } else if (!role && !forms_.contains(token->text)) {
       auto known = split_words(kRoleWords);
-      for (const auto& form : forms_) known.push_back(form.first);
+      if (diagnostics_.size() < kMaxSuggestions) {
+        for (const auto& form : forms_) known.push_back(form.first);
+      }
       report_unknown(diagnostics_, Code::unknown_role, source, token->span, "role", known);
     } else if (std::exchange(has_role, true)) {
       refuse(*token, "a value has one role; put a comma between the roles of two values");

@@ -1,11 +1,10 @@
 // The conditions `from` and `after`, which look at other effects and at earlier calls.
-#include <algorithm>
 #include <climits>
-#include <functional>
 #include <set>
 #include <tuple>
 
 #include "engine/examiner.hpp"
+#include "engine/remove_repeats.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
 
@@ -27,12 +26,6 @@ bool is_read_of_tree(const Effect& effect, std::string_view root) {
   if (effect.kind != EffectKind::read) return false;
   if (effect.selection) return effect.selection->root == root;
   return effect.recursive && (effect.target.pattern == root || effect.resolved == root);
-}
-
-template <class T, class Projection = std::identity>
-void remove_repeats(std::vector<T>& items, Projection projection = {}) {
-  std::ranges::sort(items, {}, projection);
-  items.erase(std::ranges::unique(items, {}, projection).begin(), items.end());
 }
 
 }  // namespace

@@ -46,6 +46,8 @@ class Footprint {
   void add_path_subjects(Facts& facts);
   /// `path` is relative to the root, as in Tree.
   Truth meet_at(std::string_view path, Subject::Shape shape, const Targets& targets, const Reading& reading);
+  /// This and `parts_among` are in engine/tree_search.cpp.
+  Finding search_below(const Targets& targets, const Reading& reading);
   bool is_folder_on_disk();
   Tree& tree();
 

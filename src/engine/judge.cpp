@@ -1,12 +1,14 @@
 #include "engine/judge.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <tuple>
 #include <utility>
 
 #include "effect/limits.hpp"
 #include "engine/examiner.hpp"
+#include "engine/remove_repeats.hpp"
 
 namespace seatbelt {
 namespace {
@@ -30,8 +32,7 @@ std::vector<std::uint32_t> candidates(const Index& index, const Keys* keys) {
   } else {
     for (const Index::Entry& entry : index.entries) numbers.push_back(entry.item);
   }
-  std::sort(numbers.begin(), numbers.end());
-  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  remove_repeats(numbers);
   return numbers;
 }
 
@@ -44,12 +45,12 @@ std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, Effect
   const Truth needed = rule.decision == Decision::allow || effect.definite_only ? Truth::yes : Truth::maybe;
 
   // Paths can need a walk or git, so their conditions go first; other targets are the cheaper test.
-  const bool conditions_first = syntax::type_of(effect.kind) == syntax::Type::paths;
-  Truth conditions = conditions_first ? examiner.all_hold(rule.conditions, id, part) : Truth::yes;
+  const bool is_path = syntax::type_of(effect.kind) == syntax::Type::paths;
+  Truth conditions = is_path ? examiner.all_hold(rule.conditions, id, part) : Truth::yes;
   if (conditions < needed) return std::nullopt;
   Finding finding = examiner.footprint(id).meet(rule.targets, Reading::in(part, rule.stance(), true));
   if (finding.truth < needed || (finding.cut_short && part.is_shipped())) return std::nullopt;
-  if (!conditions_first) conditions = examiner.all_hold(rule.conditions, id, part);
+  if (!is_path) conditions = examiner.all_hold(rule.conditions, id, part);
   if (conditions < needed) return std::nullopt;
 
   Match match{&rule, &part, rule.decision, both(finding.truth, conditions) == Truth::yes,
@@ -57,7 +58,7 @@ std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, Effect
   if (finding.cut_short) {
     match.decision = std::min(rule.decision, Decision::ask);
     match.detail = "more than " + std::to_string(kMaxTreeEntries) + " entries, too many to check";
-  } else if (conditions_first && examiner.facts().went_unchecked(examiner.footprint(id).on_disk())) {
+  } else if (is_path && examiner.facts().went_unchecked(examiner.footprint(id).on_disk())) {
     match.detail =
         "more than " + std::to_string(kMaxTreeEntries) + " tracked files, too many to check for unsaved work";
   }
@@ -71,14 +72,18 @@ bool may_override(const Match& strong, const Match& weak) {
   const auto rank = [](const Match& match) {
     return std::pair(std::max(match.part->layer, Layer::builtin), match.part->nearness);
   };
-  return rank(strong) >= rank(weak) && strong.rule->names_in_overrides(*weak.rule);
+  return rank(strong) >= rank(weak);
 }
 
 void mark_overridden(std::vector<Match>& matches) {
+  std::multimap<std::string_view, const Match*> overriders;
   for (const Match& strong : matches) {
-    if (strong.rule->overrides.empty()) continue;
-    for (Match& weak : matches) {
-      if (may_override(strong, weak)) weak.overridden_by = strong.rule;
+    for (const std::string_view name : strong.rule->overrides) overriders.emplace(name, &strong);
+  }
+  if (overriders.empty()) return;
+  for (Match& weak : matches) {
+    for (auto [entry, end] = overriders.equal_range(weak.rule->name); entry != end; ++entry) {
+      if (may_override(*entry->second, weak)) weak.overridden_by = entry->second->rule;
     }
   }
 }

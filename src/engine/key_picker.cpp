@@ -5,6 +5,24 @@
 #include "text/strings.hpp"
 
 namespace seatbelt {
+namespace {
+
+void add_target_keys(const Target& target, Keys& keys) {
+  switch (target.kind) {
+    case Target::Kind::command:
+      return add_pattern_keys(target.pattern, keys);
+    case Target::Kind::path:
+      return keys.push_back(path_glob_key(target.text));
+    case Target::Kind::host:
+      return keys.push_back(host_glob_key(target.text));
+    case Target::Kind::name:
+      return keys.push_back(name_glob_key(target.text));
+    default:
+      return keys.push_back(kAlways);
+  }
+}
+
+}  // namespace
 
 void KeyPicker::add_keys(const Target& target, Keys& keys) {
   constexpr std::uint32_t kCrowded = 8;

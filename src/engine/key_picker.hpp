@@ -13,6 +13,7 @@ namespace seatbelt {
 /// Then an earlier segment serves, so that a lookup does not return them all.
 class KeyPicker {
  public:
+  /// Whatever the target matches has one of the added keys.
   void add_keys(const Target& target, Keys& keys);
 
  private:

@@ -1,7 +1,6 @@
 #include "engine/membership.hpp"
 
-#include <algorithm>
-#include <utility>
+#include <string>
 
 #include "engine/domain.hpp"
 #include "engine/path_glob.hpp"
@@ -63,40 +62,6 @@ Truth place_truth(std::string_view glob, const Subject& subject, bool itself, co
 }
 
 }  // namespace
-
-Subject prepared(Subject subject) {
-  constexpr std::size_t kManyKeys = 32;
-  subject.keys.reserve(kManyKeys);
-  subject.keys.push_back(kAlways);
-  if (subject.command != nullptr) add_command_keys(*subject.command, subject.keys);
-  for (const std::string& spelling : subject.spellings) {
-    subject.has_hole = subject.has_hole || contains(spelling, kHole);
-    if (subject.shape == Shape::host) {
-      add_host_keys(spelling, subject.keys);
-    } else if (subject.shape >= Shape::path) {
-      add_path_keys(spelling, subject.keys);
-    } else {
-      add_name_keys(spelling, subject.keys);
-    }
-  }
-  // A long path can repeat a segment, and each repeat would try the same targets again.
-  if (subject.keys.size() > kManyKeys) {
-    std::sort(subject.keys.begin(), subject.keys.end());
-    subject.keys.erase(std::unique(subject.keys.begin(), subject.keys.end()), subject.keys.end());
-  }
-  return subject;
-}
-
-Subject name_subject(std::vector<std::string> spellings) {
-  Subject subject = prepared({.spellings = std::move(spellings)});
-  subject.matches_unknown = subject.has_hole;
-  return subject;
-}
-
-Subject command_subject(const Command& command) {
-  return prepared(
-      {.shape = Shape::command, .command = &command, .matches_unknown = contains(command.names, kHole)});
-}
 
 Truth Membership::contains(const Targets& targets, const Subject& subject, const Reading& reading) {
   const auto is_excepted = [&] { return contains(targets.excepted, subject, reading.of_exceptions()); };

@@ -91,19 +91,4 @@ Targets compile_targets(const syntax::Targets& targets, syntax::Type type, flat:
   return compiled;
 }
 
-void add_target_keys(const Target& target, Keys& keys) {
-  switch (target.kind) {
-    case Target::Kind::command:
-      return add_pattern_keys(target.pattern, keys);
-    case Target::Kind::path:
-      return keys.push_back(path_glob_key(target.text));
-    case Target::Kind::host:
-      return keys.push_back(host_glob_key(target.text));
-    case Target::Kind::name:
-      return keys.push_back(name_glob_key(target.text));
-    default:
-      return keys.push_back(kAlways);
-  }
-}
-
 }  // namespace seatbelt

@@ -44,7 +44,5 @@ struct Targets {
 };
 
 Targets compile_targets(const syntax::Targets& targets, syntax::Type type, flat::Arena& arena);
-/// Whatever the target matches has one of these keys.
-void add_target_keys(const Target& target, Keys& keys);
 
 }  // namespace seatbelt

@@ -21,9 +21,6 @@ namespace {
 using syntax::Token;
 using syntax::Type;
 
-/// Each suggestion compares a name with all the others, so only the first findings get one.
-constexpr std::size_t kMaxSuggestions = 100;
-
 std::string name_of(Type type) { return std::string(syntax::kTypeNames[static_cast<std::size_t>(type)]); }
 
 class Checker {

@@ -1,6 +1,7 @@
 // Findings about a policy, as data.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -55,6 +56,9 @@ struct Diagnostic {
 };
 
 using Diagnostics = std::vector<Diagnostic>;
+
+/// Each suggestion compares a name with all the others, so only the first findings get one.
+inline constexpr std::size_t kMaxSuggestions = 100;
 
 /// Adds a finding with the severity of its code. The result lasts until the next one is added.
 Diagnostic& report(Diagnostics& diagnostics, Code code, std::shared_ptr<const Source> source, Span span,

@@ -1,6 +1,5 @@
 #include "languages/bound_call.hpp"
 
-#include <algorithm>
 #include <span>
 #include <utility>
 
@@ -34,7 +33,10 @@ BoundCall::BoundCall(const library::Function& function, const Arguments& argumen
 }
 
 void BoundCall::bind(const Parameter& parameter, const Object& object) {
-  if (!object.is(Shape::nothing) && object.closure == nullptr) bound_.push_back({&parameter, object});
+  if (object.is(Shape::nothing) || object.closure != nullptr) return;
+  const bool takes_map = parameter.role == Role::environment || parameter.role == Role::contents;
+  if (takes_map || !object.is(Shape::map)) firsts_.try_emplace(parameter.role, bound_.size());
+  bound_.push_back({&parameter, object});
 }
 
 /// A command is split before it is filled in, so that each field stays within its word.
@@ -56,11 +58,8 @@ void BoundCall::bind_named(const Parameter& parameter, std::string_view keyword,
 }
 
 const Object* BoundCall::first(Role role) const {
-  const bool takes_map = role == Role::environment || role == Role::contents;
-  const auto found = std::ranges::find_if(bound_, [&](const Argument& each) {
-    return each.parameter->role == role && (takes_map || !each.object.is(Shape::map));
-  });
-  return found == bound_.end() ? nullptr : &found->object;
+  const auto found = firsts_.find(role);
+  return found == firsts_.end() ? nullptr : &bound_[found->second].object;
 }
 
 Value BoundCall::value(Role role, Value fallback) const {

@@ -1,6 +1,8 @@
 // One call of a library function, with its arguments matched to the roles of its parameters.
 #pragma once
 
+#include <cstddef>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -37,6 +39,8 @@ class BoundCall {
   void bind_named(const library::Parameter& parameter, std::string_view keyword, const Arguments& arguments);
 
   std::vector<Argument> bound_;
+  /// For `first`: the place in `bound_`.
+  std::map<library::Role, std::size_t> firsts_;
 };
 
 /// Starts the program that the call names, if any, and returns its output unless that is printed.

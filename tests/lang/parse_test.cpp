@@ -101,6 +101,7 @@ TEST_CASE("a syntax error names its cause") {
       {"\xFF\xFE"
        "d\0"sv,
        "UTF-16"},
+      {"deny read \"a\" # b\0\0"sv, "(U+0000)"},
       {R"(deny read "a" because "b" because "c")", "has a `because` already"},
       {"command a {\n  flag -a\n\ndeny read \"a\"\n",
        "p:4:1: error[SB1001]: expected the `}` for the `{` of line 1"},
@@ -147,6 +148,7 @@ TEST_CASE("fmt gives one layout, and keeps comments") {
       {"command a{\n\ncommand b{}#c\n#d\n\n}", "command a {\n  command b {}  #c\n  #d\n}\n"},
       {"\xEF\xBB\xBFuse\tcautious\r\n# 顧客\r\n", "\xEF\xBB\xBFuse cautious\r\n# 顧客\r\n"},
       {"deny reed", "refused"},
+      {"  #\0\0"sv, "refused"},
   };
   for (const auto& [before, after] : kRows) CHECK(formatted(before) == after);
 }

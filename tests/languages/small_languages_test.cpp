@@ -1,3 +1,6 @@
+#include <string>
+
+#include "effect/limits.hpp"
 #include "tests/languages/findings.hpp"
 #include "tests/support/catch.hpp"
 
@@ -109,6 +112,12 @@ TEST_CASE("Database clients have commands and languages of their own") {
        "sql use app; sql db.users.deletemany({}); sql db.getcollection('').drop()"},
   };
   check_snippets(Language::sql, kRows);
+}
+
+TEST_CASE("An awk program that multiplies its text meets a limit") {
+  std::string code = "BEGIN { x = \"" + std::string(4000, 'a') + "\"; print ";
+  for (int count = 0; count < 100'000; ++count) code += "x ";
+  CHECK_THROWS_AS(findings(Language::awk, code + "> \"out\" }"), LimitExceeded);
 }
 
 TEST_CASE("Patches") {
