@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "commands/files.hpp"
+#include "text/path.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -13,8 +14,22 @@ namespace {
 struct Branch {
   std::vector<std::string> include, exclude;
   Selection::Type type = Selection::Type::any;
+  std::string path_expression;
   bool prunes = false;
 };
+
+Selection::Type type_named(std::string_view name) {
+  if (has_word("f file", name)) return Selection::Type::file;
+  if (has_word("d directory", name)) return Selection::Type::folder;
+  return has_word("l symlink p pipe s socket b c", name) ? Selection::Type::special : Selection::Type::any;
+}
+
+/// Dialects differ in which operators take a backslash, so here all count with or without one.
+PathFilter path_filter(std::string expression) {
+  for (const char sign : std::string_view("(){}|+?"))
+    expression = replace_all(expression, std::string{'\\', sign}, {&sign, 1});
+  return {{.lines = {std::move(expression)}, .syntax = Selection::Syntax::extended, .ignores_case = true}};
+}
 
 void add_name(Branch& branch, const Binding& binding, bool negated) {
   std::string_view glob = binding.value().pattern;
@@ -36,10 +51,9 @@ std::vector<Branch> branches_of(const Step& step) {
     if (binding.role == Role::prune) branches.back().prunes = true;
     if (binding.role == Role::include || binding.role == Role::exclude)
       add_name(branches.back(), binding, negated);
-    if (binding.role == Role::type && !negated && has_word("f file d directory", binding.value().pattern)) {
-      branches.back().type =
-          binding.value().pattern[0] == 'f' ? Selection::Type::file : Selection::Type::folder;
-    }
+    if (binding.role == Role::type && !negated) branches.back().type = type_named(binding.value().pattern);
+    if (binding.role == Role::path_regex && !negated && binding.value().is_known())
+      branches.back().path_expression = binding.value().pattern;
     negated = binding.role == Role::negation && !negated;
   }
   return branches;
@@ -58,6 +72,8 @@ void select_names(const Step& step, Selection& selection) {
   const bool all_name =
       std::none_of(branches.begin(), branches.end(), [](const Branch& one) { return one.include.empty(); });
   if (branches.size() == 1) selection.type = branches[0].type;
+  if (branches.size() == 1 && !branches[0].path_expression.empty())
+    selection.filters.push_back(path_filter(branches[0].path_expression));
   for (const Branch& branch : branches) {
     if (all_name) add(selection.include, branch.include);
     if (branches.size() == 1 || (all_name && &branch == &branches.back()))
@@ -93,14 +109,18 @@ Selection selection_of(const Step& step) {
 
 /// A search of standard input narrows the listings in it.
 void filter_input(Step& step) {
-  const auto is_vague = [](const Binding& binding) { return binding.role == Role::regex && !binding.value().is_known(); };
-  if (!step.invocation.input || step.output != Output::lines || std::ranges::any_of(step.bindings, is_vague) ||
+  const auto is_vague = [](const Binding& binding) {
+    return binding.role == Role::regex && !binding.value().is_known();
+  };
+  if (!step.invocation.input || step.output != Output::lines ||
+      std::ranges::any_of(step.bindings, is_vague) ||
       !std::ranges::all_of(step.arguments.command.options, &Option::declared)) {
     return;
   }
   PathFilter filter{.inverted = step.is(Trait::inverted)};
   select_lines(step, filter.search);
-  if (!filter.search.lines.empty()) step.files = step.machine.filtered(*step.invocation.input, std::move(filter), step.scope);
+  if (!filter.search.lines.empty())
+    step.files = step.machine.filtered(*step.invocation.input, std::move(filter), step.scope);
 }
 
 }  // namespace
@@ -135,10 +155,12 @@ void search_and_list(Step& step) {
       continue;
     }
     selection->hides_root = binding.implied;
+    for (PathFilter& filter : selection->filters) filter.start = join_path(binding.value().pattern, "");
     if (searches) selection->type = Selection::Type::file;
     if (shows_lines) take_in(step, binding.value(), scope, {.selection = selection});
-    const bool takes_all = selection->include.empty() && selection->exclude.empty() && !searches &&
-                           selection->type != Selection::Type::folder && !selection->max_depth;
+    const bool takes_all = selection->include.empty() && selection->exclude.empty() &&
+                           selection->filters.empty() && !searches &&
+                           selection->type <= Selection::Type::file && !selection->max_depth;
     step.listed.push_back({step.machine.listed(binding.value(), *selection, step.self, scope),
                            binding.words[0].span, takes_all});
   }

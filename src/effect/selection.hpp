@@ -11,7 +11,8 @@ struct PathFilter;
 
 /// Which of the paths below a folder a search or a listing picks.
 struct Selection {
-  enum class Type : std::uint8_t { any, file, folder };
+  /// A `file` is anything but a folder; `special` is a link, a pipe, a socket or a device.
+  enum class Type : std::uint8_t { any, file, folder, special };
   enum class Syntax : std::uint8_t { basic, extended, literal };
 
   /// Absolute and normalised.

@@ -31,6 +31,12 @@ std::vector<std::string> plain_globs(const std::vector<std::string>& globs) {
   return plain;
 }
 
+bool is_of_type(FileKind kind, Selection::Type type) {
+  using enum Selection::Type;
+  if (kind == FileKind::folder) return type == any || type == folder;
+  return kind == FileKind::file ? type == any || type == file : type != folder;
+}
+
 bool matches_any(const std::vector<std::string>& globs, std::string_view path) {
   return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
     return glob_match(glob, contains(glob, '/') ? path : base_name(path));
@@ -68,7 +74,8 @@ bool Tree::passes_filters(std::string_view path) const {
     const PathFilter& filter = selection_.filters[at];
     if (at == filters_.size()) filters_.emplace_back(filter.search);
     const auto passes = [&](std::string_view line) {
-      return filter.inverted ? !filters_[at].is_exact() || !filters_[at].matches(line) : filters_[at].matches(line);
+      return filter.inverted ? !filters_[at].is_exact() || !filters_[at].matches(line)
+                             : filters_[at].matches(line);
     };
     const std::string_view below = path.substr(1);
     if (!passes(filter.start + std::string(below)) && !(selection_.hides_root && passes(below))) return false;
@@ -87,10 +94,10 @@ Tree::Reach Tree::reach(std::string_view path, FileKind kind) const {
     if (hidden && selection_.skips_hidden && !is_included(step)) return Reach::left_out;
     if (matches_any(selection_.exclude, step)) return Reach::left_out;
 
-    const bool is_folder = end < path.size() || kind == FileKind::folder;
-    const bool fits_type = selection_.type != (is_folder ? Selection::Type::file : Selection::Type::folder);
+    const bool fits_type = is_of_type(end < path.size() ? FileKind::folder : kind, selection_.type);
     const bool decides = whole_folders_ || end == path.size();
-    if (decides && fits_type && (selection_.include.empty() || is_included(step)) && passes_filters(step)) return Reach::selected;
+    if (decides && fits_type && (selection_.include.empty() || is_included(step)) && passes_filters(step))
+      return Reach::selected;
   }
   return Reach::passed_through;
 }
