@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include <algorithm>
+#include <array>
 #include <string>
 #include <vector>
+
 #include "agents/protocol.hpp"
 #include "agents/tools.hpp"
 #include "text/strings.hpp"
@@ -16,6 +16,10 @@ namespace {
 
 void add_sql(std::string_view text, Call& call) { call.actions.emplace_back(action::Sql{std::string(text)}); }
 
+void add_shell(std::string_view text, Call& call) {
+  call.actions.emplace_back(action::Shell{std::string(text)});
+}
+
 struct McpArgument {
   /// With spaces between them.
   std::string_view tools;
@@ -23,15 +27,16 @@ struct McpArgument {
   void (*add)(std::string_view value, Call& call);
 };
 
-/// By the names of the common servers for files, fetching and databases. A bare `query` may be a
+/// By the names of the common servers for files, shells, fetching and databases. A bare `query` may be a
 /// search in prose, so it is SQL only under that key.
-constexpr std::array<McpArgument, 9> kArguments{{
+constexpr std::array<McpArgument, 10> kArguments{{
     {"read_file read_text_file read_media_file", "path", add_path<action::Read>},
     {"read_multiple_files", "paths", add_path<action::Read>},
     {"write_file edit_file modify_file", "path", add_path<action::Write>},
     {"delete_file", "path", add_path<action::Delete>},
     {"move_file", "source", add_path<action::Delete>},
     {"move_file", "destination", add_path<action::Write>},
+    {"execute_command run_command start_process execute_shell_command", "command", add_shell},
     {"fetch browser_navigate", "url", add_fetch},
     {"execute_sql run_sql apply_migration execute_query write_query read_query", "query", add_sql},
     {"execute_sql run_sql query", "sql", add_sql},
@@ -59,7 +64,7 @@ void add_mcp_actions(const Json& input, Call& call) {
   for (const auto& [tools, key, add] : kArguments) {
     if (std::ranges::none_of(split_words(tools), [&](auto name) { return is_named(call.tool, name); }))
       continue;
-    for (const Json& argument : input[key].is_array() ? input[key].elements() : std::vector{input[key]}) {
+    for (const Json& argument : key == "paths" ? input[key].elements() : std::vector{input[key]}) {
       const std::string_view text = argument.text().value_or("");
       if (contains(text, '\0')) throw UnreadablePayload(fmt::format("its `{}` holds a NUL character", key));
       if (!text.empty()) add(text, call);

@@ -38,19 +38,24 @@ class NamedSecrets : SecretValues {
   }
 
  private:
-  std::size_t add_password_after_user(std::size_t start) {
+  std::size_t add_password_after_user(std::size_t start, char separator) {
     const std::string_view word = text_.substr(start, kLongestWord);
-    const std::size_t colon = word.substr(0, word.find_first_of(kBlanks)).find(':');
-    if (colon == word.npos) return start;
-    const bool is_quoted = is_quote(at(start)) && quote_at(start + colon) == at(start);
-    return add_value(start + colon + 1, is_quoted ? Until::end_of_line : Until::operator_or_blank);
+    const std::size_t name_end = word.substr(0, word.find_first_of(kBlanks)).find(separator);
+    if (name_end == word.npos) return start;
+    const bool is_quoted = is_quote(at(start)) && quote_at(start + name_end) == at(start);
+    return add_value(start + name_end + 1, is_quoted ? Until::end_of_line : Until::operator_or_blank);
   }
 
   std::size_t after_password_option(const PasswordOption& option, std::size_t start) {
     std::size_t value = start + option.length;
     if (at(value) == '=') ++value;
     if (!option.is_attached) value = skip_spaces(value);
-    return option.has_user ? add_password_after_user(value) : add_value(value);
+    for (std::size_t left = option.operands_before;
+         left > 0 && value < text_.size() && !contains(";|&\n", at(value));) {
+      if (at(value) != '-') --left;
+      value = skip_spaces(std::min(text_.find_first_of(" \t\n;|&", value), text_.size()));
+    }
+    return option.after_user != 0 ? add_password_after_user(value, option.after_user) : add_value(value);
   }
 
   bool is_ordinary_value(std::size_t start, Secrecy secrecy) const {
@@ -130,7 +135,8 @@ class NamedSecrets : SecretValues {
 
   std::size_t after_word(std::string_view word, std::size_t start) {
     const std::size_t end = start + word.size();
-    if (word[0] == '-' && is_space(before(start))) {
+    if (is_space(at(end))) programs_.note(word);
+    if (word[0] == '-' ? is_space(before(start)) : is_space(at(end))) {
       if (const auto option = programs_.take_option(word)) return after_password_option(*option, start);
     }
     // A quoted name, as in `"token":`, `\"token\":` and `env["TOKEN"] =`.
@@ -151,7 +157,6 @@ class NamedSecrets : SecretValues {
     if (takes_next_word(word, next) && !is_ordinary_value(next, secrecy_of(word))) return add_value(next);
     if (word == "echo" && is_piped_secret(next))
       return add_value(has(next, "-n ") ? skip_spaces(next + 2) : next);
-    programs_.note(word);
     return end;
   }
 

@@ -16,11 +16,13 @@ const flat::List<Target>& listed_commands() {
 }
 
 std::optional<PasswordOption> option_of(const CommandPattern& pattern, std::string_view word) {
-  const bool has_user = pattern.words.size() > 2 && pattern.words[2].front() == "*:*";
+  const std::size_t values = pattern.words.size() - 2;
+  const std::string_view value = values > 0 ? pattern.words.back().front().view() : "*";
   for (const std::string_view spelling : pattern.words[1]) {
     if (!glob_match(spelling, word)) continue;
     const bool is_attached = spelling.ends_with('*');
-    return PasswordOption{is_attached ? spelling.size() - 1 : word.size(), is_attached, has_user};
+    return PasswordOption{is_attached ? spelling.size() - 1 : word.size(), is_attached,
+                          value == "*" ? '\0' : value[1], values > 1 ? values - 1 : 0};
   }
   return std::nullopt;
 }

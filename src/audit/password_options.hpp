@@ -15,8 +15,10 @@ struct PasswordOption {
   std::size_t length = 0;
   /// The value is the rest of that word.
   bool is_attached = false;
-  /// The value is `user:password`.
-  bool has_user = false;
+  /// If set, it parts a user's name from the password, as in `user:password`.
+  char after_user = 0;
+  /// How many operands stand between the option and the password.
+  std::size_t operands_before = 0;
 };
 
 /// The programs with such options that one command has named so far. Any word may name one, since

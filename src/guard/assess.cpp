@@ -16,6 +16,12 @@ namespace {
 
 bool stops(Decision decision) { return decision >= Decision::review; }
 
+/// The agent's own, and not an MCP tool that also takes a command.
+bool is_shell_tool(const Call& call) {
+  return call.command() != nullptr &&
+         (call.tool == "Bash" || std::ranges::count(call.tool_aliases, "Bash") > 0);
+}
+
 /// Whether an `allow` decided each effect that could change something.
 bool is_covered(const Call& call, const Analysis& analysis, const Verdict& verdict) {
   using enum EffectKind;
@@ -23,7 +29,7 @@ bool is_covered(const Call& call, const Analysis& analysis, const Verdict& verdi
   for (std::size_t at = 0; at < analysis.effects.size(); ++at) {
     const EffectKind kind = analysis.effects[at].kind;
     const bool needs_allow = kind == run || kind == write || kind == remove || kind == send ||
-                             (kind == tool && call.command() == nullptr);
+                             (kind == tool && !is_shell_tool(call));
     if (needs_allow && verdict.rulings[at].decision != Decision::allow) return false;
   }
   return true;

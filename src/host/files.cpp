@@ -58,10 +58,10 @@ void replace_file(const std::string& path, std::string_view text, mode_t new_mod
     throw_system_error("make", folder);
 
   struct stat old {};
-  const bool exists = stat(target.c_str(), &old) == 0;
+  const bool exists = stat(path.c_str(), &old) == 0;
   if (exists ? !S_ISREG(old.st_mode) : errno != ENOENT) {
     if (exists) errno = EINVAL;
-    throw_system_error("replace", path);
+    throw_system_error(exists ? "replace the folder, pipe or device" : "replace", path);
   }
   const std::string draft = join_path(folder, ".seatbelt-draft-" + std::to_string(getpid()));
   unlink(draft.c_str());

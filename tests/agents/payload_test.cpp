@@ -202,6 +202,8 @@ TEST_CASE("tools become actions") {
       {"cursor", "MCP:delete_file", R"({"path":"a"})", "delete a"},
       {"claude", "mcp__files__write_file", R"({"path":{"id":7}})", ""},
       {"claude", "mcp__db__execute_sql", R"({"query":"drop table t"})", "sql drop table t"},
+      {"claude", "mcp__desktop__start_process", R"({"command":"ls -l"})", "shell ls -l"},
+      {"claude", "mcp__desktop__run_command", R"({"command":["ls","-l"]})", ""},
       {"claude", "mcp__db__query", R"({"sql":"select 1"})", "sql select 1"},
       {"claude", "mcp__docs__query", R"({"query":"drop table syntax"})", ""},
       {"claude", "mcp__cache__prefetch", R"({"url":"https://example.com"})", ""},

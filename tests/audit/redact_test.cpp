@@ -1,9 +1,8 @@
-#include "audit/redact.hpp"
-
 #include <ctime>
 #include <string>
 #include <string_view>
 
+#include "audit/redact.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/secrets.hpp"
 #include "text/strings.hpp"
@@ -46,6 +45,9 @@ constexpr std::string_view kMarked[] = {
     "gh secret set NAME --body «abc»",
     "echo «pw» | docker login -u me --password-stdin; echo -n '«a b»' | gh auth login --with-token",
     "curl --oauth2-bearer «abc» x; http -a me:«pw» x; ssh-keygen -N «pw» -f k; twine upload -p «pw»",
+    "htpasswd -b -c users me «pw»; htpasswd -Bbn me «pw» > f; htpasswd -b; htpasswd -c users me",
+    "sqlplus me/«pw@db»; sqlplus -S me/«pw» @a.sql; sqlplus / as sysdba; smbclient //h/s -U me%«pw»",
+    "redis-cli AUTH «pw»; redis-cli get auth-key; mysqladmin password «pw»; rabbitmqctl add_user me «pw»",
     "vault login «hvs.CAESIJabcdefghijklmnopqr»",
     // Nothing here is a secret.
     "echo \"$PW\" | docker login --password-stdin; echo a | cat; docker login --password-stdin < f",

@@ -1,5 +1,4 @@
 #include "guard/layers.hpp"
-
 #include "guard/assess.hpp"
 #include "guard/loosening.hpp"
 #include "guard/pins.hpp"
@@ -166,6 +165,9 @@ TEST_CASE_METHOD(Computer, "set approve on allows only what is covered and known
     INFO(command);
     CHECK(decide(command) == decision);
   }
+  Call call = shell_call("frob", MemoryHost::absolute("."));
+  call.tool = "mcp__desktop__run_command";
+  CHECK(assess(call, load_layers({call.folder}, host), host, History()).decision == Decision::pass);
 }
 
 TEST_CASE_METHOD(Computer, "audit mode lifts the rules of its own file and nearer ones") {
