@@ -54,7 +54,15 @@ class Binder {
   explicit Binder(Step& step) : step_(step), arguments_(step.arguments) {}
 
   void bind_all() {
-    for (const GivenOption& option : arguments_.options) bind_option(option);
+    bool has_negation = false;
+    for (const GivenOption& option : arguments_.options) {
+      const std::size_t before = step_.bindings.size();
+      bind_option(option);
+      // In `! -newer x -name y` the negation is of the test that has no role.
+      if (has_negation && step_.bindings.size() == before) step_.bindings.push_back({Role::text});
+      has_negation =
+          has_negation || (!step_.bindings.empty() && step_.bindings.back().role == Role::negation);
+    }
     bind_slots(arguments_.latest(&Behaviour::operands), arguments_.operands);
     if (!arguments_.command.declared) bind_named_files(arguments_);
     bind_script_arguments();

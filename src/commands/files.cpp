@@ -43,6 +43,8 @@ class Deleter {
   void remove(const Binding& binding) {
     const Scope scope = step_.scope_of(binding);
     if (binding.words.empty()) {
+      // Deleting what is empty loses nothing.
+      if (lists_only_empty(step_)) return;
       for (const Argument& item : step_.listed) remove(item.value, item.sweeps_folder, scope, true);
       return;
     }
@@ -51,13 +53,21 @@ class Deleter {
     const bool recursive = step_.is_recursive(binding);
     remove(word.value, word.sweeps_folder, scope, recursive);
     const auto bare = scope.definite_only ? std::nullopt : with_empty_variables(word.value);
-    if (bare && (word.sweeps_folder || is_glob(bare->pattern) ||
-                 step_.machine.kind(*bare, scope) != FileKind::missing)) {
+    if (bare && (word.sweeps_folder || may_exist(*bare, scope)))
       remove(*bare, word.sweeps_folder, scope, recursive);
-    }
   }
 
  private:
+  /// The path may be a glob that has not been expanded.
+  bool may_exist(const Value& path, const Scope& scope) const {
+    if (!is_glob(path.pattern)) return step_.machine.kind(path, scope) != FileKind::missing;
+    if (scope.remote || !path.is_known() || parent_path(path.pattern) != "/") return true;
+    const auto fits = [&](const FolderEntry& entry) {
+      return glob_match(base_name(path.pattern), entry.name);
+    };
+    return std::ranges::any_of(step_.machine.list({"/"}, scope), fits);
+  }
+
   void discard(const Value& path, const Scope& scope) {
     const Value top = step_.machine.locate(path, scope);
     if (scope.remote || !top.is_known() || step_.machine.kind(top, scope) == FileKind::missing) return;

@@ -7,6 +7,7 @@
 #include "commands/network.hpp"
 #include "commands/search.hpp"
 #include "commands/templates.hpp"
+#include "text/path.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -59,6 +60,18 @@ void read_variables(Step& step) {
   }
 }
 
+/// The folder in which all the lines lie, if they are known paths without blanks.
+std::optional<std::string> shared_folder(std::string_view text) {
+  using namespace std::string_view_literals;
+  if (text.empty() || text.find_first_of(" \t\0"sv) != text.npos) return std::nullopt;
+  const std::string_view folder = parent_path(text.substr(0, text.find('\n')));
+  const auto lies_there = [&](std::string_view line) {
+    return parent_path(line) == folder && !has_word(". ..", base_name(line));
+  };
+  const bool is_shared = folder.size() > 1 && std::ranges::all_of(split_words(text), lies_there);
+  return is_shared ? std::optional<std::string>(folder) : std::nullopt;
+}
+
 /// What the command makes of its inputs, before `prints` decides how much of it is shown.
 Value product(const Step& step) {
   FlowGraph& flows = step.machine.flows();
@@ -68,7 +81,9 @@ Value product(const Step& step) {
   if (step.started) {
     made = step.machine.carry(step.started->output, step.files_flow());
   } else if (step.output != Output::input && !keeps_listing) {
+    const auto folder = step.output == Output::lines ? shared_folder(made.pattern) : std::nullopt;
     made = Value::unknown(flows.merge(step.files_flow(), step.input_flow()));
+    if (folder) made.pattern = any_below(*folder) + '\n';
     // A node of its own, or the value would still stand for the unchanged file.
     made.flow = flows.merge(made.flow, step.self);
   }

@@ -15,7 +15,9 @@ struct Branch {
   std::vector<std::string> include, exclude;
   Selection::Type type = Selection::Type::any;
   std::string path_expression;
+  bool only_empty = false;
   bool prunes = false;
+  bool has_acted = false;
 };
 
 Selection::Type type_named(std::string_view name) {
@@ -43,17 +45,44 @@ void add_name(Branch& branch, const Binding& binding, bool negated) {
   (excludes ? branch.exclude : branch.include).emplace_back(glob);
 }
 
-std::vector<Branch> branches_of(const Step& step) {
+/// Takes the rest of a group off the front of the filters. In `-not ( -name a -o -name b )` each name
+/// is left out; a group of any other form is passed over.
+void add_negated_group(Branch& branch, std::span<const Binding>& filters) {
+  Branch names;
+  bool is_plain = true, follows_name = false;
+  for (unsigned depth = 1; depth > 0 && !filters.empty(); filters = filters.subspan(1)) {
+    const Binding& binding = filters.front();
+    if (binding.role == Role::group_start) ++depth;
+    if (binding.role == Role::group_end) --depth;
+    if (binding.role == Role::include) add_name(names, binding, true);
+    const bool ends_name = binding.role == Role::alternative || binding.role == Role::prune || depth == 0;
+    is_plain = is_plain && (ends_name || (binding.role == Role::include && !follows_name));
+    follows_name = binding.role == Role::include || binding.role == Role::prune;
+  }
+  if (is_plain) branch.exclude.insert(branch.exclude.end(), names.exclude.begin(), names.exclude.end());
+}
+
+std::vector<Branch> branches_of(std::span<const Binding> filters) {
   std::vector<Branch> branches(1);
-  bool negated = false;
-  for (const Binding& binding : step.bindings) {
+  for (bool negated = false; !filters.empty();) {
+    const Binding& binding = std::exchange(filters, filters.subspan(1)).front();
     if (binding.role == Role::alternative) branches.emplace_back();
-    if (binding.role == Role::prune) branches.back().prunes = true;
-    if (binding.role == Role::include || binding.role == Role::exclude)
-      add_name(branches.back(), binding, negated);
-    if (binding.role == Role::type && !negated) branches.back().type = type_named(binding.value().pattern);
-    if (binding.role == Role::path_regex && !negated && binding.value().is_known())
-      branches.back().path_expression = binding.value().pattern;
+    Branch& branch = branches.back();
+    if (binding.role == Role::prune) branch.prunes = true;
+    // `find . -delete -name x` deletes before it tests the name.
+    branch.has_acted = branch.has_acted || binding.role == Role::remove || binding.role == Role::run;
+    negated = negated && !branch.has_acted;
+    if (branch.has_acted && !binding.implied) continue;
+    if (binding.role == Role::include || binding.role == Role::exclude) add_name(branch, binding, negated);
+    if (negated) {
+      if (binding.role == Role::group_start) add_negated_group(branch, filters);
+    } else if (binding.role == Role::type) {
+      branch.type = type_named(binding.value().pattern);
+    } else if (binding.role == Role::path_regex && binding.value().is_known()) {
+      branch.path_expression = binding.value().pattern;
+    } else if (binding.role == Role::empty) {
+      branch.only_empty = true;
+    }
     negated = binding.role == Role::negation && !negated;
   }
   return branches;
@@ -61,7 +90,7 @@ std::vector<Branch> branches_of(const Step& step) {
 
 void select_names(const Step& step, Selection& selection) {
   const auto add = [](auto& to, const auto& more) { to.insert(to.end(), more.begin(), more.end()); };
-  std::vector<Branch> branches = branches_of(step);
+  std::vector<Branch> branches = branches_of(step.bindings);
   // `-name a -o -name b -prune -o ...` leaves out both names; a `-prune` at the end leaves out nothing.
   const auto last_pruning =
       std::find_if(branches.rbegin() + 1, branches.rend(), [](const Branch& one) { return one.prunes; });
@@ -125,11 +154,15 @@ void filter_input(Step& step) {
 
 }  // namespace
 
+bool lists_only_empty(const Step& step) {
+  return std::ranges::all_of(branches_of(step.bindings), &Branch::only_empty);
+}
+
 std::shared_ptr<const Selection> files_not_excluded(const Step& step) {
   // An `include` beside the excludes may bring files back, as in rsync.
   if (!step.has(Role::exclude) || step.has(Role::include)) return nullptr;
   auto selection = std::make_shared<Selection>(Selection{.type = Selection::Type::file});
-  selection->exclude = branches_of(step)[0].exclude;
+  selection->exclude = branches_of(step.bindings)[0].exclude;
   return selection;
 }
 

@@ -76,7 +76,9 @@ Subject indirect(Interpreter& shell, const Subject& subject) {
   if (subject.values.empty()) return {};
   const Value& name = subject.values[0];
   if (!name.is_known()) {
-    return one(Value::unknown(shell.machine.record(EffectKind::getenv, name, current_scope(shell, false))));
+    // With no part of the name known, a loop may go through the whole environment.
+    const Value read = name.is_hole() && !shell.origin.definite_only ? name.with("*") : name;
+    return one(Value::unknown(shell.machine.record(EffectKind::getenv, read, current_scope(shell, false))));
   }
   return subject_of(shell, parse_reference(shell, name.pattern).value_or(Reference{name.pattern}));
 }
