@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "commands/search.hpp"
+#include "commands/name_filters.hpp"
 #include "effect/limits.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"

@@ -98,7 +98,8 @@ OptionDeclaration DeclarationWords::option(const Group& spellings, const std::ve
   for (const Group& group : tail) {
     if (is_traits(group)) {
       traits(group, option.traits);
-    } else if (takes_value || has_word("delete not or group-start group-end prune empty", group[0].text)) {
+    } else if (takes_value ||
+               has_word("delete not or group-start group-end prune empty print", group[0].text)) {
       slots.push_back(slot(group));
     } else {
       report_unknown(diagnostics_, Code::unknown_role, source, group.back().span, "trait",

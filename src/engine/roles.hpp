@@ -12,7 +12,7 @@ namespace seatbelt {
 enum class Role : std::uint8_t {
   text, use, read, write, remove, append, edit, mkdir, fifo, copy, move, link, destination, chdir,
   search, list, regex, path_regex, include, exclude, depth, type,
-  negation, alternative, group_start, group_end, prune, empty,
+  negation, alternative, group_start, group_end, prune, empty, print,
   connect, send, port, body, upload, header, method,
   refspec, checkout, git_alias, git_setting,
   getenv, assign, unset, run, item, placeholder, argument, shell_option,
@@ -23,7 +23,7 @@ enum class Role : std::uint8_t {
 inline constexpr std::string_view kRoleWords =
     "text use read write delete append edit mkdir fifo copy move link destination chdir "
     "search list regex path-regex include exclude depth type "
-    "not or group-start group-end prune empty "
+    "not or group-start group-end prune empty print "
     "connect send port body upload header method "
     "refspec checkout git-alias git-setting "
     "getenv assign unset run item placeholder argument shell-option "
