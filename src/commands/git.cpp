@@ -51,8 +51,11 @@ void push(Step& step, const Value& refspec) {
 void check_out(Step& step, const Value& branch) {
   const auto root = work_tree(step.session, step.scope);
   if (!root || step.machine.kind(branch, step.scope).value_or(FileKind::missing) != FileKind::missing) return;
-  const bool is_previous = branch.pattern == "-" || branch.pattern.starts_with("@{");
-  step.session.branches[*root] = is_previous ? Value::unknown() : branch;
+  Value& previous = step.session.previous_branches.try_emplace(*root, Value::unknown()).first->second;
+  Value next = branch.pattern.starts_with("@{") ? Value::unknown() : branch;
+  if (branch.pattern == "-" || branch.pattern == "@{-1}") next = previous;
+  previous = branch_at(step.session, step.scope);
+  step.session.branches[*root] = std::move(next);
 }
 
 }  // namespace

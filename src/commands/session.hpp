@@ -36,8 +36,8 @@ class Session : public Programs, public Launcher {
   std::vector<const Libraries*> libraries;
   /// Git settings that the call has made so far.
   std::map<std::string, Value> git_settings;
-  /// The branch that the call has checked out, by work tree.
-  std::map<std::string, Value> branches;
+  /// The branch that the call has checked out, and the one before it, by work tree.
+  std::map<std::string, Value> branches, previous_branches;
   /// The scripts being followed, outermost first, and how many have been in all.
   std::vector<std::string_view> open_scripts;
   std::size_t scripts_followed = 0;
