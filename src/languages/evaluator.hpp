@@ -1,5 +1,6 @@
 // Follows Python or JavaScript without running it. statements.cpp has control flow and definitions,
-// bindings.cpp assignments, imports.cpp modules, and expressions.cpp the rest.
+// bindings.cpp assignments, imports.cpp modules, narrowing.cpp what conditions imply, and expressions.cpp the
+// rest.
 #pragma once
 
 #include <deque>
@@ -30,6 +31,8 @@ struct Closure {
   bool is_running = false;
   unsigned calls = 0;
 };
+
+struct NameTest;
 
 class Evaluator final : public Interpreter {
  public:
@@ -64,6 +67,16 @@ class Evaluator final : public Interpreter {
   void comprehend(std::span<const Node> clauses, Node body, const Object& results);
   /// Conditions decide only in a script on disk, where its arguments choose what it does.
   Truth holds(const Object& condition) const;
+
+  /// Follows code that runs only if the condition holds.
+  void assuming(Node condition, const std::function<void()>& body);
+  void assuming_equal(Node condition, const std::function<void()>& body);
+  /// The data of the variables whose names pass the test, which is judged as `env | grep` is.
+  std::optional<Flow> picked_variables(const NameTest& test);
+  /// All output is one effect, in which a harmless filter must not vouch for other variables.
+  void print_listings_apart();
+  /// `Object.entries(process.env).filter(function)`, if the function tests the name.
+  std::optional<Object> filtered_variables(const Object& entries, Node function);
 
   /// Binds the names in a pattern: in the current frame if it `declares`.
   void bind(Node pattern, const Object& value, bool declares);
@@ -103,6 +116,8 @@ class Evaluator final : public Interpreter {
   std::map<std::string, Object> local_modules_;
   /// The modules after `from ... import *`.
   std::vector<Object> opened_modules_;
+  /// The filtered data, by the read of the environment that it was picked from.
+  std::map<EffectId, Flow> picks_;
   /// What the function at hand returns.
   std::vector<Object> returned_;
   /// Loops whose later rounds are not followed, so that no condition in them is certain.

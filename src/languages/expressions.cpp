@@ -95,6 +95,9 @@ Object Evaluator::lookup(Node name) {
     return *variable;
   }
   if (const Value text = name.value(); !text.is_known()) return Object::unknown(text.flow);
+  // Every name is looked for in every opened module, so thousands of them are refused.
+  constexpr std::size_t kSearchCost = 8192;
+  heap_.budget().spend(opened_modules_.size() * kSearchCost);
   for (const Object& module : opened_modules_) {
     Object found = runtime_.member(module, name.value());
     if (runtime_.declares(found.name) || found.name != module.name + "." + std::string(name.text()))
@@ -164,9 +167,14 @@ Object Evaluator::subscript(Node node) {
     const Object start = evaluate_all(index.children());
     return heap_.tail(object, index.text().ends_with(':') ? start : Object{});
   }
+  if (index.text() == "::-1" && object.is(Shape::text) && object.text.is_known())
+    return Object::of(
+        object.text.with(std::string(object.text.pattern.rbegin(), object.text.pattern.rend())));
   const Object key = evaluate(index);
   if (auto found = heap_.item(object, key)) return std::move(*found);
-  const bool names_member = !key.is(Shape::number) && (!is_python_ || object.name == kGlobalObject);
+  const bool names_member =
+      !key.is(Shape::number) && (!is_python_ || object.name == kGlobalObject ||
+                                 runtime_.declares(object.name + "." + key.text.pattern));
   return names_member ? member(object, key.text) : Object::unknown(heap_.flow_of(object));
 }
 
@@ -193,6 +201,9 @@ Object Evaluator::call(Node node) {
   std::optional<Object> self;
   if (function.construct() == Construct::member) self = evaluate(function.field("object"));
   const Node method = function.field("attribute property");
+  if (self && method.text() == "filter") {
+    if (auto some = filtered_variables(*self, node.field("arguments").first_child())) return std::move(*some);
+  }
   const Object callee = self ? member(*self, method.value()) : evaluate(function);
   Arguments given = arguments(node.field("arguments"));
   given.self = std::move(self);
@@ -238,9 +249,10 @@ Object Evaluator::operate(Object left, std::string_view operation, Node right_si
     return Object::of(format_printf(values, process_.machine.flows()));
   }
   // Libraries declare an operator as a member: `Path("a") / "b"` calls `pathlib.Path./`.
-  const Object method = runtime_.member(left.name.empty() ? right : left, {std::string(operation)});
-  if (runtime_.declares(method.name))
-    return runtime_.call(method, {.self = std::move(left), .positional = {right}});
+  for (const Object* const side : {&std::as_const(left), &right}) {
+    const Object method = runtime_.member(*side, {std::string(operation)});
+    if (runtime_.declares(method.name)) return runtime_.call(method, {.self = left, .positional = {right}});
+  }
   return Object::unknown(process_.merge(heap_.flow_of(left), heap_.flow_of(right)));
 }
 
@@ -277,7 +289,7 @@ void Evaluator::comprehend(std::span<const Node> clauses, Node body, const Objec
   const Node source = clauses.front().field("right");
   const Object value = evaluate(source ? source : clauses.front());
   if (!source || !value.is(Shape::list) || !value.parts->is_exact) results.parts->is_exact = false;
-  if (!source) return rest();
+  if (!source) return assuming(clauses.front().first_child(), rest);
   for_each(clauses.front().field("left"), value, rest);
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "languages/cursor.hpp"
+#include "languages/encodings.hpp"
 #include "text/path.hpp"
 
 namespace seatbelt::languages {
@@ -72,12 +73,19 @@ Object format_fields(const Value& format, Heap& heap,
 Object fill_template(std::string_view text, const library::Function& function, const Arguments& arguments,
                      Runtime& runtime) {
   const std::vector<Object> subjects = subjects_of(function, arguments);
+  if (text == "{decoded}") return decoded(subjects, runtime.process(), runtime.heap());
+  if (text == "{characters}") return from_codes(subjects, runtime.heap());
   return format_fields(
       {std::string(text)}, runtime.heap(), [&](std::string_view key, std::string_view style) {
         const auto number = parse_integer(key);
         if (!number) return named_field(key, arguments, runtime.process());
         const bool is_given = *number >= 1 && *number <= std::ssize(subjects);
         const Object subject = is_given ? subjects[static_cast<std::size_t>(*number - 1)] : Object{};
+        if (style.starts_with("or "))
+          return is_given || !arguments.named.empty() ? subject : Object::of({std::string(style.substr(3))});
+        if (style == "text") return subject.is(Shape::text) ? subject : Object::of({});
+        if (style == "lower")
+          return Object::of(runtime.heap().value_of(subject).with(lower(subject.text.pattern)));
         if (style == "filter") {
           const bool is_empty =
               is_given ? subject.is(Shape::map) && subject.parts->fields.empty() : arguments.named.empty();

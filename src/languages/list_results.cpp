@@ -26,6 +26,7 @@ Object ResultMaker::sliced() {
 
 Object ResultMaker::fields(bool with_keys) {
   const Object map = subject(0);
+  if (map.is_environment() && with_keys) return heap_.list({heap_.variable_entry(heap_.flow_of(map))}, false);
   // Data in a map may have come with fields that are not known.
   if (!map.is(Shape::map) || map.is_environment() || map.parts->fields.empty() ||
       map.parts->flow != Flow::none)

@@ -11,9 +11,6 @@ namespace {
 
 using Shape = Object::Shape;
 
-/// The name of the key that a loop over the environment sees.
-constexpr std::string_view kEachVariable = "<each variable>";
-
 /// The start and the end that both texts have, with a hole between them.
 std::string common_text(std::string_view a, std::string_view b) {
   if (a == b) return std::string(a);
@@ -71,6 +68,19 @@ void Heap::set_field(const Object& map, const Value& key, const Object& value) {
   map.parts->fields[key.pattern] = value;
 }
 
+Object Heap::variable_name(const Object& value) {
+  Object name = make(Shape::other, {.items = {value}});
+  name.name = kEachVariable;
+  return name;
+}
+
+Object Heap::variable_entry(Flow data) {
+  const Object value = make(Shape::other, {.flow = data});
+  Object entry = list({variable_name(value), value});
+  entry.name = kVariableEntry;
+  return entry;
+}
+
 Flow Heap::flow_of(const Object& object) {
   if (object.parts == nullptr) return object.text.flow;
   const Flow own = process_.merge(object.text.flow, object.parts->flow);
@@ -95,13 +105,17 @@ std::vector<Object> Heap::elements(const Object& object) {
   std::vector<Object> found;
   if (object.is(Shape::list)) {
     found = object.parts->items;
+    // What one loop learns about its variable says nothing about another loop's.
+    for (Object& each : found) {
+      if (each.name == kVariableEntry) each = variable_entry(flow_of(each));
+    }
   } else if (object.is(Shape::choice)) {
     for (const Object& option : object.parts->items) {
       for (Object& each : elements(option)) found.push_back(std::move(each));
     }
   } else if (object.is(Shape::map)) {
     for (const auto& field : object.parts->fields) found.push_back(Object::of({field.first}));
-    if (object.is_environment()) found.push_back({.name = std::string(kEachVariable)});
+    if (object.is_environment()) found.push_back(variable_name(make(Shape::other, {.is_environment = true})));
     if (found.empty()) found.push_back(Object::unknown(object.parts->flow));
   } else if (!object.is(Shape::nothing)) {
     found.push_back(Object::unknown(flow_of(object)));
@@ -122,7 +136,10 @@ std::optional<Object> Heap::item(const Object& object, const Object& key) {
   const auto field = object.parts->fields.find(key.text.pattern);
   if (field != object.parts->fields.end()) return field->second;
   if (!object.is_environment()) return std::nullopt;
-  if (key.name == kEachVariable) return Object::unknown(flow_of(object));
+  if (key.name == kEachVariable && key.parts != nullptr)
+    return Object::unknown(flow_of(key.parts->items.front()));
+  const bool may_be_any = key.text.pattern == std::string_view(&kHole, 1) && !process_.scope.definite_only;
+  if (key.name == kEachVariable || may_be_any) return Object::unknown(flow_of(object));
   const auto variable = process_.machine.variable(key.text.pattern, process_.scope);
   return variable ? Object::of(*variable) : Object::nothing();
 }

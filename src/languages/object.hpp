@@ -17,6 +17,11 @@ struct Parts;
 /// A function that the code itself defines. Only the reader of the language looks inside.
 struct Closure;
 
+/// The name of the key that a loop over the environment sees. Its one item is the value.
+inline constexpr std::string_view kEachVariable = "<each variable>";
+/// The name of the pair of that key and its value.
+inline constexpr std::string_view kVariableEntry = "<variable and value>";
+
 struct Object {
   /// `nothing` is false, null and none. A `choice` is one of its items. A `partial` is a function, its first
   /// item, with some arguments given already.
@@ -71,6 +76,9 @@ class Heap {
   void add_all(const Object& whole, const Object& more);
   void set_field(const Object& map, const Value& key, const Object& value);
 
+  /// The pair of any variable's name and its value, of which only the value carries the data.
+  Object variable_entry(Flow data);
+
   /// All the data in it. For the environment, that is a `getenv` of every variable.
   Flow flow_of(const Object& object);
   /// Its text, with all its data.
@@ -93,6 +101,8 @@ class Heap {
   Budget& budget() { return budget_; }
 
  private:
+  Object variable_name(const Object& value);
+
   Process& process_;
   std::deque<Parts> parts_;
   Budget budget_;

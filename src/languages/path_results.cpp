@@ -15,6 +15,12 @@ namespace {
 
 Value somewhere_below(const Value& folder) { return folder.with(join_path(folder.pattern, "") + kHole); }
 
+bool may_choose(std::string_view code) {
+  const auto chooses = [&](std::string_view mark) { return contains(code, mark); };
+  return std::ranges::any_of(split_words("if unless filter select grep and && ? sort max min next :] [:"),
+                             chooses);
+}
+
 }  // namespace
 
 Object ResultMaker::path(bool restarts_at_root) {
@@ -55,8 +61,9 @@ Object ResultMaker::matches() {
   if (!contains(below, "**")) selection.max_depth = static_cast<unsigned>(split(below, '/').size());
   const Value root = pattern.with(
       slash == std::string::npos ? "." : pattern.pattern.substr(0, std::max<std::size_t>(slash, 1)));
-  // Code that lists everything picks what it wants by conditions of its own.
-  if (base_name(below) == "*") return heap_.list({typed(somewhere_below(root))}, false);
+  // Code that lists everything may pick what it wants by conditions of its own.
+  if (base_name(below) == "*" && (process_.scope.definite_only || may_choose(process_.snippet.code.pattern)))
+    return heap_.list({typed(somewhere_below(root))}, false);
   const Flow origin =
       process_.machine.record(EffectKind::eval, {std::string(runtime_.language())}, process_.scope);
   return heap_.list({typed(process_.machine.listed(root, std::move(selection), origin, process_.scope))},

@@ -111,6 +111,8 @@ Object ResultMaker::arguments() {
   if (process_.snippet.language == Language::javascript && !process_.scope.script.empty())
     words.push_back(Object::of({"node"}));
   for (const Value& word : process_.snippet.parameters) words.push_back(Object::of(word));
+  // Perl's leaves the script out.
+  if (process_.snippet.language == Language::perl && !words.empty()) words.erase(words.begin());
   return heap_.list(words);
 }
 

@@ -69,7 +69,8 @@ class Performer {
       case Role::sql:
         return run_sql(object);
       case Role::getenv:
-        return yield(machine_.variable(object.text.pattern, process_.scope).value_or(Value{}));
+        outcome_ = heap_.item(heap_.make(Shape::map, {.is_environment = true}), object).value_or(Object{});
+        return;
       case Role::setenv:
         return process_.set_variable(object.text, call_.value(Role::contents));
       case Role::code:
@@ -228,6 +229,10 @@ class Performer {
     sends = sends || body || machine_.holds_file_data(headers) ||
             (method.is_known() && !has_word("get head options", lower(method.pattern)));
     const Value address = address_of(object);
+    // With no host, it fails, or goes to the page that a browser has open.
+    if (address.pattern.starts_with('/') && !address.pattern.starts_with("//") && !call_.self &&
+        process_.snippet.language == Language::javascript && !call_.has(Role::port))
+      return;
     const Flow sent = process_.merge(body.value_or(Flow::none), headers);
     const Flow answer = machine_.connect(address, process_.scope, sends ? std::optional(sent) : std::nullopt);
     yield(Value::unknown(answer));

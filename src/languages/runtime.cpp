@@ -67,6 +67,14 @@ std::vector<const Function*> Runtime::find_member(std::string_view name, bool is
   return found.empty() ? find(std::string("*").append(name.substr(dot)), is_variable) : found;
 }
 
+bool Runtime::drops_data(std::string_view name) const {
+  const auto functions = find_member(name, false);
+  return !functions.empty() && std::ranges::all_of(functions, [](const Function* function) {
+    return !function->has_effect() &&
+           (function->result == library::Result::outcome || function->result == library::Result::address);
+  });
+}
+
 Object Runtime::global(std::string_view name) {
   const auto variables = find(name, true);
   return variables.empty() ? Object{.name = std::string(name)} : apply(variables, {});
@@ -108,7 +116,9 @@ Object Runtime::call(const Object& callee, const Arguments& arguments) {
   if (callee.closure != nullptr) return interpreter_.invoke(*callee.closure, arguments);
   if (callee.is(Shape::partial)) return call_partial(*callee.parts, arguments);
   if (callee.name == kUnknownMember) process_.unseen_code(callee.text.flow);
-  const auto functions = find_member(callee.name, false);
+  // In PHP a string names a function.
+  const bool is_spelled = process_.snippet.language == Language::php && callee.is(Shape::text);
+  const auto functions = find_member(is_spelled ? callee.text.pattern : callee.name, false);
   if (functions.empty()) return call_undeclared(callee, arguments);
 
   const auto choice = std::ranges::find(arguments.positional, Shape::choice, &Object::shape);

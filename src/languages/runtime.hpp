@@ -52,6 +52,8 @@ class Runtime {
   /// False if the code names nothing that leads to an effect, so that it need not be parsed.
   bool may_have_effects(std::string_view code) const;
   bool declares(std::string_view name) const { return !find(name, false).empty(); }
+  /// It is declared to do nothing with the data that it is given, and to return none of it, as `len` is.
+  bool drops_data(std::string_view name) const;
 
   /// What a name that the code did not bind stands for.
   Object global(std::string_view name);

@@ -16,6 +16,10 @@ namespace {
 using Tokens = std::span<const SqlToken>;
 
 constexpr std::string_view kChanges = "insert update delete merge drop truncate alter create grant revoke";
+constexpr std::string_view kFileReaders =
+    "readfile load_file pg_read_file pg_read_binary_file read_text read_blob read_csv read_csv_auto "
+    "read_json "
+    "read_json_auto";
 
 bool is_string(const SqlToken& token) { return token.kind == SqlToken::Kind::string; }
 
@@ -147,13 +151,13 @@ class SqlReader {
     }
   }
 
-  /// sqlite3's `readfile(` and `writefile(`, and mysql's `local infile`, name a file of the client's.
+  /// Functions such as sqlite3's `readfile(` and `writefile(`, and mysql's `local infile`, name a file.
   void follow_file_name(Tokens before, const Value& path) {
     if (before.size() < 2) return;
     const SqlToken& function = before[before.size() - 2];
     const bool is_called = before.back().is_any("(");
     if (is_called && function.is_any("writefile")) write(path);
-    if ((is_called && function.is_any("readfile")) ||
+    if ((is_called && function.is_any(kFileReaders)) ||
         (function.is_any("local") && before.back().is_any("infile"))) {
       const Flow data = process_.machine.read(path, process_.scope).flow;
       if (before.front().is_any("select")) process_.print(data);
@@ -173,6 +177,11 @@ class SqlReader {
       process_.run_shell(rest);
     } else if (has_word("\\i \\ir \\include \\include_relative \\. .read source", name)) {
       if (!follow_pipe(operand)) follow_file(operand);
+    } else if (name == ".import") {
+      // The file comes before the table, and after any options.
+      const auto words = split_words(rest.pattern);
+      if (words.size() > 1)
+        process_.machine.read(code.with(trim(words[words.size() - 2], "'\"")), process_.scope);
     } else if (has_word("\\o \\out \\w \\write .output .once .backup .save tee", name)) {
       if (!follow_pipe(operand) && operand.pattern != "stdout") write(operand);
     }
@@ -191,6 +200,7 @@ class SqlReader {
 
   /// psql's `\copy` uses the client's files and programs.
   void follow_copy(const Value& rest) {
+    follow_bare_copy(rest);
     for (const SqlStatement& statement : split_sql(rest.pattern, SqlDialect::standard)) {
       const Tokens tokens = statement.tokens;
       for (std::size_t at = 1; at < tokens.size(); ++at) {
@@ -201,6 +211,20 @@ class SqlReader {
         if (tokens[at - 1].is_any("to")) write(operand);
       }
     }
+  }
+
+  /// A file's name needs no quotes there.
+  void follow_bare_copy(const Value& rest) {
+    Cursor cursor{rest.pattern};
+    if (cursor.peek() == '(') cursor.take_delimited();
+    const auto words = split_words(cursor.rest, " \t\r;");
+    const auto direction =
+        std::ranges::find_if(words, [](std::string_view word) { return has_word("from to", lower(word)); });
+    if (words.end() - direction < 2) return;
+    const std::string_view file = direction[1];
+    if (file.starts_with('\'') || has_word("program stdin stdout pstdin pstdout", lower(file))) return;
+    if (lower(*direction) == "to") return write(rest.with(file));
+    process_.machine.read(rest.with(file), process_.scope);
   }
 
   void write(const Value& path) { process_.machine.write(path, Value::unknown(), process_.scope); }

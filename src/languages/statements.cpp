@@ -26,6 +26,7 @@ void Evaluator::run() {
     Closure& closure = closures_[index];
     if (closure.is_used && closure.calls == 0 && !closure.is_on_disk) invoke(closure, {});
   }
+  print_listings_apart();
 }
 
 Object Evaluator::follow(const Value& code) {
@@ -128,7 +129,7 @@ void Evaluator::branch(Node node) {
     const Node body = condition ? clause.field("consequence") : clause.first_child();
     const Truth runs = both(is_open, test);
     if (runs == Truth::yes) evaluate(body);
-    if (runs == Truth::maybe) variables_.perhaps([&] { evaluate(body); });
+    if (runs == Truth::maybe) variables_.perhaps([&] { assuming(condition, [&] { evaluate(body); }); });
     is_open = both(is_open, negate(test));
     for (const Node child : clause.children()) {
       if (child.construct() == Construct::alternative) clauses.push_back(child);

