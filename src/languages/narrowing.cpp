@@ -58,11 +58,10 @@ void Evaluator::assuming(Node condition, const std::function<void()>& body) {
   condition = without_brackets(condition);
   const auto test = name_test(condition);
   const Object* const key = test ? variables_.find(test->name.text()) : nullptr;
-  if (key == nullptr || key->name != kEachVariable || key->parts == nullptr)
-    return assuming_equal(condition, body);
+  if (key == nullptr || key->variable_value() == nullptr) return assuming_equal(condition, body);
+  Parts& value = *key->variable_value()->parts;
   const auto picked = picked_variables(*test);
   if (!picked) return body();
-  Parts& value = *key->parts->items.front().parts;
   Parts any = std::exchange(value, {.flow = *picked});
   body();
   value = std::move(any);
@@ -92,6 +91,8 @@ std::optional<Flow> Evaluator::picked_variables(const NameTest& test) {
   std::optional<Flow> picked;
   for (const Value& part : heap_.values_in(texts)) {
     if (part.pattern.empty() || !std::ranges::all_of(part.pattern, is_word_char)) return std::nullopt;
+    constexpr std::size_t kPipelineCost = 256U << 10U;
+    heap_.budget().spend(kPipelineCost);
     const Value lines = process_.launcher.run_shell({search + part.pattern}, std::nullopt, process_.scope);
     for (const EffectId listing : listings_in(lines.flow, process_.machine)) picks_[listing] = lines.flow;
     picked = process_.merge(picked.value_or(Flow::none), lines.flow);

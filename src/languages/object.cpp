@@ -136,8 +136,7 @@ std::optional<Object> Heap::item(const Object& object, const Object& key) {
   const auto field = object.parts->fields.find(key.text.pattern);
   if (field != object.parts->fields.end()) return field->second;
   if (!object.is_environment()) return std::nullopt;
-  if (key.name == kEachVariable && key.parts != nullptr)
-    return Object::unknown(flow_of(key.parts->items.front()));
+  if (const Object* const value = key.variable_value()) return Object::unknown(flow_of(*value));
   const bool may_be_any = key.text.pattern == std::string_view(&kHole, 1) && !process_.scope.definite_only;
   if (key.name == kEachVariable || may_be_any) return Object::unknown(flow_of(object));
   const auto variable = process_.machine.variable(key.text.pattern, process_.scope);

@@ -43,6 +43,8 @@ struct Object {
   bool is(Shape wanted) const { return shape == wanted; }
   bool is_environment() const;
   bool is_stream() const;
+  /// For the key that a loop over the environment sees, its value; otherwise null.
+  const Object* variable_value() const;
 };
 
 struct Parts {
@@ -63,6 +65,11 @@ struct Parts {
 
 inline bool Object::is_environment() const { return parts != nullptr && parts->is_environment; }
 inline bool Object::is_stream() const { return parts != nullptr && parts->stream != Parts::Stream::none; }
+
+inline const Object* Object::variable_value() const {
+  const bool is_key = name == kEachVariable && is(Shape::other) && parts != nullptr && !parts->items.empty();
+  return is_key ? &parts->items.front() : nullptr;
+}
 
 /// Makes and combines objects, and owns their parts.
 class Heap {

@@ -90,6 +90,7 @@ class Performer {
     if (parameter.role == Role::read && object.text.pattern == "0")
       return yield(Value::unknown(process_.snippet.input));
     if (object.is(Shape::map) || object.is(Shape::number) || object.is_stream()) return;
+    if (parameter.role == Role::read && object.text.pattern == ":memory:") return;
     for (const Value& path : heap_.values_in(object)) follow_path(parameter, path);
   }
 

