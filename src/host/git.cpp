@@ -1,11 +1,14 @@
 #include "host/git.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdio>
 #include <memory>
+#include <set>
 #include <string_view>
 
 #include "effect/limits.hpp"
@@ -69,32 +72,49 @@ std::optional<IndexExcerpt> index_below(const std::string& root, std::string_vie
   return excerpt_of(join_path(git_folder(root, host), "index"), trim(path.substr(root.size()), "/"));
 }
 
-/// Runs a command that looks only at and below the path. Of a large index, git gets just that part.
-ProcessResult run_below(const std::string& root, const std::string& path, const Words& arguments,
-                        const Host& host) {
+/// A file without a name that holds the excerpt, and that git inherits. False if it cannot be written.
+Descriptor store(const IndexExcerpt& excerpt) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::tmpfile(), std::fclose);
+  Descriptor file(stream ? dup(fileno(stream.get())) : -1);
+  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {excerpt.written, 0}}};
+  const bool is_stored = write_all(file.get(), excerpt.text) && futimens(file.get(), times.data()) == 0;
+  return is_stored ? std::move(file) : Descriptor();
+}
+
+/// The modified, staged and untracked files at or below the path, relative to the root.
+std::optional<Words> changed_names(const std::string& root, const std::string& path, const Host& host) {
+  const auto options = without_filters(root);
+  if (!options) return std::nullopt;
+  Words names, variables;
+  const auto add = [&](std::string_view command, std::size_t bytes_before_name) {
+    Words arguments = *options;
+    arguments.insert(arguments.end(), {"--work-tree=.", "--literal-pathspecs"});
+    for (const std::string_view word : split_words(command)) arguments.emplace_back(word);
+    arguments.insert(arguments.end(), {"--", path});
+    const ProcessResult result = run(root, arguments, variables);
+    for (const std::string_view entry : split_words(result.out, kSeparator))
+      names.emplace_back(entry.substr(std::min(bytes_before_name, entry.size())));
+    return result.succeeded();
+  };
   const auto excerpt = index_below(root, path, host);
-  if (!excerpt || excerpt->text.empty()) return run(root, arguments);
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::tmpfile(), std::fclose);
-  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {excerpt->written, 0}}};
-  if (!file || !write_all(fileno(file.get()), excerpt->text) ||
-      futimens(fileno(file.get()), times.data()) != 0)
-    return run(root, arguments);
-  return run(root, arguments, {"GIT_INDEX_FILE=/dev/fd/" + std::to_string(fileno(file.get()))});
+  if (const Descriptor index = excerpt && !excerpt->text.empty() ? store(*excerpt) : Descriptor()) {
+    variables = {"GIT_INDEX_FILE=/dev/fd/" + std::to_string(index.get())};
+    // Against a part of the index, `git status` would read every tree of HEAD.
+    if (add("ls-files -z --modified --others --exclude-standard", 0) && add("diff-index -z --name-only --cached HEAD", 0))
+      return names;
+    names = variables = {};
+  }
+  const bool succeeded = add("status -z --porcelain --no-renames --untracked-files=all --ignore-submodules=dirty", 3);
+  return succeeded ? std::optional(std::move(names)) : std::nullopt;
 }
 
 /// Git would enter a submodule with that submodule's filters on, so each is asked separately.
 bool collect_uncommitted(const std::string& root, const std::string& path, const Host& host, Words& files) {
-  auto arguments = without_filters(root);
-  if (!arguments) return false;
-  arguments->insert(arguments->end(),
-                    {"--work-tree=.", "--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames",
-                     "--untracked-files=all", "--ignore-submodules=dirty", "--", path});
-  const ProcessResult status = run_below(root, path, *arguments, host);
-  if (!status.succeeded()) return false;
-  for (const std::string_view entry : split_words(status.out, kSeparator)) {
-    const std::string_view state = entry.substr(0, 2);
-    const bool is_gone = state == "D " || state == " D";
-    if (!is_gone && entry.size() > 3) files.push_back(normalise_path(join_path(root, entry.substr(3))));
+  const auto names = changed_names(root, path, host);
+  if (!names) return false;
+  for (const std::string& name : std::set(names->begin(), names->end())) {
+    std::string file = normalise_path(join_path(root, name));
+    if (host.kind(file) != FileKind::missing) files.push_back(std::move(file));
   }
   for (const std::string& tree : submodules(root, host)) {
     if (is_within(tree, path) && !collect_uncommitted(tree, tree, host, files)) return false;

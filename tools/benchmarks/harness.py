@@ -91,7 +91,7 @@ def open_bench(seatbelt: Path, case_files: list[Path], calls: int) -> Iterator[B
         bench = Bench(str(seatbelt), Path(folder), [])
         bench.commands = [command.replace("/home/dev", folder)
                           for command in random.Random(1).choices(commands, k=calls)]
-        files = {".gitignore": ".env\nbuild/\n", ".env": "KEY=placeholder\n", "src/main.py": "pass\n"}
+        files = {".gitignore": ".env\nbuild/\n*.pyc\n", ".env": "KEY=placeholder\n", "src/main.py": "pass\n"}
         for name, text in files.items():
             (bench.project / name).parent.mkdir(parents=True, exist_ok=True)
             (bench.project / name).write_text(text)

@@ -16,6 +16,10 @@ def nest(opening: str, middle: str, closing: str, size: int) -> str:
     return opening * depth + middle + closing * depth
 
 
+def verdict_in(reply: str) -> str:
+    return str(json.loads(reply)["hookSpecificOutput"]["permissionDecision"]) if reply else "pass"
+
+
 def shapes(bench: Bench) -> None:
     def shell(make: Callable[[int], str]) -> Callable[[int], Job]:
         return lambda size: bench.hook(make(size), f"shape{size}")
@@ -41,8 +45,7 @@ def shapes(bench: Bench) -> None:
         for size in (10_000, 100_000, 1_000_000):
             megabytes, output = bench.measure(job(size))
             row += f"{bench.milliseconds(job(size), 3):9.1f} ms {megabytes:6.1f} MB"
-        verdict = json.loads(output)["hookSpecificOutput"]["permissionDecision"] if output else "pass"
-        print(f"  {name:26}{row}  {verdict}", flush=True)
+        print(f"  {name:26}{row}  {verdict_in(output)}", flush=True)
 
 
 def long_conversation(bench: Bench) -> None:
@@ -61,7 +64,10 @@ def large_repository(bench: Bench) -> None:
             (folder / f"f{file}.txt").touch()
     bench.git("add", ".")
     bench.git("commit", "-qm", "Add 200,000 files")
+    (bench.project / "build").mkdir()
+    (bench.project / "build/out").touch()
     bench.compare({"hook, 200,000 files": bench.hook})
-    for command in ("grep -rn needle .", "rg needle", "rm -rf packages/p7", "rm -rf packages",
-                    "find . -name '*.tmp' -delete"):
-        print(f"  {command:36}{bench.milliseconds(bench.hook(command, command[:2])):8.1f} ms")
+    for command in ("grep -rn needle .", "rg needle", "rm -rf build", "rm -rf packages/p7",
+                    "rm -rf packages", "find . -name '*.tmp' -delete", "find . -name '*.pyc' -delete"):
+        job = bench.hook(command, command)
+        print(f"  {command:36}{bench.milliseconds(job):8.1f} ms  {verdict_in(bench.measure(job)[1])}")
