@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "text/glob.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
 
@@ -111,6 +112,21 @@ std::vector<Branch> branches_of(std::span<const Binding> filters) {
   return branches;
 }
 
+/// In a search the last filter that matches wins, and a file that none matches is searched unless an
+/// `include` comes first.
+void widen_after_exclude(const Step& step, Selection& selection) {
+  const auto first = std::ranges::find_if(step.bindings, [](const Binding& binding) {
+    return binding.role == Role::include ||
+           (binding.role == Role::exclude && !binding.is(Refinement::folder));
+  });
+  if (first == step.bindings.end() || first->role != Role::exclude) return;
+  for (const std::string& included : std::exchange(selection.include, {})) {
+    std::erase_if(selection.exclude, [&](const std::string& excluded) {
+      return !contains(excluded, '/') && (glob_match(included, excluded) || glob_match(excluded, included));
+    });
+  }
+}
+
 }  // namespace
 
 void select_names(const Step& step, Selection& selection) {
@@ -136,6 +152,7 @@ void select_names(const Step& step, Selection& selection) {
     if (branches.size() == 1 || (all_name && &branch == &branches.back()))
       add(selection.exclude, branch.exclude);
   }
+  if (step.has(Role::search)) widen_after_exclude(step, selection);
   if (step.is(Trait::ignores_case))
     std::ranges::transform(selection.include, selection.include.begin(), in_any_case);
 }

@@ -180,7 +180,10 @@ Exits run_echo(Interpreter& shell, const BuiltinCall& call) {
   }
   if (ends_line) text.pattern += '\n';
   print(shell, call, std::move(text));
-  return finish_supposing(shell, Truth::yes);
+  // In `test -f a && echo found || b`, nobody means `b` to follow a failed `echo`.
+  const bool only_reports =
+      shell.chained > 0 && call.statement.redirections.empty() && is_open_on(shell, 1, 0);
+  return only_reports ? finish(shell) : finish_supposing(shell, Truth::yes);
 }
 
 Exits run_printf(Interpreter& shell, const BuiltinCall& call) {

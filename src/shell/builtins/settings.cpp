@@ -17,11 +17,12 @@ struct ShellOption {
   FixedSlot slot;
 };
 
-/// Those that change what runs. `globdots` is zsh's.
-constexpr std::array<ShellOption, 11> kOptions{{{"errexit", 'e', kErrExit},
+/// Those that change what runs or what is shown. `globdots` is zsh's.
+constexpr std::array<ShellOption, 12> kOptions{{{"errexit", 'e', kErrExit},
                                                 {"nounset", 'u', kNoUnset},
                                                 {"noglob", 'f', kNoGlob},
                                                 {"allexport", 'a', kAllExport},
+                                                {"xtrace", 'x', kXTrace},
                                                 {"dotglob", '-', kDotGlob},
                                                 {"globdots", '-', kDotGlob},
                                                 {"extglob", '-', kExtGlob},
@@ -29,7 +30,6 @@ constexpr std::array<ShellOption, 11> kOptions{{{"errexit", 'e', kErrExit},
                                                 {"nocaseglob", '-', kNoCaseGlob},
                                                 {"nocasematch", '-', kNoCaseMatch},
                                                 {"lastpipe", '-', kLastPipe}}};
-
 
 std::optional<long long> number_in(Interpreter& shell, const Reference& variable) {
   return parse_integer(value_of(shell, variable).value_or(Value{"1"}).pattern);
@@ -104,8 +104,7 @@ Exits run_shopt(Interpreter& shell, const BuiltinCall& call) {
   const BuiltinOptions options = parse_options(call.arguments());
   const bool turns_on = options.has('s') || call.name() == "setopt";
   if (!turns_on && !options.has('u')) return finish(shell, Truth::maybe);
-  for (const Argument& name : options.operands)
-    set_option(shell, name.value.pattern, turns_on);
+  for (const Argument& name : options.operands) set_option(shell, name.value.pattern, turns_on);
   return finish_supposing(shell, Truth::yes);
 }
 

@@ -141,8 +141,19 @@ Scope scope_of_last_start(const Launch& launch, std::size_t command) {
   return scope;
 }
 
+/// `set -x` shows each command's words and assignments, wherever the command's own output goes.
+void trace(Interpreter& shell, const Statement& statement, std::span<const Argument> words) {
+  if (shell.origin.definite_only || !is_on(shell, kXTrace)) return;
+  Flow data = Flow::none;
+  for (const Argument& word : words) data = shell.flows.merge(data, word.value.flow);
+  for (const Assignment& assignment : statement.assignments)
+    data = shell.flows.merge(data, flow_of(look_up(shell, assignment.name), shell.flows));
+  if (data != Flow::none) shell.machine.print(data, current_scope(shell, false));
+}
+
 Exits run_assignments(Interpreter& shell, const Statement& statement) {
   for (const Assignment& assignment : statement.assignments) assign(shell, assignment);
+  trace(shell, statement, {});
   Redirections redirections(shell, statement.redirections);
   if (!statement.redirections.empty()) redirections.touch_files(current_scope(shell));
   // `$(<file)` is the file's text, and zsh prints it even outside a substitution.
@@ -164,6 +175,7 @@ Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
   Redirections redirections(shell, statement.redirections);
   Scope scope = current_scope(shell, !function);
   const TemporaryVariables temporary(shell, statement.assignments, scope);
+  trace(shell, statement, words.arguments);
   scope.uncertain = is_uncertain(shell);
   const State entered = statement.assignments.empty() ? State{} : shell.state;
   Exits exits;

@@ -18,10 +18,7 @@ constexpr std::string_view kFileTests = "-e -f -d";
 constexpr std::string_view kNumeric = "-eq -ne -lt -le -gt -ge";
 constexpr std::string_view kOtherBinary = "= == != =~ < > -nt -ot -ef";
 
-bool is_one_of(std::string_view list, std::string_view word) {
-  return !word.empty() && !contains(word, ' ') && has_word(list, word);
-}
-bool is_binary(std::string_view word) { return is_one_of(kNumeric, word) || is_one_of(kOtherBinary, word); }
+bool is_binary(std::string_view word) { return has_word(kNumeric, word) || has_word(kOtherBinary, word); }
 
 Truth is_filled(const Value& value) {
   if (value.pattern.find_first_not_of(kHole) != std::string::npos) return Truth::yes;
@@ -41,7 +38,7 @@ bool may_be_deleted(Interpreter& shell, const std::string& path) {
 /// Any program may create a file, so only one that is there can settle `-e`, `-f` or `-d`. A later
 /// round of a loop may find it gone.
 Truth file_test(Interpreter& shell, std::string_view operation, const Value& name) {
-  if (!is_one_of(kFileTests, operation) || !name.is_known() || !shell.process->loops.empty() ||
+  if (!has_word(kFileTests, operation) || !name.is_known() || !shell.process->loops.empty() ||
       is_hurried(shell)) {
     return Truth::maybe;
   }
@@ -134,7 +131,7 @@ class Expression {
       const Truth inner = any();
       return accept(")") ? inner : Truth::maybe;
     }
-    const bool has_operation = left >= 2 && is_one_of(kUnary, ahead());
+    const bool has_operation = left >= 2 && has_word(kUnary, ahead());
     at_ += has_operation ? 2 : 1;
     if (left == 0 || (skips_ && !shell_.origin.is_call_text)) return Truth::maybe;
     return unary(shell_, has_operation ? words_.symbol(first) : "-n", words_.value(shell_, at_ - 1));
@@ -157,7 +154,7 @@ struct TestArguments : std::span<const Argument> {
     const Value left = value(shell, first), right = value(shell, first + 2);
     if (operation == "=" || operation == "==") return equal(left, right);
     if (operation == "!=") return negate(equal(left, right));
-    if (!is_one_of(kNumeric, operation)) return Truth::maybe;
+    if (!has_word(kNumeric, operation)) return Truth::maybe;
     return compare(operation, parse_integer(left.pattern), parse_integer(right.pattern));
   }
 };
@@ -176,7 +173,7 @@ struct BracketWords : std::span<const Word> {
     const Value right = value(shell, first + 2);
     if (operation == "=~")
       assign_array(shell, "BASH_REMATCH", Binding::list({Value::unknown(left.flow)}, true));
-    if (!is_one_of(kNumeric, operation)) return Truth::maybe;
+    if (!has_word(kNumeric, operation)) return Truth::maybe;
     const Number number = evaluate(shell, left);
     return compare(operation, number.value, evaluate(shell, right).value);
   }
@@ -208,7 +205,7 @@ Truth matches(Interpreter& shell, const Word& pattern, const Value& subject) {
 Exits finish_test(const Interpreter& shell, Truth result, std::span<const Word> words) {
   if (shell.distrusts_tests) return finish(shell, Truth::maybe);
   const auto is_literal = [](const Word& word) {
-    return !is_one_of(kFileTests, word.bare()) &&
+    return !has_word(kFileTests, word.bare()) &&
            std::all_of(word.parts.begin(), word.parts.end(),
                        [](const Part& part) { return part.kind == Part::Kind::text; });
   };

@@ -29,6 +29,7 @@ enum FixedSlot : std::uint8_t {
   kNoUnset,
   kNoGlob,
   kAllExport,
+  kXTrace,
   kDotGlob,
   kExtGlob,
   kGlobStar,

@@ -114,11 +114,14 @@ void Scanner::parts(Word& word, const Mode& mode) {
   std::size_t open = 0;
   // In "${x:-'...'}" single quotes are text and substitutions run, yet they hide a closing brace.
   bool hidden = false;
+  const auto is_inert = [whole_document = mode.is_document && mode.stops.empty()](char c) {
+    return whole_document ? c != '\\' && c != '$' && c != '`' : is_identifier_char(c);
+  };
   while (peek() != kEnd) {
     const char c = text_[at_];
-    if (is_identifier_char(c)) {
+    if (is_inert(c)) {
       const std::size_t start = at_;
-      while (at_ < text_.size() && is_identifier_char(text_[at_])) ++at_;
+      while (at_ < text_.size() && is_inert(text_[at_])) ++at_;
       add_text(word, text_.substr(start, at_ - start), mode.quoted);
     } else if (open == 0 && !hidden && contains(mode.stops, c)) {
       break;

@@ -191,7 +191,7 @@ Words expand_words(Interpreter& shell, std::span<const Word> words) {
 
 Words expand_command(Interpreter& shell, std::span<const Word> words) {
   const std::string_view name = words.empty() ? "" : words[0].bare();
-  const bool declares = !name.empty() && has_word(kDeclarations, name);
+  const bool declares = has_word(kDeclarations, name);
   const Override in_test(shell.in_test, name == "test" || name == "[");
   Words expanded;
   expanded.arguments.reserve(words.size());
