@@ -27,8 +27,10 @@ struct ActionFollower {
     whole.span = {0, static_cast<std::uint32_t>(shell.command.size())};
     std::string code = shell.command;
     // Agents differ on whether a NUL ends the command or is dropped, and to the shell it would be a hole.
-    if (code.find('\0') != code.npos) machine.unseen_code("the command holds a NUL byte", whole);
-    std::replace(code.begin(), code.end(), '\0', ' ');
+    if (code.find('\0') != code.npos) {
+      machine.unseen_code("the command holds a NUL byte", whole);
+      std::replace(code.begin(), code.end(), '\0', ' ');
+    }
     follow_shell({.code = {std::move(code)}, .scope = whole, .is_call_text = true}, machine, session);
   }
 

@@ -185,7 +185,8 @@ std::vector<Value> read_files(Step& step) {
 void change_files(Step& step, const std::vector<Value>& sources, const Value& made) {
   Deleter deleter(step);
   // What a wrapped command prints is not what the wrapper puts in its own files, but may be part of it.
-  const Value written = step.started ? Value::unknown(made.flow) : made;
+  const Value unknown = Value::unknown(made.flow);
+  const Value& written = step.started ? unknown : made;
   const bool has_data = step.files || step.invocation.input || step.received != Flow::none;
   for (const Binding& binding : step.bindings) {
     const Scope scope = step.scope_of(binding);

@@ -75,7 +75,7 @@ std::optional<std::string> shared_folder(std::string_view text) {
 /// What the command makes of its inputs, before `prints` decides how much of it is shown.
 Value product(const Step& step) {
   FlowGraph& flows = step.machine.flows();
-  Value made = step.files.value_or(step.invocation.input.value_or(Value::unknown()));
+  Value made = step.files ? *step.files : step.invocation.input.value_or(Value::unknown());
   const bool keeps_listing =
       step.output == Output::lines && !made.is_known() && !step.machine.disk_path_of(made);
   if (step.started) {
@@ -100,7 +100,7 @@ Value lines_of(const std::vector<Argument>& words, const Step& step) {
   return text;
 }
 
-Value printed(const Step& step, const Value& made) {
+Value printed(const Step& step, Value made) {
   if (step.is(Trait::help) && !step.started && !step.files) return Value::unknown(step.self);
   if (step.output == Output::summary && !writes_to_output(step)) return Value::unknown(step.self);
   if (step.output == Output::names) {
@@ -136,9 +136,9 @@ Outcome run_by_declaration(Session& session, const Program& program, const Invoc
     apply_git_roles(step);
     launch(step);
   }
-  const Value made = product(step);
+  Value made = product(step);
   if (!step.is(Trait::dry_run)) change_files(step, sources, made);
-  return {printed(step, made), step.started ? step.started->succeeds : Truth::maybe};
+  return {printed(step, std::move(made)), step.started ? step.started->succeeds : Truth::maybe};
 }
 
 }  // namespace seatbelt

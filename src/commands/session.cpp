@@ -64,8 +64,8 @@ std::optional<Outcome> Session::start_declared(const std::string& name, const In
                                                const std::optional<std::string>& foreign_path) {
   std::optional<Outcome> outcome;
   for (const Declaration* declaration : declarations_of(name)) {
-    const Outcome one = run_by_declaration(*this, {name, foreign_path, declaration}, invocation);
-    outcome = outcome ? Outcome{machine.carry(outcome->output, one.output.flow)} : one;
+    Outcome one = run_by_declaration(*this, {name, foreign_path, declaration}, invocation);
+    outcome = outcome ? Outcome{machine.carry(outcome->output, one.output.flow)} : std::move(one);
   }
   return outcome;
 }
@@ -99,6 +99,8 @@ Outcome Session::start(const Invocation& invocation) {
   const bool is_declared = outcome.has_value();
   if (!is_declared) outcome = run_by_declaration(*this, {name, foreign_path, nullptr}, invocation);
 
+  if (!path && !contains(name, kHole)) return std::move(*outcome);
+
   Invocation inner = invocation;
   inner.scope = nested(invocation.scope);
   inner.scope.command = command;
@@ -109,7 +111,7 @@ Outcome Session::start(const Invocation& invocation) {
     inner.words = inner.words.subspan(1);
     if (word.may_vanish && word.pattern.size() == 1)
       outcome->output = machine.carry(outcome->output, start(inner).output.flow);
-  } else if (path) {
+  } else {
     const Value output = follow_executable(*this, *path, inner);
     // A link to a program, or a copy of one, is that program under another name.
     const auto original = is_declared ? std::nullopt : machine.disk_path_of(machine.peek(*path, inner.scope));

@@ -203,11 +203,11 @@ Exits run_program(Interpreter& shell, const Launch& launch) {
   ThisShell caller(shell, launch.words[0].value.pattern != "eval");
   invocation.shell = &caller;
   const std::size_t command = shell.machine.analysis().commands.size();
-  const Outcome outcome = shell.programs.start(invocation);
+  Outcome outcome = shell.programs.start(invocation);
 
   const Scope scope = scope_of_last_start(launch, command);
   if (!caller.exits) {
-    write_output(shell, 1, shell.machine.carry(outcome.output, other_inputs(shell)), scope);
+    write_output(shell, 1, shell.machine.carry(std::move(outcome.output), other_inputs(shell)), scope);
     write_errors(shell, scope);
   }
   launch.redirections.touch_files(scope);

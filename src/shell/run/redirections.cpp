@@ -85,10 +85,11 @@ void Redirections::open(const Redirection& redirection) {
   const int number =
       redirection.variable.empty() ? redirection.descriptor : named_descriptor(shell_, redirection);
   if (redirection.kind == Kind::document || redirection.kind == Kind::string) {
-    Value text = expand_text(shell_, *redirection.target);
+    std::vector<Value> texts;
+    Value& text = texts.emplace_back(expand_text(shell_, *redirection.target));
     if (redirection.kind == Kind::string) text.pattern += '\n';
     remember(number);
-    return open_input(shell_, number, {std::move(text)});
+    return open_input(shell_, number, std::move(texts));
   }
   const Value target = target_of(shell_, *redirection.target);
   if (redirection.kind == Kind::duplicate) {

@@ -129,16 +129,23 @@ void add_part(Interpreter& shell, const Word& word, const Part& part, Tildes til
   }
 }
 
-Pieces pieces_of(Interpreter& shell, const Word& word, Tildes tildes) {
-  Pieces pieces;
-  for (const Part& part : word.parts) add_part(shell, word, part, tildes, pieces);
-  return pieces;
-}
-
-Value joined(Interpreter& shell, Pieces pieces) {
-  if (pieces.list.size() == 1) return std::move(pieces.list[0].value);
+/// The word's pieces, joined as they come, since a here-document may have very many.
+Value text_of(Interpreter& shell, const Word& word, Tildes tildes, bool escapes_quoted = false) {
   Value text;
-  for (const Piece& piece : pieces.list) shell.flows.append(text, piece.value);
+  Pieces pieces;
+  for (const Part& part : word.parts) {
+    add_part(shell, word, part, tildes, pieces);
+    for (Piece& piece : pieces.list) {
+      if (escapes_quoted && piece.kind == Piece::Kind::quoted)
+        piece.value.pattern = escape_pattern(piece.value.pattern);
+      if (text == Value{}) {
+        text = std::move(piece.value);
+      } else {
+        shell.flows.append(text, piece.value);
+      }
+    }
+    pieces.list.clear();
+  }
   return text;
 }
 
@@ -159,7 +166,8 @@ void add_word(Interpreter& shell, const Word& word, bool is_name, Words& words) 
   const Span span = shell.origin.is_call_text ? word.span : shell.scope.span;
   if (is_plain(word.bare())) return words.arguments.push_back({{std::string(word.bare())}, span});
   const auto add_unbraced = [&](const Word& unbraced, Tildes tildes) {
-    Pieces pieces = pieces_of(shell, unbraced, tildes);
+    Pieces pieces;
+    for (const Part& part : unbraced.parts) add_part(shell, unbraced, part, tildes, pieces);
     for (Piece& piece : pieces.list) {
       // A file's text is looked at only where it names the command.
       if (!is_name || piece.value.is_known()) continue;
@@ -197,7 +205,7 @@ Words expand_command(Interpreter& shell, std::span<const Word> words) {
   expanded.arguments.reserve(words.size());
   for (const Word& word : words) {
     if (declares && looks_like_assignment(word) && !expand_braces(word)) {
-      expanded.arguments.push_back({joined(shell, pieces_of(shell, word, Tildes::after_equals)),
+      expanded.arguments.push_back({text_of(shell, word, Tildes::after_equals),
                                     shell.origin.is_call_text ? word.span : shell.scope.span});
     } else {
       add_word(shell, word, expanded.arguments.empty(), expanded);
@@ -206,20 +214,14 @@ Words expand_command(Interpreter& shell, std::span<const Word> words) {
   return expanded;
 }
 
-Value expand_text(Interpreter& shell, const Word& word) {
-  return joined(shell, pieces_of(shell, word, Tildes::at_start));
-}
+Value expand_text(Interpreter& shell, const Word& word) { return text_of(shell, word, Tildes::at_start); }
 
 Value expand_assigned(Interpreter& shell, const Word& word) {
-  return joined(shell, pieces_of(shell, word, Tildes::after_colons));
+  return text_of(shell, word, Tildes::after_colons);
 }
 
 Value expand_pattern(Interpreter& shell, const Word& word) {
-  Pieces pieces = pieces_of(shell, word, Tildes::at_start);
-  for (Piece& piece : pieces.list) {
-    if (piece.kind == Piece::Kind::quoted) piece.value.pattern = escape_pattern(piece.value.pattern);
-  }
-  return joined(shell, std::move(pieces));
+  return text_of(shell, word, Tildes::at_start, true);
 }
 
 Value expand_again(Interpreter& shell, const Value& text) {
