@@ -6,7 +6,6 @@
 #include <limits>
 #include <utility>
 
-#include "guard/path_file.hpp"
 #include "host/places.hpp"
 #include "text/path.hpp"
 #include "text/strings.hpp"
@@ -89,9 +88,8 @@ bool Conversation::remember(const Traces& traces) {
   if (!traces.made.empty()) append_made(join_path(folder_, kMadeName), traces.made);
 
   std::map<Label, Marks> fresh;
-  for (const Traces::Mark& mark : traces.marks) {
-    if (!marks(mark.from).has(mark.path)) fresh[mark.from].add(mark.path, host_);
-  }
+  // A path may be stored twice, which is cheaper than reading the file to find out.
+  for (const Traces::Mark& mark : traces.marks) fresh[mark.from].add(mark.path, host_);
   bool is_stored = true;
   std::vector<Label> marked;
   for (const auto& [label, paths] : fresh) {
@@ -124,10 +122,10 @@ std::string Conversation::marks_file(Label label) const {
   return join_path(folder_, kMarksPrefix) + std::to_string(label);
 }
 
-const Marks& Conversation::marks(Label label) const {
+StoredPaths& Conversation::marks(Label label) const {
   const auto [entry, is_new] = marks_.try_emplace(label);
   if (is_new && record_.marked.contains(label)) {
-    auto paths = read_paths(marks_file(label));
+    auto paths = StoredPaths::read(marks_file(label));
     if (paths) entry->second = std::move(*paths);
     if (!paths) damaged_.insert(label);
   }
@@ -136,12 +134,12 @@ const Marks& Conversation::marks(Label label) const {
 
 bool Conversation::holds(std::string_view path, Label from) const {
   return record_.marked.contains(from) &&
-         marks(from).holds(path, [&]() -> const PathSet& { return made_paths(); });
+         marks(from).around(path).holds(path, [&]() -> const PathSet& { return made_around(path); });
 }
 
-const PathSet& Conversation::made_paths() const {
-  if (!made_) made_ = read_paths(join_path(folder_, kMadeName)).value_or(Marks()).trees;
-  return *made_;
+const PathSet& Conversation::made_around(std::string_view path) const {
+  if (!made_) made_ = StoredPaths::read(join_path(folder_, kMadeName)).value_or(StoredPaths());
+  return made_->around(path).trees;
 }
 
 }  // namespace seatbelt

@@ -15,6 +15,7 @@
 
 #include "effect/call.hpp"
 #include "guard/history.hpp"
+#include "guard/path_file.hpp"
 #include "guard/record.hpp"
 #include "guard/storage.hpp"
 #include "host/host.hpp"
@@ -40,27 +41,27 @@ class Conversation : public History {
   /// Applies `change` to the latest record, with other processes shut out. If the result cannot be
   /// stored it returns false, and the change lasts only as long as this object.
   bool update(const std::function<void(Record&)>& change);
-  /// Writes only if the traces hold something new. Returns false if a label could not be stored.
+  /// Returns false if a label could not be stored.
   bool remember(const Traces& traces);
   /// Pauses the conversation if a file of marked paths that was needed proved to be damaged.
   void pause_if_damaged();
 
   bool happened(Label after) const override { return record_.happened.contains(after); }
   bool holds(std::string_view path, Label from) const override;
-  bool made(std::string_view path) const override { return made_paths().covers(path); }
+  bool made(std::string_view path) const override { return made_around(path).covers(path); }
 
  private:
   Record read_record(const SharedFile& file) const;
   std::string marks_file(Label label) const;
-  const Marks& marks(Label label) const;
-  const PathSet& made_paths() const;
+  StoredPaths& marks(Label label) const;
+  const PathSet& made_around(std::string_view path) const;
 
   std::string folder_;
   const Host& host_;
   Record record_;
-  mutable std::map<Label, Marks> marks_;
+  mutable std::map<Label, StoredPaths> marks_;
   mutable std::set<Label> damaged_;
-  mutable std::optional<PathSet> made_;
+  mutable std::optional<StoredPaths> made_;
 };
 
 }  // namespace seatbelt

@@ -1,8 +1,11 @@
 #include "guard/path_file.hpp"
 
+#include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "guard/storage.hpp"
+#include "text/path.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt {
@@ -44,6 +47,23 @@ Marks decode(std::string_view lines) {
   return marks;
 }
 
+/// Those that may name the path or a folder above it, one path below it, and the spills.
+std::string lines_around(std::string_view lines, const std::string& path) {
+  const std::string inside = join_path(path, "");
+  const bool has_spills =
+      memmem(lines.data(), lines.size(), kBeforeNames.data(), kBeforeNames.size()) != nullptr;
+  std::string kept;
+  bool has_one_below = false;
+  while (!lines.empty()) {
+    const std::string_view line = lines.substr(0, lines.find('\n'));
+    lines.remove_prefix(line.size() + 1);
+    const bool matters = path.starts_with(line) || (has_spills && contains(line, kBeforeNames)) ||
+                         (line.starts_with(inside) && !std::exchange(has_one_below, true));
+    if (matters) kept.append(line).append("\n");
+  }
+  return kept;
+}
+
 std::string forget_oldest(const std::string& lines) {
   return lines.size() <= kRoomyBytes ? lines : lines.substr(lines.find('\n', lines.size() - kRoomyBytes) + 1);
 }
@@ -76,10 +96,21 @@ bool append_lines(const std::string& file, const std::string& lines,
 
 }  // namespace
 
-std::optional<Marks> read_paths(const std::string& file) {
-  const auto text = SharedFile(file, SharedFile::Access::read).read();
+std::optional<StoredPaths> StoredPaths::read(const std::string& file) {
+  auto text = SharedFile(file, SharedFile::Access::read).read();
   if (!text || !text->starts_with(kHeader) || !text->ends_with('\n')) return std::nullopt;
-  return decode(std::string_view(*text).substr(kHeader.size()));
+  StoredPaths paths;
+  paths.text_ = std::move(*text);
+  return paths;
+}
+
+const Marks& StoredPaths::around(std::string_view path) {
+  // Decoding every line costs about as much as this many searches.
+  constexpr unsigned kMostSearches = 24;
+  if (text_.empty() || questions_ > kMostSearches) return decoded_;
+  const std::string_view lines = std::string_view(text_).substr(kHeader.size());
+  decoded_ = ++questions_ > kMostSearches ? decode(lines) : decode(lines_around(lines, escape_line(path)));
+  return decoded_;
 }
 
 bool append_made(const std::string& file, const std::vector<std::string>& paths) {

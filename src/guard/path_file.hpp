@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "guard/history.hpp"
@@ -12,8 +13,21 @@ namespace seatbelt {
 
 inline constexpr std::size_t kMaxPathFileBytes = 256U << 10U;
 
-/// Nothing if the file is missing or damaged. Made paths are read as `trees`.
-std::optional<Marks> read_paths(const std::string& file);
+/// The paths in one file. A long conversation has thousands and a call asks about few, so only the
+/// lines that matter are decoded.
+class StoredPaths {
+ public:
+  /// Nothing if the file is missing or damaged.
+  static std::optional<StoredPaths> read(const std::string& file);
+
+  /// Answers for this path as all of them would, until the next call. Made paths are `trees`.
+  const Marks& around(std::string_view path);
+
+ private:
+  std::string text_;
+  Marks decoded_;
+  unsigned questions_ = 0;
+};
 
 // These return false if the paths could not be stored.
 

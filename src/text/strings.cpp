@@ -117,6 +117,7 @@ std::optional<long long> parse_integer(std::string_view text) {
 }
 
 std::string percent_decode(std::string_view text) {
+  if (!contains(text, '%')) return std::string(text);
   std::string decoded;
   for (std::size_t at = 0; at < text.size(); ++at) {
     unsigned char byte = 0;

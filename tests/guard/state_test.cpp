@@ -58,6 +58,33 @@ TEST_CASE_METHOD(Store, "data poured into a folder in use marks only what is new
   CHECK((!open().holds(old, kDownload) && !open().holds(work + "/mine.sh", kDownload)));
 }
 
+TEST_CASE_METHOD(Store, "stored paths answer as they do in memory, to a first question and to a late one") {
+  const std::string work = scratch.path("work");
+  scratch.write("work/old/file", "");
+  const Traces traces{.marks = {{"/a/b", kSecret},
+                                {"/a/bc/d", kSecret},
+                                {"/a/bc/e", kSecret},
+                                {"/x%\n", kSecret},
+                                {work, kSecret}},
+                      .made = {"/a/bc/d", "/a/bc", work + "/mine"}};
+  MemoryHistory plain;
+  plain.add(traces, *this);
+  open().remember(traces);
+  const Conversation busy = open();
+  for (int round = 0; round < 4; ++round) {
+    for (const std::string& path : std::vector<std::string>{
+             "/", "/a", "/a/b", "/a/b/c", "/a/bc", "/a/bc/e/f", "/a/bcd", "/ab", "/x%\n/y", "/x%",
+             scratch.root(), work, work + "/old/file", work + "/new", work + "/mine/file", work + "shop"}) {
+      INFO(path);
+      const auto answers = [&](const History& history) {
+        return std::pair(history.holds(path, kSecret), history.made(path));
+      };
+      CHECK(answers(open()) == answers(plain));
+      CHECK(answers(busy) == answers(plain));
+    }
+  }
+}
+
 TEST_CASE_METHOD(Store, "filling the state pushes no mark out") {
   open().remember({.marks = {{"/stash/first", kSecret}}});
   const auto filler = [](int number) {
