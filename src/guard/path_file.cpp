@@ -32,9 +32,9 @@ std::string encode(const Marks& marks) {
   return lines;
 }
 
-Marks decode(std::string_view lines) {
+Marks decode(const std::vector<std::string_view>& lines) {
   Marks marks;
-  for (const std::string_view escaped : split_words(lines, "\n")) {
+  for (const std::string_view escaped : lines) {
     const std::string line = percent_decode(escaped);
     const std::size_t end = line.rfind(kBeforeNames);
     if (end == line.npos) {
@@ -47,29 +47,12 @@ Marks decode(std::string_view lines) {
   return marks;
 }
 
-/// Those that may name the path or a folder above it, one path below it, and the spills.
-std::string lines_around(std::string_view lines, const std::string& path) {
-  const std::string inside = join_path(path, "");
-  const bool has_spills =
-      memmem(lines.data(), lines.size(), kBeforeNames.data(), kBeforeNames.size()) != nullptr;
-  std::string kept;
-  bool has_one_below = false;
-  while (!lines.empty()) {
-    const std::string_view line = lines.substr(0, lines.find('\n'));
-    lines.remove_prefix(line.size() + 1);
-    const bool matters = path.starts_with(line) || (has_spills && contains(line, kBeforeNames)) ||
-                         (line.starts_with(inside) && !std::exchange(has_one_below, true));
-    if (matters) kept.append(line).append("\n");
-  }
-  return kept;
-}
-
 std::string forget_oldest(const std::string& lines) {
   return lines.size() <= kRoomyBytes ? lines : lines.substr(lines.find('\n', lines.size() - kRoomyBytes) + 1);
 }
 
 std::string widen(const std::string& lines) {
-  Marks marks = decode(lines);
+  Marks marks = decode(split_words(lines, "\n"));
   if (encode({.spills = marks.spills}).size() > kRoomyBytes / 2) {
     for (const auto& spill : marks.spills) marks.trees.paths.insert(spill.first);
     marks.spills.clear();
@@ -100,16 +83,33 @@ std::optional<StoredPaths> StoredPaths::read(const std::string& file) {
   auto text = SharedFile(file, SharedFile::Access::read).read();
   if (!text || !text->starts_with(kHeader) || !text->ends_with('\n')) return std::nullopt;
   StoredPaths paths;
-  paths.text_ = std::move(*text);
+  paths.text_ = std::make_shared<const std::string>(std::move(*text));
+  const std::string_view lines = std::string_view(*paths.text_).substr(kHeader.size());
+  paths.trees_ = split(lines, '\n');
+  paths.trees_.pop_back();
+  if (memmem(lines.data(), lines.size(), kBeforeNames.data(), kBeforeNames.size()) != nullptr) {
+    std::erase_if(paths.trees_, [&](std::string_view line) {
+      if (contains(line, kBeforeNames)) paths.spills_.push_back(line);
+      return contains(line, kBeforeNames);
+    });
+  }
   return paths;
 }
 
 const Marks& StoredPaths::around(std::string_view path) {
   // Decoding every line costs about as much as this many searches.
-  constexpr unsigned kMostSearches = 24;
-  if (text_.empty() || questions_ > kMostSearches) return decoded_;
-  const std::string_view lines = std::string_view(text_).substr(kHeader.size());
-  decoded_ = ++questions_ > kMostSearches ? decode(lines) : decode(lines_around(lines, escape_line(path)));
+  constexpr unsigned kMostSearches = 32;
+  if (questions_ > kMostSearches) return decoded_;
+  const bool takes_all = ++questions_ > kMostSearches;
+  const std::string escaped = escape_line(path);
+  std::vector<std::string_view> lines = spills_;
+  bool has_one_below = false;
+  for (const std::string_view line : trees_) {
+    if (takes_all || is_within(escaped, line) ||
+        (is_within(line, escaped) && !std::exchange(has_one_below, true)))
+      lines.push_back(line);
+  }
+  decoded_ = decode(lines);
   return decoded_;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,7 +25,9 @@ class StoredPaths {
   const Marks& around(std::string_view path);
 
  private:
-  std::string text_;
+  /// Shared, so that the views stay good in a copy.
+  std::shared_ptr<const std::string> text_;
+  std::vector<std::string_view> trees_, spills_;
   Marks decoded_;
   unsigned questions_ = 0;
 };

@@ -60,8 +60,10 @@ std::string_view base_name(std::string_view path) {
 std::string any_below(std::string_view folder) { return join_path(folder, "") + kHole; }
 
 bool is_within(std::string_view path, std::string_view folder) {
-  return !folder.empty() && path.starts_with(folder) &&
-         (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
+  if (folder.empty() || path.size() < folder.size()) return false;
+  // Most paths fail the cheaper first test.
+  return (path.size() == folder.size() || path[folder.size()] == '/' || folder == "/") &&
+         path.starts_with(folder);
 }
 
 }  // namespace seatbelt
