@@ -258,6 +258,12 @@ TEST_CASE("past a limit the analysis stops and says so") {
   });
 }
 
+TEST_CASE("a loop that multiplies the possible folders is soon summarised") {
+  const Analysis analysis = analyse_command("while :; do n=$((n + 1))s$n; cd missing; done", project());
+  CHECK(!analysis.limit);
+  CHECK(analysis.commands.size() < 3'000);
+}
+
 TEST_CASE("an effect's span is that of its command or word") {
   const std::string command = "f() { true && rm  a > b; }; echo \"$(f)\" `mv c d`; sh -c 'ln e f' # note";
   const Analysis analysis = analyse_command(command, project());

@@ -50,10 +50,12 @@ def shapes(bench: Bench) -> None:
 
 def long_conversation(bench: Bench) -> None:
     for n in range(10_000):
-        earlier = [f"echo x > notes/{n}.md", f"curl -o /tmp/page{n}.html https://example.com/"]
-        bench.seconds(bench.hook(earlier[n % 20 == 0] if n % 2 == 0 else "git status", "long"))
+        bench.seconds(bench.hook(bench.commands[n % len(bench.commands)], "long"))
+        writes = [f"echo x > notes/{n}.md", f"curl -o /tmp/page{n}.html https://example.com/"]
+        bench.seconds(bench.hook(writes[n % 20 == 0] if n % 2 == 0 else "git status", "writing"))
     bench.compare({"early in a conversation": lambda command: bench.hook(command, "short"),
-                   "after 10,000 calls": lambda command: bench.hook(command, "long")})
+                   "after 10,000 calls": lambda command: bench.hook(command, "long"),
+                   "and 5,000 new files": lambda command: bench.hook(command, "writing")})
 
 
 def large_repository(bench: Bench) -> None:

@@ -44,6 +44,7 @@ int run(const Arguments& arguments) {
         "found no .claude/settings.json or .codex/rules/*.rules in a project here; name a file");
   }
   std::vector<Source> sources;
+  sources.reserve(paths.size());
   for (const std::string& path : paths) {
     sources.push_back({.path = absolute_path(path), .text = read_named_file(path, kMaxFileBytes)});
   }

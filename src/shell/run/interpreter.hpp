@@ -261,8 +261,9 @@ Exits for_each_combination(Interpreter& shell, const Run& run) {
   const Override active(shell.choices, &choices);
   const State before = shell.state;
   Exits all = run();
-  while (choices.advance()) {
-    charge(shell);
+  for (std::size_t runs = 1; choices.advance(); ++runs) {
+    // Joining costs more with each run that has left values of its own.
+    charge(shell, 1 + runs / 4);
     shell.state = before;
     all = shell.joiner.join(all, run());
   }
