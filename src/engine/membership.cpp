@@ -81,7 +81,7 @@ Truth Membership::contains(const TargetList& list, const Subject& subject, const
   // Keys come from the known parts, so they find what does match, not all that may.
   const bool keys_suffice = !list.index.entries.empty() && subject.shape != Shape::files_around &&
                             (reading.needs_evidence || !subject.has_hole) &&
-                            !(subject.shape >= Shape::path && names_links(*reading.part));
+                            (subject.shape < Shape::path || !names_links(*reading.part));
   if (keys_suffice && !facts_.situation().exhaustive) {
     list.index.for_each(subject.keys, try_target);
   } else {

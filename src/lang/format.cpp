@@ -75,7 +75,7 @@ std::vector<Piece> pieces_of(const std::shared_ptr<const Source>& source, Diagno
 }
 
 std::string_view space_between(const Piece& left, const Piece& right) {
-  const bool repeats = right.text == "..." && left.role == Role::member_word;
+  const bool repeats = right.text == "..." && left.text != "..." && left.role == Role::member_word;
   if (repeats || right.is(", : )") || left.is("(") || (left.is("{") && right.is("}"))) return "";
   return right.role == Role::member && !left.is("{") ? "  " : " ";
 }

@@ -83,6 +83,12 @@ TEST_CASE("each error points at the damaged line, or at the token after it") {
   CHECK(reported > 2000);
 }
 
+TEST_CASE("fmt keeps one ellipsis apart from the next") {
+  Diagnostics errors;
+  CHECK(format_policy(source_of("command a { operands run ... ..., b. ... }"), errors) ==
+        "command a { operands run... ..., b.... }\n");
+}
+
 TEST_CASE("fmt ignores the layout that it is given, and is idempotent with comments anywhere") {
   const std::vector<Sample> all = samples();
   std::mt19937 random(2);
