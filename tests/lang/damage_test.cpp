@@ -11,6 +11,7 @@
 #include "lang/scan.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
+#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {
@@ -75,6 +76,9 @@ TEST_CASE("each error points at the damaged line, or at the token after it") {
       const std::uint32_t line = source->line_of(error.span.begin);
       const bool is_at_end = token_from(text, error.span.begin).empty() && next == text.size();
       if (line == source->line_of(token.begin) || line == source->line_of(next) || is_at_end) continue;
+      // An unpaired parenthesis shows only where its condition ends, which may be lines later.
+      const bool unpairs = has_word("( )", insertion) || has_word("( )", token.of(sample.source->text));
+      if (unpairs && line > source->line_of(token.begin) && contains(error.message, "`)`")) continue;
       FAIL_CHECK("damaged line " << source->line_of(token.begin) << ": "
                                  << source->line_around(token.begin).of(text) << '\n'
                                  << render(error));
