@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <iterator>
 
+#include "agents/install.hpp"
 #include "agents/probe.hpp"
 #include "host/links.hpp"
 #include "host/process.hpp"
 #include "text/strings.hpp"
-#include "agents/install.hpp"
 
 namespace seatbelt::agents {
 namespace {

@@ -39,7 +39,9 @@ Outcome unseen(Machine& machine, const GivenCode& code, std::string_view why) {
 
 Outcome follow_text(Session& session, GivenCode code) {
   if (code.role == Role::shell) {
-    const Script script{std::move(code.text), std::move(code.parameters), std::move(code.input), code.scope, false, std::move(code.shell_options)};
+    const Script script{
+        std::move(code.text),         std::move(code.parameters), std::move(code.input), code.scope, false,
+        std::move(code.shell_options)};
     return code.shell != nullptr ? code.shell->follow(script)
                                  : follow_shell(script, session.machine, session);
   }

@@ -100,11 +100,13 @@ std::optional<Words> changed_names(const std::string& root, const std::string& p
   if (const Descriptor index = excerpt && !excerpt->text.empty() ? store(*excerpt) : Descriptor()) {
     variables = {"GIT_INDEX_FILE=/dev/fd/" + std::to_string(index.get())};
     // Against a part of the index, `git status` would read every tree of HEAD.
-    if (add("ls-files -z --modified --others --exclude-standard", 0) && add("diff-index -z --name-only --cached HEAD", 0))
+    if (add("ls-files -z --modified --others --exclude-standard", 0) &&
+        add("diff-index -z --name-only --cached HEAD", 0))
       return names;
     names = variables = {};
   }
-  const bool succeeded = add("status -z --porcelain --no-renames --untracked-files=all --ignore-submodules=dirty", 3);
+  const bool succeeded =
+      add("status -z --porcelain --no-renames --untracked-files=all --ignore-submodules=dirty", 3);
   return succeeded ? std::optional(std::move(names)) : std::nullopt;
 }
 

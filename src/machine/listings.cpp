@@ -15,7 +15,8 @@ Value Machine::listed(const Value& root, Selection selection, Flow origin, const
   const Flow mark = flows().channel();
   selection.root = located.pattern;
   if (located.is_known())
-    listings_.emplace(any_below(located.pattern), Listing{mark, std::make_shared<Selection>(std::move(selection))});
+    listings_.emplace(any_below(located.pattern),
+                      Listing{mark, std::make_shared<Selection>(std::move(selection))});
   return {any_below(root.pattern), flows().merge(flows().merge(root.flow, origin), mark)};
 }
 
@@ -25,7 +26,8 @@ Value Machine::filtered(const Value& lines, PathFilter filter, const Scope& scop
   if (listings_.empty() || lines.is_known() || ++filters_applied_ > kMostFilters) return lines;
   // The same origins, without the marks of the wider listings.
   Flow flow = Flow::none;
-  for (const EffectId origin : flows().origins(lines.flow)) flow = flows().merge(flow, flows().source(origin));
+  for (const EffectId origin : flows().origins(lines.flow))
+    flow = flows().merge(flow, flows().source(origin));
   bool is_listing = false;
   for (const std::string_view line : split_words(lines.pattern, "\n")) {
     const auto wider = contains(line, kHole) ? selection_behind(locate(lines.with(line), scope)) : nullptr;

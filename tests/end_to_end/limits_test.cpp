@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "effect/limits.hpp"
-#include "tests/support/sandbox.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/sandbox.hpp"
 #include "text/strings.hpp"
 
 namespace seatbelt::testing {

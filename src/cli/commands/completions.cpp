@@ -80,9 +80,7 @@ std::string zsh_specification(const Parameter& parameter) {
                              : parameter.choices.empty() ? " "
                                                          : fmt::format("({})", join(parameter.choices, " "));
   const std::string value =
-      value_name(parameter).empty()
-          ? ""
-          : fmt::format(":{}:{}", escape(value_name(parameter), ":"), action);
+      value_name(parameter).empty() ? "" : fmt::format(":{}:{}", escape(value_name(parameter), ":"), action);
   const std::string_view repeat = parameter.count == Parameter::Count::many ? "*" : "";
   if (!is_option(parameter)) return fmt::format("{}{}", repeat, value);
   return fmt::format("{}{}{}[{}]{}", repeat, parameter.name, value.empty() ? "" : "=", help, value);
@@ -115,9 +113,7 @@ if [[ $funcstack[1] == _seatbelt ]]; then _seatbelt "$@"; else compdef _seatbelt
                      names, cases);
 }
 
-std::string fish_quote(std::string_view text) {
-  return "'" + escape(text, "\\'") + "'";
-}
+std::string fish_quote(std::string_view text) { return "'" + escape(text, "\\'") + "'"; }
 
 std::string fish_line(const Subcommand& subcommand, const Parameter& parameter) {
   std::string line = fmt::format("complete -c seatbelt -n '__seatbelt_in {}'", subcommand.name);

@@ -22,7 +22,8 @@ int run(const Arguments& arguments) {
     }
   }
   const auto enforced = enforced_layers(layers);
-  Exported exported = (arguments.value("FORMAT") == "codex" ? export_codex : export_instructions)(enforced.value_or(layers));
+  Exported exported =
+      (arguments.value("FORMAT") == "codex" ? export_codex : export_instructions)(enforced.value_or(layers));
   if (enforced) exported.notes.emplace_back("Left out: the rules that `set mode audit` only logs.");
   print_out(exported.text);
   for (const std::string& note : exported.notes) print_error(note + "\n");
