@@ -258,10 +258,16 @@ TEST_CASE("past a limit the analysis stops and says so") {
   });
 }
 
-TEST_CASE("a loop that multiplies the possible folders is soon summarised") {
-  const Analysis analysis = analyse_command("while :; do n=$((n + 1))s$n; cd missing; done", project());
-  CHECK(!analysis.limit);
-  CHECK(analysis.commands.size() < 3'000);
+TEST_CASE("loops and nested substitutions do not multiply many possible values for long") {
+  const std::string folders = "cd a; cd b; cd c; cd d; cd e; cd f; ";
+  for (const std::string& command :
+       {std::string("while :; do n=$((n + 1))s$n; cd missing; done"), folders + "ls $(ls $(ls $(pwd)))",
+        folders + "x=$PWD; cd /; echo $(echo $(echo $x) $x) $x"}) {
+    INFO(command);
+    const Analysis analysis = analyse_command(command, project());
+    CHECK(!analysis.limit);
+    CHECK(analysis.commands.size() < 3'000);
+  }
 }
 
 TEST_CASE("an effect's span is that of its command or word") {

@@ -184,6 +184,8 @@ struct Interpreter {
   bool in_test = false;
   /// Recursion has been cut short, so no test is certain.
   bool distrusts_tests = false;
+  /// Inside a substitution that is being followed again, for other values of its command.
+  bool in_repeated_substitution = false;
   bool uses_last_argument = false;
   /// `enable -n` has been used, so no builtin can be relied on.
   bool lacks_builtins = false;
@@ -257,7 +259,9 @@ Scope current_scope(Interpreter& shell, bool exports = true);
 template <class Run>
 Exits for_each_combination(Interpreter& shell, const Run& run) {
   constexpr std::size_t kMostInScripts = 8;
-  Choices choices(is_skimming(shell) ? 0 : shell.origin.definite_only ? kMostInScripts : kMaxAlternatives);
+  // Substitutions inside substitutions would multiply the runs. The first has seen each of their values.
+  const bool blurs = is_skimming(shell) || (shell.in_repeated_substitution && is_hurried(shell));
+  Choices choices(blurs ? 0 : shell.origin.definite_only ? kMostInScripts : kMaxAlternatives);
   const Override active(shell.choices, &choices);
   const State before = shell.state;
   Exits all = run();

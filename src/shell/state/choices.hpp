@@ -19,6 +19,7 @@ class Choices {
   std::optional<std::size_t> pick(std::size_t count);
   /// Moves to the next run, if there is one.
   bool advance();
+  bool is_first_run() const { return run_ == 0; }
 
  private:
   enum class Phase : std::uint8_t { combining, each_once, blurred };

@@ -90,6 +90,8 @@ Value output_of(Interpreter& shell, const List& code) {
                               current_scope(shell));
   }
   const Override in_test(shell.in_test, false);
+  const Override repeated(shell.in_repeated_substitution,
+                          shell.in_repeated_substitution || !shell.choices->is_first_run());
   std::vector<Value> texts = capture_output(shell, [&] {
     if (shell.state.slots.at(kErrExit)) shell.state.slots.set(kErrExit, nullptr);
     return run_list(shell, code);
