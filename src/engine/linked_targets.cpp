@@ -5,6 +5,7 @@
 
 #include "engine/path_glob.hpp"
 #include "host/links.hpp"
+#include "host/memory_host.hpp"
 #include "text/glob.hpp"
 #include "text/path.hpp"
 
@@ -53,6 +54,9 @@ struct Finder {
 
 LinkedTargets find_linked_targets(const Facts& facts) {
   LinkedTargets found;
+  // Lint and test judge calls for each rule, so looking at every rule each time would be quadratic.
+  const auto* described = dynamic_cast<const MemoryHost*>(&facts.situation().host);
+  if (described != nullptr && !described->has_links()) return found;
   for (const Policy::Part& part : facts.policy().parts) {
     if (part.is_shipped()) continue;
     Finder finder{facts, facts.folder_of(part, Strictness::generous), found};

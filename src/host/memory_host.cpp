@@ -71,6 +71,10 @@ const MemoryHost::Entry* MemoryHost::find(const std::string& path, bool follow) 
   return found == entries_.end() ? nullptr : &found->second;
 }
 
+bool MemoryHost::has_links() const {
+  return std::ranges::any_of(entries_, [](const auto& entry) { return entry.second.kind == FileKind::link; });
+}
+
 FileKind MemoryHost::kind(const std::string& path) const {
   const Entry* entry = find(path, false);
   return entry != nullptr ? entry->kind : FileKind::missing;

@@ -41,6 +41,7 @@ class MemoryHost : public Host {
   bool is_ignored(const std::string& path) const override;
   std::optional<std::string> git_setting(const std::string& folder, const std::string& key) const override;
 
+  bool has_links() const;
   static std::string absolute(std::string_view path);
 
  private:
