@@ -14,10 +14,9 @@
 namespace seatbelt::agents {
 namespace {
 
-void add_sql(std::string_view text, Call& call) { call.actions.emplace_back(action::Sql{std::string(text)}); }
-
-void add_shell(std::string_view text, Call& call) {
-  call.actions.emplace_back(action::Shell{std::string(text)});
+template <class Kind>
+void add_code(std::string_view text, Call& call) {
+  call.actions.emplace_back(Kind{std::string(text)});
 }
 
 struct McpArgument {
@@ -36,10 +35,11 @@ constexpr std::array<McpArgument, 10> kArguments{{
     {"delete_file", "path", add_path<action::Delete>},
     {"move_file", "source", add_path<action::Delete>},
     {"move_file", "destination", add_path<action::Write>},
-    {"execute_command run_command start_process execute_shell_command", "command", add_shell},
+    {"execute_command run_command start_process execute_shell_command", "command", add_code<action::Shell>},
     {"fetch browser_navigate", "url", add_fetch},
-    {"execute_sql run_sql apply_migration execute_query write_query read_query", "query", add_sql},
-    {"execute_sql run_sql query", "sql", add_sql},
+    {"execute_sql run_sql apply_migration execute_query write_query read_query", "query",
+     add_code<action::Sql>},
+    {"execute_sql run_sql query", "sql", add_code<action::Sql>},
 }};
 
 bool is_named(std::string_view tool, std::string_view name) {

@@ -88,10 +88,8 @@ std::optional<StoredPaths> StoredPaths::read(const std::string& file) {
   paths.trees_ = split(lines, '\n');
   paths.trees_.pop_back();
   if (memmem(lines.data(), lines.size(), kBeforeNames.data(), kBeforeNames.size()) != nullptr) {
-    std::erase_if(paths.trees_, [&](std::string_view line) {
-      if (contains(line, kBeforeNames)) paths.spills_.push_back(line);
-      return contains(line, kBeforeNames);
-    });
+    for (const std::string_view line : std::exchange(paths.trees_, {}))
+      (contains(line, kBeforeNames) ? paths.spills_ : paths.trees_).push_back(line);
   }
   return paths;
 }
