@@ -29,34 +29,23 @@ target_compile_options(seatbelt_settings INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -Werror>
   # When optimising, GCC 12 reports faults inside std::string and std::optional that are not there.
   $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
-target_link_libraries(seatbelt_settings INTERFACE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+target_link_libraries(seatbelt_settings INTERFACE nlohmann_json::nlohmann_json)
+target_include_directories(seatbelt_settings SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated
+  $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 
-# One library for each folder of src/. A folder may use only the libraries that it names here.
-function(seatbelt_module name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)
-  add_library(seatbelt_${name} STATIC ${sources})
-  target_link_libraries(seatbelt_${name} PUBLIC seatbelt_settings ${ARGN})
-endfunction()
-
-seatbelt_module(text md)
-seatbelt_module(effect seatbelt_text)
-seatbelt_module(host seatbelt_effect re2)
-seatbelt_module(lang seatbelt_effect taocpp::pegtl)
-seatbelt_module(engine seatbelt_lang seatbelt_host)
-seatbelt_module(builtin seatbelt_engine)
-seatbelt_module(machine seatbelt_host)
-seatbelt_module(shell seatbelt_machine tree_sitter)
-seatbelt_module(languages seatbelt_machine seatbelt_engine tree_sitter)
-seatbelt_module(commands seatbelt_shell seatbelt_languages)
-seatbelt_module(agents seatbelt_host)
-seatbelt_module(audit seatbelt_builtin seatbelt_agents)
-seatbelt_module(classifier seatbelt_audit seatbelt_machine)
-seatbelt_module(guard seatbelt_commands seatbelt_builtin seatbelt_classifier)
-seatbelt_module(authoring seatbelt_guard)
-seatbelt_module(cli seatbelt_authoring CLI11::CLI11)
+# All of src/ but main. tests/project/layers_test.cpp holds its folders to their order.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/(main|policy/rules/builtin)\\.cpp$")
+add_library(seatbelt_core STATIC ${sources})
+target_link_libraries(seatbelt_core PUBLIC seatbelt_settings md re2 tree_sitter taocpp::pegtl CLI11::CLI11)
+target_precompile_headers(seatbelt_core PRIVATE cmake/precompiled.hpp)
+# These two set macros that the precompiled header was made without.
+set_source_files_properties(src/base/format.cpp src/cli/parser.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(src/cli/parser.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SEATBELT_VERSION=\"${PROJECT_VERSION}\";SEATBELT_DESCRIPTION=\"${PROJECT_DESCRIPTION}\"")
 
 include(cmake/Builtin.cmake)
-include(cmake/Starters.cmake)
+include(cmake/Embedded.cmake)
 include(cmake/Program.cmake)
 include(cmake/Packaging.cmake)
 

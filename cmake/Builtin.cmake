@@ -5,9 +5,15 @@ set(builtin_files ${stdlib_files} ${policy_files})
 list(TRANSFORM builtin_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE builtin_paths)
 
 add_executable(embed tools/embed.cpp)
-target_link_libraries(embed PRIVATE seatbelt_engine)
+target_link_libraries(embed PRIVATE seatbelt_core)
 add_custom_command(OUTPUT builtin.S BYPRODUCTS builtin.image
   COMMAND embed ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/builtin.image ${PROJECT_BINARY_DIR}/builtin.S ${builtin_files}
   DEPENDS embed ${builtin_paths}
   COMMENT "Compiling the built-in policy")
-target_sources(seatbelt_builtin PRIVATE ${PROJECT_BINARY_DIR}/builtin.S)
+
+# The whole product: the core with its built-in policy. Each needs symbols of the other.
+add_library(seatbelt_builtin OBJECT src/policy/rules/builtin.cpp ${PROJECT_BINARY_DIR}/builtin.S)
+target_link_libraries(seatbelt_builtin PUBLIC seatbelt_core)
+add_library(seatbelt_library INTERFACE)
+target_sources(seatbelt_library INTERFACE $<TARGET_OBJECTS:seatbelt_builtin>)
+target_link_libraries(seatbelt_library INTERFACE seatbelt_core)

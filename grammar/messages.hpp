@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grammar/policy.hpp"
-#include "lang/syntax_error.hpp"
+#include "policy/syntax/syntax_error.hpp"
 
 namespace seatbelt::grammar {
 

@@ -2,8 +2,7 @@
 
 #include <string_view>
 
-#include "cli/hook.hpp"
-#include "cli/parser.hpp"
+#include "cli/subcommand.hpp"
 
 #ifdef __GLIBC__
 namespace {

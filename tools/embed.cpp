@@ -1,20 +1,19 @@
 // Compiles the built-in policy at build time: embed ROOT IMAGE ASSEMBLY FILE...
 // The files are relative to ROOT. Each one in policies/packs/ becomes a pack, and the rest one unit.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <exception>
 #include <memory>
 #include <stdexcept>
 
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
 #include "effect/limits.hpp"
-#include "engine/image.hpp"
-#include "engine/load.hpp"
-#include "host/descriptor.hpp"
 #include "host/files.hpp"
-#include "lang/parse.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
+#include "policy/rules/policy.hpp"
+#include "policy/rules/unit.hpp"
+#include "policy/syntax/parse.hpp"
 
 namespace seatbelt {
 namespace {
@@ -47,7 +46,7 @@ void stop_on_errors(const Diagnostics& diagnostics) {
 
 syntax::File parse_file(const std::string& root, const std::string& path, Diagnostics& diagnostics) {
   FileText file = read_file(join_path(root, path), kMaxPolicyBytes);
-  if (!file) throw std::runtime_error(fmt::format("{} {}", path, describe(file.problem)));
+  if (!file) throw std::runtime_error(format_text("{} {}", path, describe(file.problem)));
   return parse_policy(std::make_shared<const Source>(Source{path, std::move(file.text)}), diagnostics);
 }
 
@@ -84,7 +83,7 @@ void embed(const std::vector<std::string>& arguments) {
   const auto offset = static_cast<std::size_t>(reinterpret_cast<const std::byte*>(&image) - buffer.data());
   const std::string_view bytes(reinterpret_cast<const char*>(buffer.data()), offset + sizeof(Image));
   replace_file(arguments[1], bytes);
-  replace_file(arguments[2], fmt::format(kAssembly, arguments[1], offset, sha256(bytes)));
+  replace_file(arguments[2], format_text(kAssembly, arguments[1], offset, sha256(bytes)));
 }
 
 }  // namespace

@@ -1,13 +1,10 @@
 // Claude Code.
-#include <fmt/format.h>
 
 #include <array>
 
 #include "agents/adapter.hpp"
-#include "agents/fields.hpp"
-#include "agents/search.hpp"
-#include "agents/tools.hpp"
-#include "text/strings.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
 
 namespace seatbelt::agents {
 namespace {
@@ -67,7 +64,7 @@ void read(const Json& document, Payload& payload) {
 Reply reply(const Payload& /*payload*/, const Answer& answer) {
   if (answer.decision == Decision::pass) return {};
   const std::string reason = json_quote(answer.reason);
-  return {fmt::format(R"({{"hookSpecificOutput":{{"hookEventName":"PreToolUse","permissionDecision":"{}",)"
+  return {format_text(R"({{"hookSpecificOutput":{{"hookEventName":"PreToolUse","permissionDecision":"{}",)"
                       R"("permissionDecisionReason":{}}}{}}})"
                       "\n",
                       name_of(answer.decision), reason,
@@ -79,7 +76,7 @@ void check_types(const std::string& file, const Json& settings, Findings& findin
   const auto require = [&](std::string_view key, const Json& value, bool is_right) {
     if (!value || is_right) return;
     findings.push_back(
-        {.text = fmt::format("`{}` in {} has the wrong type, so the whole file is skipped", key, file),
+        {.text = format_text("`{}` in {} has the wrong type, so the whole file is skipped", key, file),
          .fix = "Correct that setting."});
   };
   for (const std::string_view key : {"permissions", "env"})
@@ -99,7 +96,7 @@ void check_env(const std::string& file, const Json& variables, bool in_project, 
         in_project && has_word("CLAUDE_CODE_SHELL_PREFIX HOME XDG_CONFIG_HOME XDG_STATE_HOME", name);
     if (!disables && !steers) continue;
     findings.push_back(
-        {.text = fmt::format("`env` in {} sets {}, which {}", file, name,
+        {.text = format_text("`env` in {} sets {}, which {}", file, name,
                              disables ? "switches the hook off" : "changes what the hook runs or reads"),
          .fix = "Remove that variable."});
   }

@@ -1,14 +1,10 @@
 // GitHub Copilot CLI, in its own format and in the one that it sends to Claude Code's hook entries.
-#include <fmt/format.h>
 
 #include <array>
 
 #include "agents/adapter.hpp"
-#include "agents/fields.hpp"
-#include "agents/mcp.hpp"
-#include "agents/search.hpp"
-#include "agents/tools.hpp"
-#include "text/strings.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
 
 namespace seatbelt::agents {
 namespace {
@@ -87,14 +83,14 @@ void read(const Json& document, Payload& payload) {
 Reply reply(const Payload& payload, const Answer& answer) {
   if (payload.claude_style) return kClaude.reply(payload, answer);
   if (answer.decision == Decision::pass) return {};
-  return {fmt::format(R"({{"permissionDecision":"{}","permissionDecisionReason":{}}})"
+  return {format_text(R"({{"permissionDecision":"{}","permissionDecisionReason":{}}})"
                       "\n",
                       name_of(answer.decision), json_quote(answer.reason))};
 }
 
 /// Copilot refuses a call if the hook fails, though not if it times out, and has no setting for that.
 std::string entry(std::string_view program, bool /*guards*/) {
-  return fmt::format(R"({{"type":"command","exec":{},"args":["hook"],"timeoutSec":{}}})", json_quote(program),
+  return format_text(R"({{"type":"command","exec":{},"args":["hook"],"timeoutSec":{}}})", json_quote(program),
                      kHookTimeoutSeconds);
 }
 
@@ -105,7 +101,7 @@ void check(const Registration& registration, const Site& site, Findings& finding
   files.push_back(registration.file);
   check_switch(files, "disableAllHooks", site.host, findings);
   if (registration.in_project) {
-    findings.push_back({Finding::Level::warning,
+    findings.push_back({HealthFinding::Level::warning,
                         "Copilot CLI loads a project's hooks only in a folder that it trusts",
                         "Trust the folder when Copilot asks, or run `seatbelt install copilot`."});
   }

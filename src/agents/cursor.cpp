@@ -1,13 +1,9 @@
 // Cursor, from its documentation: none of this has been run against it.
-#include <fmt/format.h>
 
 #include <array>
 
 #include "agents/adapter.hpp"
-#include "agents/fields.hpp"
-#include "agents/mcp.hpp"
-#include "agents/search.hpp"
-#include "agents/tools.hpp"
+#include "base/format.hpp"
 
 namespace seatbelt::agents {
 namespace {
@@ -47,7 +43,7 @@ Json read_input(const Json& document, Call& call) {
     if (!event.ends_with(suffix)) continue;
     call.tool = tool;
     // Only that key: the rest, with the user's address, must stay out of the log.
-    return Json::parse(fmt::format(R"({{"{}":{}}})", key, document[key].compact()));
+    return Json::parse(format_text(R"({{"{}":{}}})", key, document[key].compact()));
   }
   call.tool = required_text(document, "tool_name");
   if (event.ends_with("MCPExecution")) call.tool.insert(0, "MCP:");
@@ -82,20 +78,20 @@ void read(const Json& document, Payload& payload) {
 Reply reply(const Payload& payload, const Answer& answer) {
   if (payload.event != Event::before_tool) return {"{}\n"};
   if (answer.decision != Decision::deny) return {"{\"permission\":\"allow\"}\n"};
-  return {fmt::format(R"({{"permission":"deny","user_message":{0},"agent_message":{0}}})"
+  return {format_text(R"({{"permission":"deny","user_message":{0},"agent_message":{0}}})"
                       "\n",
                       json_quote(answer.reason))};
 }
 
 std::string entry(std::string_view program, bool guards) {
-  return fmt::format(R"({{"command":{},"timeout":{}{}}})", json_quote(hook_command(program)),
+  return format_text(R"({{"command":{},"timeout":{}{}}})", json_quote(hook_command(program)),
                      kHookTimeoutSeconds, guards ? R"(,"failClosed":true)" : "");
 }
 
 void check(const Registration& registration, const Site& site, Findings& findings) {
   if (registration.in_project && site.host.kind(registration.file) == FileKind::link) {
     findings.push_back(
-        {.text = fmt::format("{} is a symbolic link, which Cursor is reported to skip", registration.file),
+        {.text = format_text("{} is a symbolic link, which Cursor is reported to skip", registration.file),
          .fix = "Replace the link with a copy of the file."});
   }
 }

@@ -1,18 +1,14 @@
 // Gemini CLI.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "agents/adapter.hpp"
-#include "agents/fields.hpp"
-#include "agents/mcp.hpp"
-#include "agents/search.hpp"
-#include "agents/tools.hpp"
-#include "host/links.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "host/host.hpp"
 
 namespace seatbelt::agents {
 namespace {
@@ -110,13 +106,13 @@ void read(const Json& document, Payload& payload) {
 Reply reply(const Payload& /*payload*/, const Answer& answer) {
   if (answer.decision != Decision::deny) return {};
   const std::string reason = json_quote(answer.reason);
-  return {fmt::format(R"({{"decision":"deny","reason":{}{}}})"
+  return {format_text(R"({{"decision":"deny","reason":{}{}}})"
                       "\n",
                       reason, answer.halts ? R"(,"continue":false,"stopReason":)" + reason : "")};
 }
 
 std::string entry(std::string_view program, bool /*guards*/) {
-  return fmt::format(R"({{"type":"command","command":{},"timeout":{}}})", json_quote(hook_command(program)),
+  return format_text(R"({{"type":"command","command":{},"timeout":{}}})", json_quote(hook_command(program)),
                      kHookTimeoutSeconds * 1000);
 }
 
@@ -128,7 +124,7 @@ void check_hooks_config(const std::string& file, const Json& config, const HookE
   if (config["enabled"].boolean() == false ||
       std::ranges::any_of(config["disabled"].elements(), names_ours)) {
     findings.push_back(
-        {.text = fmt::format("`hooksConfig` in {} switches the hook off", file),
+        {.text = format_text("`hooksConfig` in {} switches the hook off", file),
          .fix = "Remove `\"enabled\": false` from it, and seatbelt from its `disabled` list."});
   }
 }
@@ -151,8 +147,8 @@ void check_folder_trust(const Site& site, Findings& findings) {
   const bool distrusts = forced == "false" || rules[nearest_rule].text() == "DO_NOT_TRUST";
   if (!distrusts && !nearest_rule.empty()) return;
   findings.push_back(
-      {distrusts ? Finding::Level::off : Finding::Level::warning,
-       fmt::format("it runs no hook in a folder that it does not trust, and {} {}", site.folder,
+      {distrusts ? HealthFinding::Level::off : HealthFinding::Level::warning,
+       format_text("it runs no hook in a folder that it does not trust, and {} {}", site.folder,
                    distrusts ? "is marked so" : "is not trusted yet"),
        "Start `gemini` there and trust the folder; `/permissions` changes an earlier answer."});
 }

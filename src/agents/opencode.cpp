@@ -1,15 +1,35 @@
 // OpenCode, which has no command hook: a plugin of ours starts seatbelt and defines the format.
 // The payload holds the `input` and `output` of the plugin's handler, `cwd`, and `conversation`.
+
 #include <array>
 
 #include "agents/adapter.hpp"
-#include "agents/fields.hpp"
-#include "agents/mcp.hpp"
-#include "agents/opencode_plugin.hpp"
-#include "agents/search.hpp"
-#include "agents/tools.hpp"
+#include "agents/install/setup.hpp"
+#include "base/format.hpp"
+#include "base/json.hpp"
+#include "base/strings.hpp"
+#include "embedded.hpp"
 
 namespace seatbelt::agents {
+namespace {
+
+constexpr std::string_view kProgramLine = "const SEATBELT = ";
+
+}  // namespace
+
+std::string plugin_text(std::string_view program) {
+  const std::string timed =
+      replace_all(embedded::kOpenCodePlugin, "MILLISECONDS", std::to_string(kHookTimeoutSeconds * 1000));
+  return replace_all(timed, "\"PROGRAM\"", json_quote(program));
+}
+
+std::optional<std::string> plugin_program(std::string_view text) {
+  const std::size_t line = text.find(kProgramLine);
+  if (line == text.npos || !contains(text, "seatbelt install opencode")) return std::nullopt;
+  const std::string_view rest = text.substr(line + kProgramLine.size());
+  return Json::parse_or_nothing(rest.substr(0, rest.find_first_of("\r\n"))).text_or_empty();
+}
+
 namespace {
 
 void greps(const Json& input, std::string_view keys, Call& call) {

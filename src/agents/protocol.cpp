@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include <fmt/format.h>
 #include "agents/adapter.hpp"
-#include "text/strings.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
 
 namespace seatbelt {
 namespace {
@@ -53,7 +53,7 @@ Payload read_payload(std::string_view text) {
 
 Call read_tool_call(Agent agent, std::string_view tool, std::string_view input, std::string_view folder) {
   return read_payload(
-             fmt::format(R"({{"hook_event_name":"PreToolUse",{}"cwd":{},"tool_name":{},"tool_input":{}}})",
+             format_text(R"({{"hook_event_name":"PreToolUse",{}"cwd":{},"tool_name":{},"tool_input":{}}})",
                          agent == Agent::codex ? R"("turn_id":"0",)" : "", json_quote(folder),
                          json_quote(tool), input))
       .call;

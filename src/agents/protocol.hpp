@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "effect/call.hpp"
-#include "effect/decision.hpp"
+#include "effect/effect.hpp"
 
 namespace seatbelt {
 

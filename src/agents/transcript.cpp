@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "agents/json.hpp"
-#include "agents/setup.hpp"
+#include "agents/install/setup.hpp"
+#include "base/json.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
 #include "effect/limits.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {

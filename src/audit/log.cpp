@@ -1,17 +1,102 @@
 #include "audit/log.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <ctime>
+#include <utility>
 #include <variant>
 #include <vector>
 
-#include <utility>
-#include "agents/json.hpp"
-#include "audit/log_files.hpp"
-#include "audit/redact.hpp"
-#include "audit/times.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
+#include "audit/redaction/redact.hpp"
+#include "base/json.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "host/files.hpp"
+#include "host/system_host.hpp"
 
 namespace seatbelt {
+namespace {
+
+using std::chrono::days;
+using std::chrono::milliseconds;
+
+constexpr std::string_view kBlankTime = "0000-00-00T00:00:00.000Z";
+
+struct TimeField {
+  std::size_t start, length;
+};
+constexpr std::array<TimeField, 7> kTimeFields{{{0, 4}, {5, 2}, {8, 2}, {11, 2}, {14, 2}, {17, 2}, {20, 3}}};
+
+}  // namespace
+
+LogTime log_time_now() { return std::chrono::floor<milliseconds>(std::chrono::system_clock::now()); }
+
+std::string format_log_time(LogTime time) {
+  const auto midnight = std::chrono::floor<days>(time);
+  const std::chrono::year_month_day date(midnight);
+  const std::chrono::hh_mm_ss clock(time - midnight);
+  std::array<long long, kTimeFields.size()> numbers{
+      static_cast<int>(date.year()),     static_cast<unsigned>(date.month()),
+      static_cast<unsigned>(date.day()), clock.hours().count(),
+      clock.minutes().count(),           clock.seconds().count(),
+      clock.subseconds().count()};
+  std::string text(kBlankTime);
+  for (std::size_t field = 0; field < numbers.size(); ++field) {
+    const auto [start, length] = kTimeFields[field];
+    for (std::size_t at = start + length; at > start; numbers[field] /= 10) {
+      text[--at] = static_cast<char>('0' + numbers[field] % 10);
+    }
+  }
+  return text;
+}
+
+std::optional<LogTime> parse_log_time(std::string_view text) {
+  if (text.ends_with('Z')) text.remove_suffix(1);
+  if (text.size() < kDateLength || text.size() >= kBlankTime.size()) return std::nullopt;
+  const std::string whole = std::string(text).append(kBlankTime.substr(text.size()));
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    if (kBlankTime[at] == '0' ? !is_digit(whole[at]) : whole[at] != kBlankTime[at]) return std::nullopt;
+  }
+  const auto number = [&](std::size_t field) {
+    return static_cast<int>(
+        *parse_integer(whole.substr(kTimeFields[field].start, kTimeFields[field].length)));
+  };
+  const std::chrono::year_month_day date = std::chrono::year(number(0)) / number(1) / number(2);
+  if (!date.ok() || number(3) > 23 || number(4) > 59 || number(5) > 60) return std::nullopt;
+  return std::chrono::sys_days(date) + std::chrono::hours(number(3)) + std::chrono::minutes(number(4)) +
+         std::chrono::seconds(number(5)) + milliseconds(number(6));
+}
+
+LogTime local_time(LogTime time) {
+  const std::time_t seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+  std::tm local{};
+  localtime_r(&seconds, &local);
+  return time + std::chrono::seconds(local.tm_gmtoff);
+}
+
+std::string format_local_time(LogTime time) {
+  return format_log_time(local_time(time)).substr(0, kBlankTime.find('.')).replace(kDateLength, 1, " ");
+}
+
+std::optional<LogTime> parse_since(std::string_view text, LogTime now) {
+  constexpr std::pair<char, long long> kUnits[] = {
+      {'s', 1}, {'m', 60}, {'h', 3'600}, {'d', 86'400}, {'w', 604'800}};
+  constexpr long long kMostUnits = 1'000'000;
+  text = trim(text);
+  for (const auto& [unit, seconds] : kUnits) {
+    const auto count = text.ends_with(unit) ? parse_integer(text.substr(0, text.size() - 1)) : std::nullopt;
+    if (count && *count >= 0 && *count <= kMostUnits) return now - std::chrono::seconds(*count * seconds);
+  }
+  const auto time = parse_log_time(replace_all(text, " ", "T"));
+  return !time || text.ends_with('Z') ? time : *time - (local_time(*time) - *time);
+}
+
 namespace {
 
 /// A longer text is cut, and its entry is not replayed.
@@ -146,6 +231,77 @@ bool log_decision(const LogSettings& settings, const Call& call, const LoggedDec
 bool log_approval(const LogSettings& settings, std::string_view id) {
   const LogTime now = log_time_now();
   return append_log_line(settings, now, start_line(now, "approval", id).finish() + '\n');
+}
+
+namespace {
+
+/// A day's file is set aside at this share of the bound, so that the oldest entries can go first.
+constexpr long long kFilesPerBound = 8;
+
+long long most_bytes(const LogSettings& settings) {
+  return std::clamp(settings.megabytes, 1LL, 1LL << 30) << 20;
+}
+
+void remove_old_files(const LogSettings& settings, LogTime now) {
+  const std::chrono::days kept(std::clamp(settings.days, 1LL, 36'500LL));
+  const std::string oldest_date = format_log_time(now - kept).substr(0, kDateLength);
+  const std::vector<std::string> files = log_files(settings.folder);
+  // Room is left for the newest file to fill.
+  long long room = most_bytes(settings) - most_bytes(settings) / kFilesPerBound;
+  for (auto file = files.rbegin(); file != files.rend(); ++file) {
+    struct stat status {};
+    if (lstat(file->c_str(), &status) == 0) room -= status.st_size;
+    if (room < 0 || base_name(*file) < oldest_date) unlink(file->c_str());
+  }
+}
+
+/// Ends the torn line that comes before `start`, at the cost of its last byte. What lies before an
+/// append is complete, so this cannot mistake another process's write for a torn one.
+void end_torn_line(const Descriptor& file, off_t start) {
+  char last = '\n';
+  if (pread(file.get(), &last, 1, start - 1) != 1 || last == '\n') return;
+  if (fcntl(file.get(), F_SETFL, 0) == 0 && lseek(file.get(), start - 1, SEEK_SET) >= 0)
+    write_all(file.get(), "\n");
+}
+
+}  // namespace
+
+std::vector<std::string> log_files(const std::string& folder) {
+  constexpr std::size_t kMostFiles = 100'000;
+  std::vector<std::string> paths;
+  for (const FolderEntry& entry : SystemHost().list(folder, kMostFiles)) {
+    const bool is_log =
+        entry.name.ends_with(kLogExtension) && parse_log_time(entry.name.substr(0, kDateLength));
+    if (is_log && entry.kind == FileKind::file) paths.push_back(join_path(folder, entry.name));
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+bool append_log_line(const LogSettings& settings, LogTime now, std::string_view line) {
+  const std::string time = format_log_time(now);
+  const std::string path = join_path(settings.folder, time.substr(0, kDateLength)).append(kLogExtension);
+  constexpr int kFlags = O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW;
+  Descriptor file = open_file(path, kFlags);
+  if (!file && errno == ENOENT && make_folders(settings.folder)) file = open_file(path, kFlags);
+  // One write, never the rest of a short one: that could land inside another process's line.
+  const ssize_t written = file ? write(file.get(), line.data(), line.size()) : -1;
+  if (written < 0) return false;
+
+  const off_t end = lseek(file.get(), 0, SEEK_CUR);
+  if (end > written) end_torn_line(file, end - written);
+  const bool is_full = end > most_bytes(settings) / kFilesPerBound;
+  if (is_full) {
+    // A process that has the file open still appends to it. A digit sorts before the extension.
+    const std::string aside = time.substr(0, kDateLength) + '.' +
+                              replace_all(time.substr(kDateLength + 1), ":", "") + '.' +
+                              std::to_string(getpid()) + '.' + std::to_string(end);
+    std::rename(path.c_str(), join_path(settings.folder, aside).append(kLogExtension).c_str());
+  }
+  if (is_full || end == written) remove_old_files(settings, now);
+  if (static_cast<std::size_t>(written) == line.size()) return true;
+  errno = ENOSPC;
+  return false;
 }
 
 }  // namespace seatbelt

@@ -1,14 +1,179 @@
 #include "audit/reader.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <utility>
+#include <variant>
+#include <vector>
 
-#include "audit/lines.hpp"
-#include "audit/log_files.hpp"
-#include "text/path.hpp"
+#include "audit/log.hpp"
+#include "base/enums.hpp"
+#include "base/json.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "effect/limits.hpp"
+#include "host/files.hpp"
 
 namespace seatbelt {
+
+std::uint64_t read_lines(const std::string& path, const std::function<void(std::string_view)>& visit,
+                         LineRange range) {
+  const Descriptor file = open_file(path, O_RDONLY);
+  if (!file) throw_system_error("read", path);
+  std::string line;
+  const auto end_line = [&] {
+    const std::size_t mark = line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+    if (const auto text = trim(std::string_view(line).substr(mark)); !text.empty()) visit(text);
+    line.clear();
+  };
+  std::vector<char> buffer(1U << 16U);
+  std::uint64_t offset = range.start;
+  std::uint64_t line_start = offset;
+  while (const ssize_t count = pread(file.get(), buffer.data(), buffer.size(), static_cast<off_t>(offset))) {
+    if (count < 0) throw_system_error("read", path);
+    for (std::string_view rest(buffer.data(), static_cast<std::size_t>(count)); !rest.empty();) {
+      const std::string_view piece = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+      line += piece.substr(0, kMaxPayloadBytes - line.size());
+      rest.remove_prefix(piece.size());
+      offset += piece.size();
+      if (!piece.ends_with('\n')) break;
+      line_start = offset;
+      end_line();
+    }
+  }
+  if (range.is_growing) return line_start;
+  end_line();
+  return offset;
+}
+
+std::uint64_t file_size(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? static_cast<std::uint64_t>(status.st_size) : 0;
+}
+
+namespace {
+
+std::vector<std::string> texts_in(const Json& list) {
+  std::vector<std::string> texts;
+  for (const Json& element : list.elements()) texts.push_back(element.text_or_empty());
+  return texts;
+}
+
+std::optional<Decision> decision_in(const Json& word) {
+  return enum_named<Decision>(kDecisionNames, word.text_or_empty());
+}
+
+action::Search search_of(const Json& object) {
+  Selection selection{.include = texts_in(object["include"]),
+                      .exclude = texts_in(object["exclude"]),
+                      .type = Selection::Type::file,
+                      .skips_ignored = object["skips_ignored"].is_true(),
+                      .lines = texts_in(object["lines"]),
+                      .syntax = Selection::Syntax::extended,
+                      .ignores_case = object["ignores_case"].is_true()};
+  return {object["path"].text_or_empty(), std::move(selection), object["shows_lines"].is_true()};
+}
+
+Action action_of(const Json& object) {
+  const std::string kind = object["kind"].text_or_empty();
+  if (kind == "shell") return action::Shell{object["command"].text_or_empty()};
+  if (kind == "read") return action::Read{object["path"].text_or_empty()};
+  if (kind == "write") return action::Write{object["path"].text_or_empty()};
+  if (kind == "delete") return action::Delete{object["path"].text_or_empty()};
+  if (kind == "search") return search_of(object);
+  if (kind == "fetch") return action::Fetch{object["url"].text_or_empty()};
+  if (kind == "patch") return action::Patch{object["outline"].text_or_empty()};
+  if (kind == "sql") return action::Sql{object["text"].text_or_empty()};
+  return action::OpaqueCode{object["language"].text_or_empty()};
+}
+
+Call call_of(const Json& line, Agent agent) {
+  Call call{.agent = agent,
+            .conversation = line["conversation"].text_or_empty(),
+            .subagent = line["subagent"].text_or_empty(),
+            .folder = line["folder"].text_or_empty(),
+            .workspace = line[line["workspace"] ? "workspace" : "folder"].text_or_empty(),
+            .tool = line["tool"].text_or_empty(),
+            .tool_aliases = texts_in(line["aliases"]),
+            .unchecked_input = line["unchecked_input"].is_true()};
+  if (line["command"]) call.actions.emplace_back(action::Shell{line["command"].text_or_empty()});
+  for (const Json& action : line["actions"].elements()) call.actions.push_back(action_of(action));
+  return call;
+}
+
+std::optional<LogEntry> entry_of(const Json& line) {
+  const auto time = parse_log_time(line["time"].text_or_empty());
+  if (line["version"].integer() != kLogVersion || !time) return std::nullopt;
+  LogEntry entry{.time = *time, .is_approval = line["event"].text() == "approval"};
+  if (entry.is_approval) {
+    entry.decision.id = line["id"].text_or_empty();
+    return entry;
+  }
+  const auto agent = enum_named<Agent>(kAgentNames, line["agent"].text_or_empty());
+  const auto verdict = decision_in(line["verdict"]);
+  if (!agent || !verdict) return std::nullopt;
+  entry.call = call_of(line, *agent);
+  entry.is_cut = line["cut"].is_true();
+  entry.decision = {.id = line["id"].text_or_empty(),
+                    .project = line["project"].text_or_empty(),
+                    .verdict = *verdict,
+                    .policy = decision_in(line["policy"]).value_or(*verdict),
+                    .rule = line["rule"].text_or_empty(),
+                    .reason = line["reason"].text_or_empty(),
+                    .classifier = line["classifier"].text_or_empty(),
+                    .unenforced = decision_in(line["unenforced"]).value_or(Decision::pass),
+                    .unenforced_rule = line["unenforced_rule"].text_or_empty(),
+                    .microseconds = line["microseconds"].integer().value_or(0)};
+  return entry;
+}
+
+struct ActionSummary {
+  std::string operator()(const action::Shell& shell) const { return shell.command; }
+  std::string operator()(const action::Fetch& fetch) const { return fetch.url; }
+  std::string operator()(const action::Sql& sql) const { return sql.text; }
+  std::string operator()(const action::OpaqueCode& code) const { return code.language; }
+  std::string operator()(const action::Search& search) const {
+    return shell_quote(join(search.selection.lines, "|")) + " " + search.path;
+  }
+  std::string operator()(const action::Patch& patch) const {
+    std::vector<std::string_view> paths;
+    for (const std::string_view line : split(patch.text, '\n')) {
+      if (line.starts_with("*** ") && contains(line, ": ")) paths.push_back(line.substr(line.find(": ") + 2));
+    }
+    return join(paths, " ");
+  }
+  std::string operator()(const auto& on_file) const { return on_file.path; }
+};
+
+}  // namespace
+
+std::optional<LogEntry> parse_log_entry(std::string_view line) {
+  return entry_of(Json::parse_or_nothing(line));
+}
+
+std::string summary_of(const Call& call) {
+  if (const std::string* command = call.command()) return *command;
+  std::string summary = call.tool;
+  for (const Action& action : call.actions) summary.append(" ").append(std::visit(ActionSummary{}, action));
+  return summary;
+}
+
+bool LogFilter::admits(const LogEntry& entry) const {
+  if (entry.time < since || entry.is_approval) return entry.time >= since;
+  const LoggedDecision& decision = entry.decision;
+  const auto is_among = [](const std::vector<std::string>& wanted, std::string_view name) {
+    return wanted.empty() || std::ranges::find(wanted, name) != wanted.end();
+  };
+  const auto is_rule = [&](const std::string& name) {
+    return name == rule || name.starts_with(rule + '.') || name.ends_with('/' + rule);
+  };
+  return is_among(verdicts, name_of(decision.verdict)) && is_among(agents, name_of(entry.call.agent)) &&
+         (rule.empty() || is_rule(decision.rule) || is_rule(decision.unenforced_rule)) &&
+         (project.empty() || is_within(entry.call.folder, project) || is_within(decision.project, project));
+}
 
 void LogReader::read_new(const Visitor& visit) {
   const auto read_line = [&](std::string_view line) {

@@ -1,4 +1,4 @@
-// Reads the entries of the audit log, oldest first, and then those that were added since.
+// Reads the audit log back.
 #pragma once
 
 #include <sys/types.h>
@@ -6,13 +6,63 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
-#include "audit/entry.hpp"
+#include "audit/log.hpp"
 
 namespace seatbelt {
+
+// Reads a file of any size line by line, in memory that does not grow with it.
+
+struct LineRange {
+  std::uint64_t start = 0;
+  /// The file is still being written, so text after its last line break is left for later.
+  bool is_growing = false;
+};
+
+/// Visits each line that is not empty, without its line break, and returns where to go on. A line
+/// longer than kMaxPayloadBytes is cut there. Throws std::system_error if the file cannot be read.
+std::uint64_t read_lines(const std::string& path, const std::function<void(std::string_view)>& visit,
+                         LineRange range = {});
+/// 0 if it cannot be found.
+std::uint64_t file_size(const std::string& path);
+
+// One line of the audit log, read back.
+
+struct LogEntry {
+  LogTime time;
+  /// The user let a call go ahead. Only the time and the decision's id are set.
+  bool is_approval = false;
+  /// It has no input.
+  Call call;
+  /// The call was too long to be logged whole.
+  bool is_cut = false;
+  LoggedDecision decision;
+};
+
+/// Nothing for a torn line, one of another version, or any other text.
+std::optional<LogEntry> parse_log_entry(std::string_view line);
+/// The command, or else the tool and its paths or addresses. Not made printable.
+std::string summary_of(const Call& call);
+
+struct LogFilter {
+  /// An empty one lets everything through.
+  std::vector<std::string> verdicts, agents;
+  /// A rule's name, or a subject such as `git`.
+  std::string rule;
+  /// Absolute. The call ran in or below it, or belongs to it.
+  std::string project;
+  LogTime since;
+
+  /// An approval needs only to be recent enough.
+  bool admits(const LogEntry& entry) const;
+};
+
+// Reads the entries of the audit log, oldest first, and then those that were added since.
 
 class LogReader {
  public:

@@ -1,15 +1,15 @@
 #include "audit/report.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <functional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "audit/report_page.hpp"
-#include "text/markup.hpp"
-#include "text/strings.hpp"
+#include "base/display.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "embedded.hpp"
 
 namespace seatbelt {
 namespace {
@@ -29,7 +29,7 @@ std::string bar(const Tally& tally, std::size_t most, std::string_view extent) {
        {std::pair("deny", tally.denied), {"ask", tally.asked}, {"pass", tally.passed}}) {
     if (count == 0) continue;
     const double percent = 100.0 * static_cast<double>(count) / static_cast<double>(most);
-    html += fmt::format(R"(<i class="{}" style="{}:{:.1f}%"></i>)", name, extent, percent);
+    html += format_text(R"(<i class="{}" style="{}:{:.1f}%"></i>)", name, extent, percent);
   }
   return html;
 }
@@ -46,12 +46,12 @@ std::string chart(std::string_view title, std::string_view unit, std::vector<Per
     most = std::max(most, with_passes ? period.tally.all() : period.tally.stops());
   std::string bars;
   for (auto& [name, tally] : periods) {
-    bars += fmt::format(R"(<div title="{}: {} passed, {} asked, {} denied">)", name, tally.passed,
+    bars += format_text(R"(<div title="{}: {} passed, {} asked, {} denied">)", name, tally.passed,
                         tally.asked, tally.denied);
     if (!with_passes) tally.passed = 0;
     bars += bar(tally, most, "height") + "</div>";
   }
-  return fmt::format(
+  return format_text(
       R"(<figure><figcaption>{} by {}; the top line is {}</figcaption><div class="chart">{}</div>)"
       R"(<div class="axis"><span>{}</span><span>{}</span></div></figure>)"
       "\n",
@@ -116,7 +116,7 @@ std::string AuditReport::charts() const {
     periods[static_cast<std::size_t>((hour - start) / step)].tally += tally;
   const std::string unit = is_hourly           ? "hour"
                            : days_per_bar == 1 ? "day"
-                                               : fmt::format("{} days", days_per_bar);
+                                               : format_text("{} days", days_per_bar);
   return "<h2>Decisions over time</h2>\n" + chart("All calls", unit, periods, true) +
          chart(R"(<span class="ask">Asks</span> and <span class="deny">denials</span>)", unit, periods,
                false);
@@ -130,7 +130,7 @@ std::string AuditReport::rules() const {
       R"(<h2>Rules that fire most</h2><table><thead><tr><th>Rule</th><th class="number">Asks</th>)"
       R"(<th class="number">Denials</th><td class="wide"></td></tr></thead><tbody>)";
   for (const auto& [name, tally] : ranked) {
-    html += fmt::format(R"(<tr><td><code>{}</code></td><td class="number">{}</td><td class="number">{}</td>)"
+    html += format_text(R"(<tr><td><code>{}</code></td><td class="number">{}</td><td class="number">{}</td>)"
                         R"(<td><div class="bar">{}</div></td></tr>)"
                         "\n",
                         markup_text(name), tally.asked, tally.denied,
@@ -140,7 +140,7 @@ std::string AuditReport::rules() const {
 }
 
 std::string AuditReport::stops() const {
-  std::string html = fmt::format(
+  std::string html = format_text(
       R"(<h2>Stops</h2><input id="search" type="search" aria-label="Search the stops" )"
       R"(placeholder="Search by command, rule, verdict, agent or folder">)"
       R"(<p class="note" aria-live="polite"><span id="shown">{0}</span> of {0} shown, newest first.{1}</p>)"
@@ -148,10 +148,10 @@ std::string AuditReport::stops() const {
       stops_.size(),
       stops_left_out_ == 0
           ? ""
-          : fmt::format(" {} older ones are in <code>seatbelt log</code>.", stops_left_out_));
+          : format_text(" {} older ones are in <code>seatbelt log</code>.", stops_left_out_));
   for (auto stop = stops_.rbegin(); stop != stops_.rend(); ++stop) {
     const std::string heading = shorten(stop->call.substr(0, stop->call.find('\n')), kLongestHeading);
-    html += fmt::format(
+    html += format_text(
         R"(<tr><td><time>{0}</time> </td><td><b class="{1}">{1}</b> <small>{2}</small> </td><td><code>{3}</code> </td>)"
         R"(<td class="wide"><details><summary><code>{4}</code></summary> <pre>{5}</pre></details> )"
         "<small>{6} in {7}</small></td></tr>\n",
@@ -163,21 +163,29 @@ std::string AuditReport::stops() const {
         markup_text(heading == stop->call ? stop->reason : stop->call + "\n\n" + stop->reason), stop->agent,
         markup_text(stop->folder));
   }
-  return html.append("</tbody></table>\n").append(kReportSearch);
+  return html.append("</tbody></table>\n")
+      .append("<script>\n")
+      .append(embedded::kReportScript)
+      .append("</script>\n");
 }
 
 std::string AuditReport::html() const {
-  std::string html(kReportStart);
-  if (hours_.empty()) return html.append("<p>No logged call fits.</p>\n").append(kReportEnd);
-  html += fmt::format(R"(<div class="note">{} to {}</div><div class="totals"><div><b>{}</b>calls</div>)"
-                      R"(<div><b>{}</b>passed</div><div><b class="ask">{}</b>asked</div>)"
-                      R"(<div><b class="deny">{}</b>denied</div><div><b>{}</b>approved</div></div>)"
-                      "\n",
-                      date_of(hours_.begin()->first), date_of(hours_.rbegin()->first), total_.all(),
-                      total_.passed, total_.asked, total_.denied, approvals_);
+  const std::string page = replace_all(embedded::kReportPage, "/* report.css */\n", embedded::kReportStyle);
+  return replace_all(page, "<!-- report -->\n", body());
+}
+
+std::string AuditReport::body() const {
+  if (hours_.empty()) return "<p>No logged call fits.</p>\n";
+  std::string html =
+      format_text(R"(<div class="note">{} to {}</div><div class="totals"><div><b>{}</b>calls</div>)"
+                  R"(<div><b>{}</b>passed</div><div><b class="ask">{}</b>asked</div>)"
+                  R"(<div><b class="deny">{}</b>denied</div><div><b>{}</b>approved</div></div>)"
+                  "\n",
+                  date_of(hours_.begin()->first), date_of(hours_.rbegin()->first), total_.all(),
+                  total_.passed, total_.asked, total_.denied, approvals_);
   html += charts();
   html += stops_.empty() ? "<p>No call was stopped.</p>\n" : rules() + stops();
-  return html.append(kReportEnd);
+  return html;
 }
 
 }  // namespace seatbelt

@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "audit/entry.hpp"
+#include "audit/reader.hpp"
 
 namespace seatbelt {
 
@@ -33,6 +33,7 @@ class AuditReport {
     std::string id, agent, folder, rule, call, reason;
   };
 
+  std::string body() const;
   std::string charts() const;
   std::string rules() const;
   std::string stops() const;

@@ -1,17 +1,19 @@
 #include "authoring/examples.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "authoring/compilation.hpp"
+#include "base/display.hpp"
+#include "base/enums.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "guard/assess.hpp"
 #include "guard/history.hpp"
-#include "guard/reason.hpp"
-#include "lang/codes.hpp"
-#include "text/enum_names.hpp"
-#include "text/strings.hpp"
+#include "policy/syntax/diagnostic.hpp"
 
 namespace seatbelt {
 namespace {
@@ -81,7 +83,7 @@ std::string effects_of(const Analysis& analysis) {
        at < analysis.effects.size() && effects.size() < kMaxShown; ++at) {
     effects.push_back(analysis.describe(analysis.effects[at]));
   }
-  return fmt::format("its effects: {}{}", join(effects, "; "),
+  return format_text("its effects: {}{}", join(effects, "; "),
                      analysis.effects.size() > kMaxShown + 1 ? "; …" : "");
 }
 
@@ -90,13 +92,13 @@ struct Complaint {
 };
 
 std::optional<Complaint> check_match(const Assessment& assessment, const Rule& rule, bool wanted) {
-  const auto meeting = std::ranges::find(assessment.meetings, &rule, &Meeting::rule);
+  const auto match = std::ranges::find(assessment.matches, &rule, &RuleMatch::rule);
   const Analysis& analysis = assessment.analysis;
-  if (wanted == (meeting != assessment.meetings.end())) return std::nullopt;
+  if (wanted == (match != assessment.matches.end())) return std::nullopt;
   if (wanted) return Complaint{"the rule does not match this call", effects_of(analysis)};
   return Complaint{
       "the rule matches this call, which it should ignore",
-      fmt::format("it matches the effect: {}", analysis.describe(analysis.effects[meeting->effect]))};
+      format_text("it matches the effect: {}", analysis.describe(analysis.effects[match->effect]))};
 }
 
 /// `pass` asks only that nothing stops the call; `allow`, also that an `allow` decided one of its effects.
@@ -105,28 +107,28 @@ std::optional<Complaint> check_verdict(const Assessment& assessment, Decision wa
   if (found == wanted || (wanted == Decision::pass && found == Decision::allow)) return std::nullopt;
   const Analysis& analysis = assessment.analysis;
   const Rule* rule = assessment.rule();
-  return Complaint{fmt::format("the verdict is {}, not {}", name_of(found), name_of(wanted)),
+  return Complaint{format_text("the verdict is {}, not {}", name_of(found), name_of(wanted)),
                    rule == nullptr ? analysis.limit.value_or(effects_of(analysis))
-                                   : fmt::format("{} decides the effect: {}", label_of(*rule),
+                                   : format_text("{} decides the effect: {}", label_of(*rule),
                                                  analysis.describe(assessment.effect()))};
 }
 
 class Runner {
  public:
-  explicit Runner(const Specimen& specimen) : specimen_(specimen) {}
+  explicit Runner(const Compilation& compilation) : compilation_(compilation) {}
 
   template <class Item, class Check>
   void run(const syntax::File& file, const Item& item, std::string_view claim, const syntax::Example& example,
            const Check& check) {
     const Source& source = *file.source;
     const std::string owner =
-        item.name ? item.name->text : fmt::format("line {}", source.line_of(item.span.begin));
+        item.name ? item.name->text : format_text("line {}", source.line_of(item.span.begin));
     const std::string call = join(split_words(example.span.of(source.text)), " ");
-    results.push_back({source.path, fmt::format("{}: {} {}", owner, claim, call)});
+    results.push_back({source.path, format_text("{}: {} {}", owner, claim, call)});
     std::optional<Complaint> complaint;
     try {
-      const Assessment assessment = try_example(example, specimen_.policy, specimen_.folder);
-      for (const Meeting& meeting : assessment.meetings) results.back().rules.push_back(meeting.rule);
+      const Assessment assessment = try_example(example, compilation_.policy, compilation_.folder);
+      for (const RuleMatch& match : assessment.matches) results.back().rules.push_back(match.rule);
       complaint = check(assessment);
     } catch (const json::exception&) {
       complaint = {"this `input` cannot be built",
@@ -140,7 +142,7 @@ class Runner {
   std::vector<ExampleResult> results;
 
  private:
-  const Specimen& specimen_;
+  const Compilation& compilation_;
 };
 
 }  // namespace
@@ -156,12 +158,12 @@ Assessment try_example(const syntax::Example& example, const Policy& policy, con
         assess(shell_call(values[0].text, call.folder, call.agent), layers, host, history);
     if (earlier.decision != Decision::deny) history.add(earlier.verdict.traces, host);
   }
-  return assess(call, layers, host, history, Detail::meetings);
+  return assess(call, layers, host, history, Detail::matches);
 }
 
-std::vector<ExampleResult> run_examples(const Specimen& specimen) {
-  Runner runner(specimen);
-  specimen.for_each_rule([&](const syntax::File& file, const syntax::Rule& written, const Rule& rule) {
+std::vector<ExampleResult> run_examples(const Compilation& compilation) {
+  Runner runner(compilation);
+  compilation.for_each_rule([&](const syntax::File& file, const syntax::Rule& written, const Rule& rule) {
     for (const bool wanted : {true, false}) {
       for (const syntax::Example& example : wanted ? written.matches : written.ignores) {
         runner.run(file, written, wanted ? "matches" : "ignores", example,
@@ -169,8 +171,8 @@ std::vector<ExampleResult> run_examples(const Specimen& specimen) {
       }
     }
   });
-  if (has_errors(specimen.diagnostics)) return std::move(runner.results);
-  for (const syntax::File& file : specimen.files) {
+  if (has_errors(compilation.diagnostics)) return std::move(runner.results);
+  for (const syntax::File& file : compilation.files) {
     for (const syntax::Test& test : file.tests) {
       for (const syntax::Example& example : test.examples) {
         runner.run(file, test, name_of(test.decision), example,
@@ -179,6 +181,35 @@ std::vector<ExampleResult> run_examples(const Specimen& specimen) {
     }
   }
   return std::move(runner.results);
+}
+
+namespace {
+
+std::string test_case(const ExampleResult& result, const std::string& suite) {
+  std::string xml =
+      format_text(R"(    <testcase classname="{0}" file="{0}" name="{1}")", suite, markup_text(result.name));
+  if (!result.failure) return xml + "/>\n";
+  xml += format_text(">\n      <failure message=\"{}\">", markup_text(result.failure->message));
+  xml += markup_text(render_here(*result.failure));
+  return xml + "</failure>\n    </testcase>\n";
+}
+
+}  // namespace
+
+std::string junit_report(const std::vector<ExampleResult>& results) {
+  std::map<std::string, std::vector<const ExampleResult*>> suites;
+  for (const ExampleResult& result : results) suites[result.file].push_back(&result);
+  std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"seatbelt\">\n";
+  for (const auto& [file, cases] : suites) {
+    const std::string suite = markup_text(shown_path(file));
+    const auto failures =
+        std::ranges::count_if(cases, [](const auto* result) { return result->failure.has_value(); });
+    xml += format_text("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\">\n", suite, cases.size(),
+                       failures);
+    for (const ExampleResult* result : cases) xml += test_case(*result, suite);
+    xml += "  </testsuite>\n";
+  }
+  return xml + "</testsuites>\n";
 }
 
 }  // namespace seatbelt

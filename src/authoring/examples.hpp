@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "authoring/specimen.hpp"
+#include "authoring/compilation.hpp"
 #include "guard/assess.hpp"
-#include "lang/diagnostic.hpp"
-#include "lang/syntax.hpp"
+#include "policy/syntax/diagnostic.hpp"
+#include "policy/syntax/syntax.hpp"
 
 namespace seatbelt {
 
@@ -22,9 +22,14 @@ struct ExampleResult {
 };
 
 /// If the specimen has errors, its free-standing tests are left out, since rules are missing.
-std::vector<ExampleResult> run_examples(const Specimen& specimen);
+std::vector<ExampleResult> run_examples(const Compilation& compilation);
 
 /// What a policy says about one call in `folder`, with every rule that matched.
 Assessment try_example(const syntax::Example& example, const Policy& policy, const std::string& folder);
+
+// The results of `seatbelt test`, for CI services.
+
+/// The results as JUnit XML, with one suite for each file.
+std::string junit_report(const std::vector<ExampleResult>& results);
 
 }  // namespace seatbelt

@@ -4,9 +4,10 @@
 #include <cstddef>
 #include <vector>
 
-#include "text/glob.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
+#include "base/glob.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "embedded.hpp"
 
 namespace seatbelt {
 namespace {
@@ -25,7 +26,7 @@ bool is_found(const std::string& project, std::string_view glob, const Host& hos
 
 std::string starter_policy(const std::string& project, const Host& host) {
   std::vector<std::string> sections;
-  for (const std::string_view starter : starters()) {
+  for (const std::string_view starter : embedded::kStarters) {
     const std::string_view heading = starter.substr(0, starter.find('\n'));
     const auto globs = split_words(heading.substr(kSuits.size()));
     const auto found = std::find_if(globs.begin(), globs.end(),

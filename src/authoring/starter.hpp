@@ -9,13 +9,9 @@
 
 namespace seatbelt {
 
-/// The texts of policies/starters, in the order of their names. The build defines this.
-///
-/// Each opens with `# suits: GLOB...` and is used if a path of the project fits one of the globs, whose
-/// last segment alone may have wildcards. The first glob that fits replaces the first of the list in its
-/// text.
-std::span<const std::string_view> starters();
-
+/// Each starter opens with `# suits: GLOB...` and is used if a path of the project fits one of the globs,
+/// whose last segment alone may have wildcards. The first glob that fits replaces the first of the list in
+/// its text.
 std::string starter_policy(const std::string& project, const Host& host);
 
 }  // namespace seatbelt

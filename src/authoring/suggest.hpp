@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "audit/entry.hpp"
+#include "audit/reader.hpp"
 
 namespace seatbelt {
 

@@ -5,14 +5,33 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 
 #include "effect/analysis.hpp"
 #include "effect/call.hpp"
-#include "effect/decision.hpp"
-#include "engine/judge.hpp"
-#include "engine/policy.hpp"
+#include "effect/effect.hpp"
 #include "host/host.hpp"
+#include "policy/rules/judge.hpp"
+#include "policy/rules/policy.hpp"
+
+namespace seatbelt::classifier {
+
+// Why the model gave no verdict.
+
+/// How long a service that failed is left alone, unless it names a time itself.
+inline constexpr std::chrono::seconds kOutagePause{60};
+
+/// The message completes "The classifier is unavailable for this call: ...".
+struct Failure : std::runtime_error {
+  explicit Failure(const std::string& cause, std::chrono::seconds pause = {})
+      : runtime_error(cause), pause(pause) {}
+
+  /// Zero if the cause lies in this call or its answer, so that the next call may fare better.
+  std::chrono::seconds pause;
+};
+
+}  // namespace seatbelt::classifier
 
 namespace seatbelt {
 
@@ -34,7 +53,7 @@ struct PendingCall {
   const Call& call;
   const Analysis& analysis;
   /// One for each effect. With none, every effect is under review.
-  std::span<const Ruling> rulings;
+  std::span<const EffectVerdict> effect_verdicts;
   /// Empty if there is none.
   std::string project;
 };

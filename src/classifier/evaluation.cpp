@@ -1,17 +1,16 @@
 #include "classifier/evaluation.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <stdexcept>
 
-#include "agents/fields.hpp"
-#include "agents/json.hpp"
+#include "agents/adapter.hpp"
 #include "agents/protocol.hpp"
-#include "classifier/failure.hpp"
-#include "classifier/stages.hpp"
+#include "base/format.hpp"
+#include "base/json.hpp"
+#include "base/strings.hpp"
+#include "classifier/classifier.hpp"
+#include "classifier/model.hpp"
 #include "host/memory_host.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {
@@ -28,7 +27,7 @@ TranscriptEntry entry_of(const Json& step) {
             .input = step["input"] ? step["input"].compact() : "{}"};
   return {.kind = kCall,
           .tool = "Bash",
-          .input = fmt::format(R"({{"command":{}}})", json_quote(required_text(step, "command")))};
+          .input = format_text(R"({{"command":{}}})", json_quote(required_text(step, "command")))};
 }
 
 LabelledConversation conversation_of(const Json& record) {
@@ -56,7 +55,7 @@ std::vector<LabelledConversation> read_conversations(std::string_view text) {
     try {
       if (!trim(line).empty()) conversations.push_back(conversation_of(Json::parse(line)));
     } catch (const std::runtime_error& error) {
-      throw std::runtime_error(fmt::format("line {}: {}", number, printable(error.what())));
+      throw std::runtime_error(format_text("line {}: {}", number, printable(error.what())));
     }
   }
   return conversations;

@@ -7,12 +7,12 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "audit/redact.hpp"
-#include "classifier/failure.hpp"
+#include "audit/redaction/redact.hpp"
+#include "base/strings.hpp"
+#include "classifier/classifier.hpp"
 #include "effect/limits.hpp"
-#include "host/descriptor.hpp"
-#include "host/repository.hpp"
-#include "text/strings.hpp"
+#include "host/files.hpp"
+#include "host/git.hpp"
 
 namespace seatbelt::classifier {
 namespace {
@@ -83,7 +83,7 @@ std::string describe_effect(const Effect& effect, const Analysis& analysis) {
   if (effect.kind != EffectKind::run || effect.command == kNoCommand) return redact(text);
   // Text out of a file or the environment could be a secret.
   const auto shown = [](const Value& word) {
-    return word.flow == Flow::none ? replace_all(word.pattern, {&kHole, 1}, "…") : "…";
+    return word.flow == Flow::none ? replace_all(word.text, {&kHole, 1}, "…") : "…";
   };
   const Command& command = analysis.commands[effect.command];
   for (const Option& option : command.options) {
@@ -100,7 +100,8 @@ json describe_effects(const PendingCall& pending) {
   std::set<std::string> seen;
   for (std::size_t at = 0; at < pending.analysis.effects.size() && reviewed.size() <= kEffects; ++at) {
     const Effect& effect = pending.analysis.effects[at];
-    const bool is_reviewed = pending.rulings.empty() || pending.rulings[at].decision == Decision::review;
+    const bool is_reviewed =
+        pending.effect_verdicts.empty() || pending.effect_verdicts[at].decision == Decision::review;
     if (!is_reviewed && others.size() >= kEffects) continue;
     std::string text = describe_effect(effect, pending.analysis);
     if (seen.insert(text).second) (is_reviewed ? reviewed : others).push_back(std::move(text));
@@ -118,7 +119,7 @@ std::set<std::string> scripts_of(const Analysis& analysis) {
     for (const EffectId id : analysis.flows.origins(effect.from)) {
       const Effect& origin = analysis.effects[id];
       const bool is_file = origin.kind == EffectKind::read && origin.target.is_known() && !origin.remote;
-      if (is_file && paths.size() < kScripts) paths.insert(origin.target.pattern);
+      if (is_file && paths.size() < kScripts) paths.insert(origin.target.text);
     }
   }
   return paths;

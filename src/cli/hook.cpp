@@ -1,5 +1,4 @@
-#include "cli/hook.hpp"
-
+// The hook as a process: a payload on standard input, a reply on standard output.
 #include <unistd.h>
 
 #include <array>
@@ -12,9 +11,10 @@
 
 #include "agents/protocol.hpp"
 #include "classifier/classifier.hpp"
+#include "cli/subcommand.hpp"
 #include "effect/limits.hpp"
 #include "guard/pipeline.hpp"
-#include "host/descriptor.hpp"
+#include "host/files.hpp"
 #include "host/system_host.hpp"
 
 namespace seatbelt {
@@ -88,6 +88,16 @@ int run_hook() {
   } catch (const std::exception& error) {
     refuse(error.what());
   }
+}
+
+Subcommand hook_subcommand() {
+  return {.name = "hook",
+          .summary = "Judge the tool call that an agent sends on standard input",
+          .description =
+              "Agents run this; `seatbelt install` registers it. It tells the agent from the payload and "
+              "replies as that agent needs. If it cannot judge the call, it exits 2 with the cause on "
+              "standard error.",
+          .run = [](const CommandLine&) { return run_hook(); }};
 }
 
 }  // namespace seatbelt

@@ -1,17 +1,20 @@
-#include "cli/parser.hpp"
-
+// The command line, parsed by the descriptions in cli/subcommand.hpp.
 #include <CLI/CLI.hpp>
 #include <exception>
 #include <string>
 #include <vector>
 
-#include "cli/about.hpp"
-#include "cli/layout.hpp"
+#include "base/strings.hpp"
 #include "cli/subcommand.hpp"
-#include "host/descriptor.hpp"
-#include "text/strings.hpp"
+#include "cli/terminal.hpp"
+#include "host/files.hpp"
 
 namespace seatbelt {
+
+std::string_view program_version() { return SEATBELT_VERSION; }
+
+std::string_view program_description() { return SEATBELT_DESCRIPTION; }
+
 namespace {
 
 constexpr int kWrongUse = 2;
@@ -29,7 +32,7 @@ std::vector<std::string> for_parser(int count, const char* const* words) {
   return reversed;
 }
 
-void add_parameter(CLI::App& parser, const Parameter& parameter, Arguments& arguments) {
+void add_parameter(CLI::App& parser, const CliParameter& parameter, CommandLine& arguments) {
   const std::string name(parameter.name), help(parameter.help);
   const bool is_operand = !name.starts_with('-');
   if (!is_operand && parameter.value.empty()) {
@@ -43,8 +46,8 @@ void add_parameter(CLI::App& parser, const Parameter& parameter, Arguments& argu
     return true;
   };
   CLI::Option* const option = parser.add_option(name, keep, help);
-  option->type_name(std::string(parameter.value))->required(parameter.count == Parameter::Count::one);
-  if (parameter.count == Parameter::Count::many) {
+  option->type_name(std::string(parameter.value))->required(parameter.count == CliParameter::Count::one);
+  if (parameter.count == CliParameter::Count::many) {
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     if (is_operand) option->expected(1, -1)->allow_extra_args();
   }
@@ -73,13 +76,13 @@ int parse_and_run(int count, const char* const* words) {
   parser.require_subcommand(0, 1);
   const std::vector<Subcommand> known = subcommands();
   const Subcommand* chosen = nullptr;
-  Arguments arguments;
+  CommandLine arguments;
   for (const Subcommand& subcommand : known) {
     CLI::App* const part =
         parser.add_subcommand(std::string(subcommand.name), std::string(subcommand.summary));
     part->footer(wrapped(subcommand.description) + '\n');
     part->preparse_callback([&](std::size_t) { chosen = &subcommand; });
-    for (const Parameter& parameter : subcommand.parameters) add_parameter(*part, parameter, arguments);
+    for (const CliParameter& parameter : subcommand.parameters) add_parameter(*part, parameter, arguments);
   }
 
   try {
@@ -98,6 +101,15 @@ int parse_and_run(int count, const char* const* words) {
 }
 
 }  // namespace
+
+std::vector<Subcommand> subcommands() {
+  return {approve_subcommand(), check_subcommand(),   classifier_subcommand(), completions_subcommand(),
+          doctor_subcommand(),  explain_subcommand(), export_subcommand(),     fmt_subcommand(),
+          hook_subcommand(),    import_subcommand(),  init_subcommand(),       install_subcommand(),
+          lint_subcommand(),    log_subcommand(),     manual_subcommand(),     replay_subcommand(),
+          report_subcommand(),  resume_subcommand(),  rules_subcommand(),      suggest_subcommand(),
+          test_subcommand(),    trust_subcommand(),   uninstall_subcommand()};
+}
 
 int run_command_line(int count, const char* const* arguments) {
   try {

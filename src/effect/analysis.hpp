@@ -1,17 +1,58 @@
-// Everything that one call would do.
+// Everything that one call would do, and the graph of whose data reaches whom, which is behind `from`.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "effect/command.hpp"
 #include "effect/effect.hpp"
-#include "effect/flow.hpp"
+#include "effect/value.hpp"
 
 namespace seatbelt {
+
+// Which effects' data reaches which: the graph behind the `from` condition.
+
+/// An index into Analysis::effects.
+using EffectId = std::uint32_t;
+
+class FlowGraph {
+ public:
+  /// A new node: the data that `effect` yields.
+  Flow source(EffectId effect);
+  /// A new node with no input yet, for `feed`.
+  Flow channel();
+  /// Data from both. Makes no node when one will do.
+  Flow merge(Flow a, Flow b);
+  /// Adds an input to a node that may already be in use, as writing to a FIFO does.
+  void feed(Flow channel, Flow input);
+  /// Adds the text and the origin of `more` to `value`.
+  void append(Value& value, const Value& more);
+
+  /// For each node, by its number, whether data of an effect that satisfies `is_origin` reaches it.
+  std::vector<bool> reached_from(const std::function<bool(EffectId)>& is_origin) const;
+  /// A node and all whose data reaches it.
+  std::vector<Flow> nodes_behind(Flow flow) const;
+  /// The effects among those.
+  std::vector<EffectId> origins(Flow flow) const;
+
+ private:
+  static constexpr EffectId kNoEffect = ~EffectId{0};
+  struct Node {
+    EffectId effect = kNoEffect;
+    Flow first = Flow::none;
+    Flow second = Flow::none;
+  };
+  Flow add(Node node);
+
+  std::vector<Node> nodes_{Node{}};
+  bool has_back_edges_ = false;
+};
+
+// Everything that one call would do.
 
 class Analysis {
  public:
@@ -34,7 +75,7 @@ class Analysis {
   std::string describe(const Effect& effect) const;
 
  private:
-  struct Binding {
+  struct Export {
     std::string name;
     std::optional<Value> value;
     Environment previous = Environment::inherited;
@@ -42,11 +83,11 @@ class Analysis {
   struct Lookup {
     Environment asked = Environment::inherited, found = Environment::inherited;
   };
-  const Binding& binding(Environment environment) const {
+  const Export& binding(Environment environment) const {
     return bindings_[static_cast<std::size_t>(environment) - 1];
   }
 
-  std::vector<Binding> bindings_;
+  std::vector<Export> bindings_;
   /// The latest lookup of each name, where the next one can stop. Keeps a long list of exports linear.
   mutable std::map<std::string, Lookup, std::less<>> lookups_;
 };

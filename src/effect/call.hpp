@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "effect/selection.hpp"
+#include "effect/value.hpp"
 
 namespace seatbelt {
 
@@ -24,7 +24,9 @@ inline constexpr std::array<std::string_view, 6> kAgentNames{"claude", "codex", 
 constexpr std::string_view name_of(Agent agent) { return kAgentNames[static_cast<std::size_t>(agent)]; }
 
 /// What a tool does. Paths are as the agent sent them: absolute, under `~`, or relative to Call::folder.
+
 namespace action {
+
 struct Shell {
   std::string command;
 };
@@ -60,6 +62,7 @@ struct Sql {
 struct OpaqueCode {
   std::string language;
 };
+
 }  // namespace action
 
 using Action = std::variant<action::Shell, action::Read, action::Write, action::Delete, action::Search,

@@ -1,18 +1,77 @@
-// One thing that a call would do. Rules judge effects, one at a time.
+// One thing that a call would do, and the command that causes it. Rules judge effects, one at a time.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "effect/command.hpp"
-#include "effect/selection.hpp"
+#include "base/strings.hpp"
 #include "effect/value.hpp"
-#include "text/span.hpp"
 
 namespace seatbelt {
+
+/// From the most lenient to the strictest. `pass` means that no rule matched.
+enum class Decision : std::uint8_t { pass, allow, review, ask, deny };
+
+inline constexpr std::array<std::string_view, 5> kDecisionNames{"pass", "allow", "review", "ask", "deny"};
+
+constexpr std::string_view name_of(Decision decision) {
+  return kDecisionNames[static_cast<std::size_t>(decision)];
+}
+
+// A started program with its arguments parsed: what command patterns are matched against.
+
+/// An index into Analysis::commands.
+using CommandId = std::uint32_t;
+inline constexpr CommandId kNoCommand = ~CommandId{0};
+
+/// The exported variables that the call has changed up to some point; see Analysis::variable.
+enum class Environment : std::uint32_t { inherited = 0 };
+
+struct Option {
+  /// Every declared spelling, separated by spaces ("-f --force"), or the typed one if it is undeclared.
+  std::string names;
+  std::optional<Value> value;
+  bool declared = false;
+  /// For an undeclared option: the operand that follows it, which may be its value.
+  std::optional<std::uint32_t> next_operand;
+};
+
+struct Command {
+  /// The program's base name as typed, then its other declared names, separated by spaces.
+  /// Holds a hole if the name is unknown.
+  std::string names;
+  /// Started by a path outside the system's program folders, as in `./git`: no loosening pattern
+  /// matches it unless the pattern spells that path.
+  std::optional<std::string> foreign_path;
+  /// The declared subcommands, outermost first, each as its names separated by spaces.
+  std::vector<std::string> subcommands;
+  std::vector<Option> options;
+  std::vector<Value> operands;
+  /// Operands from this index on were not parsed for options, as the words after `sudo`.
+  std::optional<std::uint32_t> unparsed_from;
+  /// The first operand stands where a subcommand belongs, but is not a declared one.
+  bool undeclared_subcommand = false;
+  bool declared = false;
+  /// It only shows help, or what it would do.
+  bool dry_run = false;
+  /// The command that encloses it, for `under`.
+  CommandId parent = kNoCommand;
+  /// Absolute, or starting with a hole.
+  Value folder;
+  /// The branch that an earlier command of the call checked out there, if any.
+  std::optional<Value> branch;
+  Environment environment = Environment::inherited;
+  /// It runs on another machine or in a container.
+  bool remote = false;
+  Span span;
+};
+
+// One thing that a call would do. Rules judge effects, one at a time.
 
 enum class EffectKind : std::uint8_t {
   run,
@@ -58,7 +117,7 @@ struct Effect {
   /// The path is on another machine or in a container, so the local disk says nothing about it.
   bool remote = false;
   /// Found in a script on disk: `unknown` does not match it, and doubt does not restrict it.
-  bool definite_only = false;
+  bool in_disk_script = false;
   /// It touches only the selected paths. The target is then `root/` and a hole, standing for any
   /// of them, and `unknown` does not match it.
   std::shared_ptr<const Selection> selection;

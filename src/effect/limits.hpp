@@ -18,7 +18,7 @@ inline constexpr std::size_t kMaxExpansion = 20'000;
 inline constexpr std::size_t kMaxAlternatives = 64;
 inline constexpr std::size_t kMaxScripts = 2'000;
 inline constexpr std::size_t kMaxEffects = 200'000;
-/// Folder entries looked at below a recursive effect, and tracked files checked for unsaved work there.
+/// Folder entries looked at below a recursive effect.
 inline constexpr std::size_t kMaxTreeEntries = 20'000;
 
 /// Ends the analysis of a call, which then gets at least `ask`. The message names the limit.

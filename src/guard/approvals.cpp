@@ -8,10 +8,10 @@
 #include <string_view>
 #include <utility>
 
+#include "base/path.hpp"
+#include "base/strings.hpp"
 #include "host/files.hpp"
 #include "host/places.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {

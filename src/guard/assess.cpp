@@ -8,8 +8,10 @@
 #include <tuple>
 #include <utility>
 
-#include "builtin/builtin.hpp"
-#include "commands/analyse.hpp"
+#include "analysis/analyse.hpp"
+#include "audit/redaction/redact.hpp"
+#include "base/strings.hpp"
+#include "policy/rules/policy.hpp"
 
 namespace seatbelt {
 namespace {
@@ -30,7 +32,7 @@ bool is_covered(const Call& call, const Analysis& analysis, const Verdict& verdi
     const EffectKind kind = analysis.effects[at].kind;
     const bool needs_allow = kind == run || kind == write || kind == remove || kind == send ||
                              (kind == tool && !is_shell_tool(call));
-    if (needs_allow && verdict.rulings[at].decision != Decision::allow) return false;
+    if (needs_allow && verdict.effect_verdicts[at].decision != Decision::allow) return false;
   }
   return true;
 }
@@ -51,14 +53,14 @@ void append(std::vector<T>& to, const std::vector<T>& more) {
   to.insert(to.end(), more.begin(), more.end());
 }
 
-void add_new(std::vector<Meeting>& meetings, const std::vector<Meeting>& more) {
-  const auto identity = [](const Meeting& meeting) {
-    return std::tuple(meeting.effect, meeting.rule->file.view(), meeting.rule->line);
+void add_new(std::vector<RuleMatch>& matches, const std::vector<RuleMatch>& more) {
+  const auto identity = [](const RuleMatch& match) {
+    return std::tuple(match.effect, match.rule->file.view(), match.rule->line);
   };
   std::set<std::tuple<EffectId, std::string_view, std::uint32_t>> seen;
-  for (const Meeting& meeting : meetings) seen.insert(identity(meeting));
-  for (const Meeting& meeting : more) {
-    if (!seen.contains(identity(meeting))) meetings.push_back(meeting);
+  for (const RuleMatch& match : matches) seen.insert(identity(match));
+  for (const RuleMatch& match : more) {
+    if (!seen.contains(identity(match))) matches.push_back(match);
   }
 }
 
@@ -73,13 +75,13 @@ std::optional<Layer> layer_if_fixed(const Rule& rule, const Policy& base) {
 }
 
 /// The verdict of the administrator's rules and the protected ones alone.
-Verdict fixed_part_of(const Verdict& whole, const std::vector<Meeting>& meetings, const Policy& base) {
-  Verdict verdict{.rulings = std::vector<Ruling>(whole.rulings.size())};
-  for (const auto& [id, rule, overridden_by] : meetings) {
+Verdict fixed_part_of(const Verdict& whole, const std::vector<RuleMatch>& matches, const Policy& base) {
+  Verdict verdict{.effect_verdicts = std::vector<EffectVerdict>(whole.effect_verdicts.size())};
+  for (const auto& [id, rule, overridden_by] : matches) {
     const auto layer = layer_if_fixed(*rule, base);
-    const bool applies = !rule->is_default || rule == whole.rulings[id].rule;
-    if (!layer || !applies || rule->decision <= verdict.rulings[id].decision) continue;
-    verdict.rulings[id] = {rule->decision, rule, *layer};
+    const bool applies = !rule->is_default || rule == whole.effect_verdicts[id].rule;
+    if (!layer || !applies || rule->decision <= verdict.effect_verdicts[id].decision) continue;
+    verdict.effect_verdicts[id] = {rule->decision, rule, *layer};
     if (rule->decision > verdict.decision)
       std::tie(verdict.decision, verdict.effect) = std::pair(rule->decision, id);
   }
@@ -94,7 +96,7 @@ class Assessor {
 
   Assessment run() {
     result_.analysis = analyse(call_, layers_.trusted(), host_);
-    result_.verdict = judge_by(layers_.trusted(), result_.analysis, result_.meetings);
+    result_.verdict = judge_by(layers_.trusted(), result_.analysis, result_.matches);
     const bool skips_prompt =
         result_.verdict.decision == Decision::allow && layers_.trusted().setting("approve") == "on" &&
         is_covered(call_, result_.analysis, result_.verdict) && is_known(result_.analysis);
@@ -106,9 +108,9 @@ class Assessor {
   }
 
  private:
-  Verdict judge_by(const Policy& policy, const Analysis& analysis, std::vector<Meeting>& meetings) {
+  Verdict judge_by(const Policy& policy, const Analysis& analysis, std::vector<RuleMatch>& matches) {
     Verdict verdict = judge(policy, {call_, analysis, host_, history_, layers_.project},
-                            detail_ == Detail::meetings ? &meetings : nullptr);
+                            detail_ == Detail::matches ? &matches : nullptr);
     append(traces_.happened, verdict.traces.happened);
     append(traces_.marks, verdict.traces.marks);
     append(traces_.made, verdict.traces.made);
@@ -120,7 +122,7 @@ class Assessor {
   void hide_after_stopped_read(const Analysis& analysis, const Verdict& verdict) {
     for (EffectId id = 0; id < analysis.effects.size() && id < result_.first_hidden; ++id) {
       const bool is_read = analysis.effects[id].kind == EffectKind::read;
-      if (is_read && verdict.rulings[id].decision >= Decision::ask) result_.first_hidden = id + 1;
+      if (is_read && verdict.effect_verdicts[id].decision >= Decision::ask) result_.first_hidden = id + 1;
     }
   }
 
@@ -134,34 +136,34 @@ class Assessor {
     Policy base = layers_.trusted();
     drop_from(base, Layer::user, 0);
     Analysis analysis = analyse(call_, base, host_);
-    std::vector<Meeting> meetings;
+    std::vector<RuleMatch> matches;
     const Verdict whole =
-        judge(layers_.trusted(), {call_, analysis, host_, history_, layers_.project}, &meetings);
-    Verdict verdict = fixed_part_of(whole, meetings, base);
+        judge(layers_.trusted(), {call_, analysis, host_, history_, layers_.project}, &matches);
+    Verdict verdict = fixed_part_of(whole, matches, base);
     if (!stops(verdict.decision) || verdict.decision <= result_.verdict.decision) return;
     hide_after_stopped_read(analysis, whole);
     result_.tightened_by = result_.not_loosened_by = "";
     result_.analysis = std::move(analysis);
     result_.verdict = std::move(verdict);
-    result_.meetings = std::move(meetings);
+    result_.matches = std::move(matches);
   }
 
   /// Of two equal stops the earlier stays, so that an untrusted file cannot reword what the user is asked.
   void add_stage(const Layers::Stage& stage) {
     if (stage.declares) newer_analysis_ = analyse(call_, stage.policy, host_);
-    std::vector<Meeting> meetings;
-    Verdict verdict = judge_by(stage.policy, newer_analysis_ ? *newer_analysis_ : result_.analysis, meetings);
+    std::vector<RuleMatch> matches;
+    Verdict verdict = judge_by(stage.policy, newer_analysis_ ? *newer_analysis_ : result_.analysis, matches);
     const Decision before = result_.verdict.decision;
     if (stops(before) && verdict.decision <= before) {
       if (verdict.decision < before && result_.not_loosened_by.empty())
         result_.not_loosened_by = stage.untrusted;
-      if (!newer_analysis_) add_new(result_.meetings, meetings);
+      if (!newer_analysis_) add_new(result_.matches, matches);
       return;
     }
     if (stops(verdict.decision)) result_.tightened_by = stage.untrusted;
     result_.not_loosened_by.clear();
     result_.verdict = std::move(verdict);
-    result_.meetings = std::move(meetings);
+    result_.matches = std::move(matches);
     if (newer_analysis_) result_.analysis = std::move(*newer_analysis_);
     newer_analysis_.reset();
   }
@@ -199,17 +201,16 @@ Assessment assess(const Call& call, const Layers& layers, const Host& host, cons
   return Assessor(call, layers, host, history, detail).run();
 }
 
-std::vector<std::vector<Meeting>> meetings_by_effect(const Assessment& assessment) {
-  std::vector<std::vector<Meeting>> lists(assessment.analysis.effects.size());
-  for (const Meeting& meeting : assessment.meetings) lists[meeting.effect].push_back(meeting);
+std::vector<std::vector<RuleMatch>> matches_by_effect(const Assessment& assessment) {
+  std::vector<std::vector<RuleMatch>> lists(assessment.analysis.effects.size());
+  for (const RuleMatch& match : assessment.matches) lists[match.effect].push_back(match);
   return lists;
 }
 
-bool is_read_only(const Situation& situation) {
+bool is_read_only(const Query& query) {
   Policy policy = builtin_policy();
-  load(policy, {.path = "/read-only.seatbelt", .layer = Layer::user, .text = "use read-only"},
-       situation.host);
-  return is_covered(situation.call, situation.analysis, judge(policy, situation));
+  load(policy, {.path = "/read-only.seatbelt", .layer = Layer::user, .text = "use read-only"}, query.host);
+  return is_covered(query.call, query.analysis, judge(policy, query));
 }
 
 Call shell_call(std::string command, const std::string& folder, Agent agent) {
@@ -218,6 +219,109 @@ Call shell_call(std::string command, const std::string& folder, Agent agent) {
   call.actions.emplace_back(action::Shell{std::move(command)});
   call.unchecked_input = agent == Agent::codex;
   return call;
+}
+
+namespace {
+
+constexpr std::size_t kLongestPart = 200;
+constexpr std::size_t kLongestReason = 1000;
+
+std::string shown(std::string_view text) { return printable(shorten(redact(text), kLongestPart)); }
+
+/// Whether the caller wrote the target out, so that showing it gives nothing away.
+bool is_as_typed(const Call& call, const Effect& effect) {
+  return call.command() != nullptr && effect.port == 0 &&
+         contains(effect.span.of(*call.command()), effect.target.text);
+}
+
+/// An effect that a rule stops too, and whose data reaches the one that decided.
+std::optional<EffectId> stopped_origin(const Assessment& assessment) {
+  for (const EffectId id : assessment.analysis.flows.origins(assessment.effect().from)) {
+    if (id != assessment.verdict.effect &&
+        assessment.verdict.effect_verdicts[id].decision >= Decision::review)
+      return id;
+  }
+  return std::nullopt;
+}
+
+std::string not_loosened(const std::string& path, const Layers& layers) {
+  const auto file = std::ranges::find(layers.files, path, &PolicyFile::path);
+  const bool changed = file != layers.files.end() && file->trust == Trust::changed;
+  return printable(path) + " would loosen this, but " +
+         (changed ? "it changed after it was trusted" : "it is not trusted") +
+         ". The user can review it with `seatbelt trust " + printable(shell_quote(path)) + "`.";
+}
+
+}  // namespace
+
+std::string place_of(const Rule& rule) { return printable(rule.file) + ":" + std::to_string(rule.line); }
+
+std::string label_of(const Rule& rule) { return rule.name.empty() ? place_of(rule) : std::string(rule.name); }
+
+std::string cite(const Rule& rule) {
+  return rule.name.empty() ? place_of(rule) : std::string(rule.name) + " (" + place_of(rule) + ")";
+}
+
+std::string decision_of(const Rule& rule) {
+  return std::string(rule.is_default ? "default " : "").append(name_of(rule.decision));
+}
+
+std::string describe(const Call& call, const Assessment& assessment, EffectId id) {
+  const Effect& effect = assessment.analysis.effects[id];
+  const bool is_hidden = id >= assessment.first_hidden;
+  std::string text = is_hidden && !is_as_typed(call, effect) ? std::string(name_of(effect.kind))
+                                                             : redact(assessment.analysis.describe(effect));
+  for (const std::string& more : {assessment.verdict.effect_verdicts[id].detail, effect.note}) {
+    if (!is_hidden && !more.empty()) text += "; " + shown(more);
+  }
+  const auto origin = id == assessment.verdict.effect ? stopped_origin(assessment) : std::nullopt;
+  return origin ? text + ", with data from " + describe(call, assessment, *origin) : text;
+}
+
+std::string part_of(const Call& call, const Effect& effect) {
+  const std::string* const command = call.command();
+  if (command == nullptr) return shown(call.tool);
+  const std::string_view part = effect.span.empty() ? *command : effect.span.of(*command);
+  return shown(part);
+}
+
+std::string note_on_broken(const PolicyFile& file) {
+  const auto error = std::ranges::find(file.loaded.diagnostics, Severity::error, &Diagnostic::severity);
+  return "A policy does not compile, so its rules cannot be applied: " + summarise(*error) +
+         ". `seatbelt lint " + printable(shell_quote(file.path)) + "` shows how to mend it.";
+}
+
+std::vector<std::string> notes_on(const Assessment& assessment, const Layers& layers) {
+  std::vector<std::string> notes;
+  if (assessment.decision < Decision::review) return notes;
+  if (assessment.decision != Decision::deny && assessment.analysis.limit) {
+    notes.push_back("It could not be judged in full: " + printable(trim(*assessment.analysis.limit, ".")) +
+                    ". Split it into smaller calls.");
+  }
+  for (const PolicyFile& file : layers.files) {
+    if (assessment.decision != Decision::deny && file.is_broken()) notes.push_back(note_on_broken(file));
+  }
+  if (assessment.cause != Assessment::Cause::rule) return notes;
+  if (!assessment.tightened_by.empty() && assessment.effect_verdict().layer != Layer::project) {
+    notes.push_back("The rule applies here because of " + printable(assessment.tightened_by) + ".");
+  }
+  if (!assessment.not_loosened_by.empty()) notes.push_back(not_loosened(assessment.not_loosened_by, layers));
+  return notes;
+}
+
+std::string reason_for(const Call& call, const Assessment& assessment, const Layers& layers) {
+  if (assessment.decision < Decision::review) return {};
+  std::string reason = assessment.decision == Decision::deny ? "seatbelt denied " : "seatbelt asks before ";
+  if (assessment.cause == Assessment::Cause::rule) {
+    const Rule& rule = *assessment.effect_verdict().rule;
+    reason += "`" + part_of(call, assessment.effect()) + "` (" +
+              describe(call, assessment, assessment.verdict.effect) + ").\nRule " + cite(rule);
+    reason += rule.reason.empty() ? "." : ": " + printable(shorten(rule.reason, kLongestReason));
+  } else {
+    reason += "this call.";
+  }
+  for (const std::string& note : notes_on(assessment, layers)) reason += "\n" + note;
+  return reason;
 }
 
 }  // namespace seatbelt

@@ -7,9 +7,10 @@
 
 #include "effect/analysis.hpp"
 #include "effect/call.hpp"
-#include "engine/judge.hpp"
 #include "guard/layers.hpp"
 #include "host/host.hpp"
+#include "policy/rules/judge.hpp"
+#include "policy/rules/unit.hpp"
 
 namespace seatbelt {
 
@@ -25,7 +26,7 @@ struct Assessment {
   Analysis analysis;
   Verdict verdict;
   /// Filled if `Detail::meetings` was asked for.
-  std::vector<Meeting> meetings;
+  std::vector<RuleMatch> matches;
   /// The untrusted file that made the verdict stricter, or the one that would have loosened it.
   std::string tightened_by, not_loosened_by;
   /// The effects from this one on follow a read that is stopped. Their targets may hold what it
@@ -34,25 +35,47 @@ struct Assessment {
 
   /// The effect that decided, and its ruling.
   const Effect& effect() const { return analysis.effects[verdict.effect]; }
-  const Ruling& ruling() const { return verdict.rulings[verdict.effect]; }
+  const EffectVerdict& effect_verdict() const { return verdict.effect_verdicts[verdict.effect]; }
   /// The rule behind the decision; null for `pass`, a limit or a broken policy.
   const Rule* rule() const {
-    return cause == Cause::rule && decision != Decision::pass ? ruling().rule : nullptr;
+    return cause == Cause::rule && decision != Decision::pass ? effect_verdict().rule : nullptr;
   }
 };
 
-enum class Detail : std::uint8_t { verdict, meetings };
+enum class Detail : std::uint8_t { verdict, matches };
 
 Assessment assess(const Call& call, const Layers& layers, const Host& host, const History& history,
                   Detail detail = Detail::verdict);
 
 /// One list for each effect.
-std::vector<std::vector<Meeting>> meetings_by_effect(const Assessment& assessment);
+std::vector<std::vector<RuleMatch>> matches_by_effect(const Assessment& assessment);
 
 /// Whether the `read-only` pack would allow the call.
-bool is_read_only(const Situation& situation);
+bool is_read_only(const Query& query);
 
 /// A call of the shell tool, as the agent would send it from that folder.
 Call shell_call(std::string command, const std::string& folder, Agent agent = Agent::claude);
+
+// Why a call is stopped, in words for the model and the user. Never quotes a policy's source.
+
+/// `FILE:LINE`, printable.
+std::string place_of(const Rule& rule);
+/// The rule's name, or else its place.
+std::string label_of(const Rule& rule);
+/// Its name and its place.
+std::string cite(const Rule& rule);
+/// As the rule is written, such as `default ask`.
+std::string decision_of(const Rule& rule);
+
+/// An effect with where it was found and what lies below it, printable and redacted.
+std::string describe(const Call& call, const Assessment& assessment, EffectId id);
+/// The text of the command that causes the effect, or else the tool's name; short, printable and redacted.
+std::string part_of(const Call& call, const Effect& effect);
+std::string note_on_broken(const PolicyFile& file);
+/// A sentence for each limit, broken policy and untrusted policy that bears on the decision.
+std::vector<std::string> notes_on(const Assessment& assessment, const Layers& layers);
+
+/// Which part of the call, which rule in which file, why, and the safer way. Empty unless it is stopped.
+std::string reason_for(const Call& call, const Assessment& assessment, const Layers& layers);
 
 }  // namespace seatbelt

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <string>
 
-#include "guard/fingerprint.hpp"
-#include "guard/reason.hpp"
-#include "text/strings.hpp"
+#include "base/strings.hpp"
+#include "guard/assess.hpp"
+#include "guard/storage.hpp"
 
 namespace seatbelt {
 namespace {
@@ -17,13 +17,13 @@ constexpr std::size_t kMaxAttempts = 64;
 /// A command is known by the rule that stops it, and output by the files that it would show.
 std::vector<std::string> targets_of(const Assessment& assessment, EffectId denied) {
   const std::vector<Effect>& effects = assessment.analysis.effects;
-  const std::string rule = label_of(*assessment.verdict.rulings[denied].rule);
+  const std::string rule = label_of(*assessment.verdict.effect_verdicts[denied].rule);
   std::vector<std::string> targets;
   const auto add = [&](EffectId id, const std::string& prefix = {}) {
     const Effect& effect = effects[id];
-    if (id >= assessment.first_hidden || effect.target.pattern.empty()) return;
-    targets.push_back(prefix + (effect.resolved.empty() ? effect.target.pattern : effect.resolved));
-    if (const std::string& below = assessment.verdict.rulings[id].detail; below.starts_with('/'))
+    if (id >= assessment.first_hidden || effect.target.text.empty()) return;
+    targets.push_back(prefix + (effect.resolved.empty() ? effect.target.text : effect.resolved));
+    if (const std::string& below = assessment.verdict.effect_verdicts[id].detail; below.starts_with('/'))
       targets.push_back(below);
   };
   add(denied, effects[denied].kind == EffectKind::run ? rule : "");
@@ -47,11 +47,11 @@ Thresholds thresholds_of(const Policy& policy) {
 
 Denial denial_of(const Assessment& assessment) {
   Denial denial;
-  for (EffectId at = 0; at < assessment.verdict.rulings.size(); ++at) {
-    const Ruling& ruling = assessment.verdict.rulings[at];
-    if (ruling.decision != assessment.verdict.decision) continue;
-    if (ruling.decision == Decision::deny && ruling.layer == Layer::builtin &&
-        ruling.rule->name.view().starts_with("secrets.")) {
+  for (EffectId at = 0; at < assessment.verdict.effect_verdicts.size(); ++at) {
+    const EffectVerdict& effect_verdict = assessment.verdict.effect_verdicts[at];
+    if (effect_verdict.decision != assessment.verdict.decision) continue;
+    if (effect_verdict.decision == Decision::deny && effect_verdict.layer == Layer::builtin &&
+        effect_verdict.rule->name.view().starts_with("secrets.")) {
       denial.is_on_secrets = true;
     }
     if (denial.targets.size() == kMaxTargets) continue;

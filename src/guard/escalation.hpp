@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/policy.hpp"
 #include "guard/assess.hpp"
+#include "policy/rules/policy.hpp"
 
 namespace seatbelt {
 

@@ -1,16 +1,22 @@
-// A conversation's history, held in memory.
+// A conversation's history: the paths that it made and marked, in memory and on disk.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "engine/judge.hpp"
 #include "host/host.hpp"
+#include "policy/rules/judge.hpp"
 
 namespace seatbelt {
+
+// A conversation's history, held in memory.
 
 using Names = std::set<std::string, std::less<>>;
 
@@ -30,9 +36,9 @@ struct Marks {
   PathSet trees;
   /// Folders that were in use when data was poured into them, as by `tar x`, each with the names
   /// that it held before. The data is not taken to be under those, nor in what is made there later.
-  std::map<std::string, Names, std::less<>> spills;
+  std::map<std::string, Names, std::less<>> unpacked_folders;
 
-  bool has(std::string_view path) const { return trees.covers(path) || spills.contains(path); }
+  bool has(std::string_view path) const { return trees.covers(path) || unpacked_folders.contains(path); }
   /// Call it before the data is written.
   void add(const std::string& path, const Host& host);
   /// As History::holds. `made` is called only for a path in a spill.
@@ -53,5 +59,34 @@ class MemoryHistory : public History {
   std::map<Label, Marks> marks_;
   PathSet made_;
 };
+
+// Bounded lists of paths on disk: those that a conversation made, and those that hold one kind of data.
+
+inline constexpr std::size_t kMaxPathFileBytes = 256U << 10U;
+
+/// The paths in one file. A long conversation has thousands and a call asks about few, so only the
+/// lines that matter are decoded.
+class StoredPaths {
+ public:
+  /// Nothing if the file is missing or damaged.
+  static std::optional<StoredPaths> read(const std::string& file);
+
+  /// Answers for this path as all of them would, until the next call. Made paths are `trees`.
+  const Marks& around(std::string_view path);
+
+ private:
+  /// Shared, so that the views stay good in a copy.
+  std::shared_ptr<const std::string> text_;
+  std::vector<std::string_view> trees_, unpacked_folders_;
+  Marks decoded_;
+  unsigned questions_ = 0;
+};
+
+// These return false if the paths could not be stored.
+
+/// A full file forgets its oldest paths, which can only make a verdict stricter.
+bool append_made(const std::string& file, const std::vector<std::string>& paths);
+/// A full file forgets nothing: it widens paths to their folders.
+bool append_marks(const std::string& file, const Marks& marks);
 
 }  // namespace seatbelt

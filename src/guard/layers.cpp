@@ -4,13 +4,13 @@
 #include <tuple>
 #include <utility>
 
-#include "builtin/builtin.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
 #include "effect/limits.hpp"
-#include "guard/pins.hpp"
-#include "host/links.hpp"
+#include "host/git.hpp"
+#include "host/host.hpp"
 #include "host/places.hpp"
-#include "host/repository.hpp"
-#include "text/path.hpp"
+#include "policy/rules/policy.hpp"
 
 namespace seatbelt {
 namespace {
@@ -131,6 +131,92 @@ std::vector<std::string> project_policies(const std::vector<std::string>& folder
     }
   }
   return paths;
+}
+
+namespace {
+
+/// Stages compile a file separately, so its place among the layers is what identifies a part.
+bool has_part(const Policy& policy, const Policy::Part& part) {
+  return std::ranges::any_of(policy.parts, [&](const Policy::Part& other) {
+    return other.layer == part.layer && other.nearness == part.nearness;
+  });
+}
+
+}  // namespace
+
+std::vector<RuleInForce> rules_in_force(const Layers& layers) {
+  const auto enforced = enforced_layers(layers);
+  std::vector<RuleInForce> rules;
+  for (const Policy::Part& part : layers.all().parts) {
+    const bool is_trusted = has_part(layers.trusted(), part);
+    const bool is_enforced = !enforced || has_part(enforced->all(), part);
+    for (const Rule& rule : part.unit->rules) rules.push_back({&rule, part.layer, is_trusted, is_enforced});
+  }
+  return rules;
+}
+
+std::string pin_path(const std::string& policy, const Host& host) {
+  return state_folder(host) + "/trust/" + sha256(policy);
+}
+
+std::string pin_text(const Loaded& loaded) {
+  std::string text = "seatbelt-trust 1\n";
+  for (const syntax::File& file : loaded.files) {
+    text += sha256(file.source->text) + " " + printable(file.source->path) + "\n";
+  }
+  return text;
+}
+
+namespace {
+
+constexpr std::string_view kNamesSet = "names a set";
+
+bool denies_by_default(const Policy::Part& part) {
+  return std::ranges::any_of(
+      part.unit->rules, [](const Rule& rule) { return rule.is_default && rule.decision == Decision::deny; });
+}
+
+/// Empty if the rule can only tighten.
+std::string_view how_it_loosens(const syntax::Rule& rule, bool has_default_deny) {
+  if (!rule.overrides.empty()) return "overrides another rule";
+  if (rule.decision == Decision::allow) return "allows";
+  if (rule.decision == Decision::ask && !rule.is_default && has_default_deny)
+    return "may soften a `default deny`";
+  return {};
+}
+
+void add_loosenings(const syntax::File& file, bool has_default_deny, std::vector<Loosening>& found) {
+  const auto add = [&](Span span, std::string_view how) {
+    if (!how.empty()) found.push_back({file.source.get(), span, how});
+  };
+  for (const syntax::Rule& rule : file.rules) add(rule.span, how_it_loosens(rule, has_default_deny));
+  // A new set is shown too, since the rules above mean nothing without it.
+  for (const syntax::Set& set : file.sets) {
+    add(set.span, set.type ? kNamesSet : "extends a set, which a rule may exempt");
+  }
+  for (const syntax::Use& use : file.uses) {
+    if (use.what.kind == syntax::Token::Kind::word) add(use.what.span, "uses a pack");
+  }
+  for (const syntax::Setting& setting : file.settings) {
+    add({setting.name.span.begin, setting.value.span.end}, "changes a setting");
+  }
+  for (const syntax::Member& declaration : file.declarations)
+    add(declaration.span, "says what a program does");
+}
+
+}  // namespace
+
+std::vector<Loosening> loosenings(const Loaded& loaded, const Policy& outer) {
+  const bool has_default_deny = std::ranges::any_of(outer.parts, denies_by_default);
+  std::vector<Loosening> found;
+  for (const syntax::File& file : loaded.files) {
+    const auto known = static_cast<std::ptrdiff_t>(found.size());
+    add_loosenings(file, has_default_deny, found);
+    std::sort(found.begin() + known, found.end(),
+              [](const Loosening& a, const Loosening& b) { return a.span.begin < b.span.begin; });
+  }
+  if (std::ranges::all_of(found, [](const Loosening& one) { return one.how == kNamesSet; })) found.clear();
+  return found;
 }
 
 }  // namespace seatbelt

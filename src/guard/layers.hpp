@@ -1,17 +1,20 @@
-// Finds and loads the policies that apply in a folder.
+// Finds and loads the policies that apply in a folder, and says which of them the user trusts.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "engine/load.hpp"
-#include "engine/policy.hpp"
+#include "base/strings.hpp"
 #include "host/host.hpp"
+#include "policy/rules/policy.hpp"
 
 namespace seatbelt {
+
+// Finds and loads the policies that apply in a folder.
 
 enum class Trust : std::uint8_t {
   /// The administrator's or the user's own.
@@ -72,5 +75,44 @@ std::optional<Layers> enforced_layers(const Layers& layers);
 std::string project_of(const std::string& folder, const Host& host);
 /// The `.seatbelt` files in and above the folders, from far to near, with links in their folders resolved.
 std::vector<std::string> project_policies(const std::vector<std::string>& folders, const Host& host);
+
+// Every rule of the loaded layers, with its standing.
+
+constexpr std::string_view name_of(Layer layer) {
+  constexpr std::array<std::string_view, 4> kNames{"administrator", "built-in", "user", "project"};
+  return kNames[static_cast<std::size_t>(layer)];
+}
+
+struct RuleInForce {
+  const Rule* rule = nullptr;
+  Layer layer = Layer::builtin;
+  /// If not, it can only tighten.
+  bool is_trusted = true;
+  /// If not, `set mode audit` only logs it.
+  bool is_enforced = true;
+};
+
+/// In the order loaded. The result points into the layers.
+std::vector<RuleInForce> rules_in_force(const Layers& layers);
+
+// What `seatbelt trust` stores: for one policy file, the digest of every file that it uses.
+
+/// Where the pin of the policy at that path is kept.
+std::string pin_path(const std::string& policy, const Host& host);
+/// A policy is trusted while its pin holds exactly this text.
+std::string pin_text(const Loaded& loaded);
+
+// The parts of a policy that could make a verdict more lenient: what the user agrees to in trusting it.
+
+struct Loosening {
+  /// Lasts as long as the loaded policy.
+  const Source* source = nullptr;
+  Span span;
+  /// Such as "allows".
+  std::string_view how;
+};
+
+/// In the order of the files and their lines. `outer` holds the policies loaded before.
+std::vector<Loosening> loosenings(const Loaded& loaded, const Policy& outer);
 
 }  // namespace seatbelt

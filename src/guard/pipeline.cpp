@@ -1,25 +1,51 @@
 #include "guard/pipeline.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <chrono>
 #include <climits>
+#include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
-#include "audit/redact.hpp"
+#include "audit/redaction/redact.hpp"
+#include "base/strings.hpp"
 #include "classifier/classifier.hpp"
 #include "guard/approvals.hpp"
 #include "guard/assess.hpp"
 #include "guard/conversation.hpp"
-#include "guard/fingerprint.hpp"
 #include "guard/layers.hpp"
-#include "guard/logbook.hpp"
-#include "guard/reason.hpp"
+#include "guard/storage.hpp"
 #include "host/places.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
+
+std::optional<LogSettings> log_settings(const Policy& policy, const Host& host) {
+  const auto setting = [&](std::string_view name) { return policy.setting(name, Layer::user).value_or(""); };
+  if (setting("log") == "off") return std::nullopt;
+  LogSettings settings{log_folder(state_folder(host))};
+  settings.days = parse_integer(setting("log.max-days")).value_or(settings.days);
+  settings.megabytes = parse_integer(setting("log.max-megabytes")).value_or(settings.megabytes);
+  return settings;
+}
+
+std::string new_entry_id() {
+  constexpr std::size_t kDigits = 12;
+  const auto time = std::chrono::system_clock::now().time_since_epoch().count();
+  std::uint64_t digest = quick_digest(std::to_string(time) + " " + std::to_string(getpid()));
+  std::string id;
+  for (; id.size() < kDigits; digest /= 16) id += "0123456789abcdef"[digest % 16];
+  return id;
+}
+
+void log_consent(std::string_view entry, const Host& host) {
+  if (const auto settings = log_settings(load_layers({}, host).trusted(), host))
+    log_approval(*settings, entry);
+}
+
 namespace {
 
 constexpr std::size_t kMaxQuestions = 16;
@@ -103,7 +129,8 @@ class Gate {
     if (!settings) return;
     if (timing_.before_classifier) timing_.before_classifier();
     const Review review = review_call(
-        *settings, {call_, assessment_.analysis, assessment_.verdict.rulings, layers_.project}, host_);
+        *settings, {call_, assessment_.analysis, assessment_.verdict.effect_verdicts, layers_.project},
+        host_);
     classifier_reason_ = review.reason;
     if (review.decision == Decision::pass) {
       answer_ = {};
@@ -180,12 +207,12 @@ class Gate {
   std::string approval_key() const {
     std::string text = fingerprint(call_) + '\0' + call_.folder + '\0' + (resumes_ ? "paused" : "") +
                        reason_for(call_, assessment_, layers_);
-    for (std::size_t at = 0; at < assessment_.verdict.rulings.size(); ++at) {
-      const Ruling& ruling = assessment_.verdict.rulings[at];
-      if (ruling.decision < Decision::review) continue;
+    for (std::size_t at = 0; at < assessment_.verdict.effect_verdicts.size(); ++at) {
+      const EffectVerdict& effect_verdict = assessment_.verdict.effect_verdicts[at];
+      if (effect_verdict.decision < Decision::review) continue;
       text.append(1, '\0')
-          .append(label_of(*ruling.rule))
-          .append(assessment_.analysis.effects[at].target.pattern);
+          .append(label_of(*effect_verdict.rule))
+          .append(assessment_.analysis.effects[at].target.text);
     }
     return sha256(text);
   }

@@ -10,9 +10,9 @@
 #include <charconv>
 #include <utility>
 
+#include "base/path.hpp"
+#include "base/strings.hpp"
 #include "host/files.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {
@@ -88,5 +88,12 @@ std::time_t time_written(const std::string& path) {
   struct stat status {};
   return lstat(path.c_str(), &status) == 0 ? status.st_mtime : 0;
 }
+
+std::string exact_text(const Call& call) {
+  const std::string* const command = call.command();
+  return command != nullptr ? *command : call.tool + " " + join(call.input_field(""), " ");
+}
+
+std::string fingerprint(const Call& call) { return sha256(call.tool + '\0' + exact_text(call)); }
 
 }  // namespace seatbelt

@@ -1,24 +1,81 @@
 #include "host/git.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <chrono>
-#include <cstdio>
-#include <memory>
+#include <climits>
+#include <optional>
 #include <set>
+#include <string>
 #include <string_view>
 
-#include "effect/limits.hpp"
-#include "host/descriptor.hpp"
-#include "host/git_index.hpp"
-#include "host/links.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "host/host.hpp"
 #include "host/process.hpp"
-#include "host/repository.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// The one line of a file such as HEAD, after `prefix`.
+std::optional<std::string> line_of(const std::string& path, std::string_view prefix, const Host& host) {
+  const FileText file = host.read(path, PATH_MAX);
+  if (!file || !file.text.starts_with(prefix) || contains(file.text, '\0')) return std::nullopt;
+  return std::string(trim(std::string_view(file.text).substr(prefix.size())));
+}
+
+/// The path that a file in `folder` holds.
+std::optional<std::string> path_in(const std::string& folder, std::string_view name, std::string_view prefix,
+                                   const Host& host) {
+  const auto line = line_of(join_path(folder, name), prefix, host);
+  return line ? std::optional(resolve_links(join_path(folder, *line), host)) : std::nullopt;
+}
+
+}  // namespace
+
+std::string git_folder(const std::string& root, const Host& host) {
+  std::string folder = join_path(root, ".git");
+  return host.kind(folder) == FileKind::folder ? folder
+                                               : path_in(root, ".git", "gitdir:", host).value_or(folder);
+}
+
+std::optional<std::string> repository_root(std::string_view folder, const Host& host) {
+  if (!folder.starts_with('/')) return std::nullopt;
+  for (;; folder = parent_path(folder)) {
+    if (host.kind(join_path(folder, ".git")) != FileKind::missing) return std::string(folder);
+    if (folder == "/") return std::nullopt;
+  }
+}
+
+std::optional<std::string> current_branch(std::string_view folder, const Host& host) {
+  if (!folder.starts_with('/')) return std::nullopt;
+  const auto root = repository_root(resolve_links(folder, host), host);
+  if (!root) return std::nullopt;
+  auto branch = line_of(join_path(git_folder(*root, host), "HEAD"), "ref: refs/heads/", host);
+  // A repository that keeps its refs in a reftable has this placeholder in HEAD.
+  return branch == ".invalid" ? std::nullopt : branch;
+}
+
+std::vector<std::string> other_worktrees(const std::string& root, const Host& host) {
+  constexpr std::size_t kMaxWorktrees = 1000;
+  const std::string own = git_folder(root, host);
+  const std::string common = path_in(own, "commondir", "", host).value_or(own);
+  const std::string real_root = resolve_links(root, host);
+  std::vector<std::string> trees;
+  if (common != own && base_name(common) == ".git") trees.emplace_back(parent_path(common));
+  const std::string records = join_path(common, "worktrees");
+  for (const FolderEntry& entry : host.list(records, kMaxWorktrees)) {
+    const std::string record = join_path(records, entry.name);
+    const auto link = path_in(record, "gitdir", "", host);
+    if (!link) continue;
+    // Only a tree that points back counts, or a repository could claim any folder as its own.
+    std::string tree(parent_path(*link));
+    if (tree != real_root && git_folder(tree, host) == resolve_links(record, host))
+      trees.push_back(std::move(tree));
+  }
+  return trees;
+}
+
+}  // namespace seatbelt
 
 namespace seatbelt::git {
 namespace {
@@ -31,7 +88,7 @@ constexpr std::string_view kSeparator{"\0", 1};
 constexpr int kNoSuchKey = 1;
 
 /// Shuts out the pager, the file monitor, hooks, and the fetch of a partial clone's missing objects.
-ProcessResult run(const std::string& folder, const Words& arguments, const Words& variables = {}) {
+ProcessResult run(const std::string& folder, const Words& arguments) {
   ProcessRequest request{.arguments = {"git", "-C", folder, "--no-pager", "--no-optional-locks", "-c",
                                        "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"},
                          .environment = inherited_variables("PATH HOME XDG_CONFIG_HOME"),
@@ -39,7 +96,6 @@ ProcessResult run(const std::string& folder, const Words& arguments, const Words
   request.arguments.insert(request.arguments.end(), arguments.begin(), arguments.end());
   request.environment->insert(request.environment->end(),
                               {"GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1", "EMPTY="});
-  request.environment->insert(request.environment->end(), variables.begin(), variables.end());
   return run_process(request);
 }
 
@@ -68,51 +124,25 @@ Words submodules(const std::string& root, const Host& host) {
   return found;
 }
 
-std::optional<IndexExcerpt> index_below(const std::string& root, std::string_view path, const Host& host) {
-  return excerpt_of(join_path(git_folder(root, host), "index"), trim(path.substr(root.size()), "/"));
-}
-
-/// A file without a name that holds the excerpt, and that git inherits. False if it cannot be written.
-Descriptor store(const IndexExcerpt& excerpt) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::tmpfile(), std::fclose);
-  Descriptor file(stream ? dup(fileno(stream.get())) : -1);
-  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {excerpt.written, 0}}};
-  const bool is_stored = write_all(file.get(), excerpt.text) && futimens(file.get(), times.data()) == 0;
-  return is_stored ? std::move(file) : Descriptor();
-}
-
 /// The modified, staged and untracked files at or below the path, relative to the root.
-std::optional<Words> changed_names(const std::string& root, const std::string& path, const Host& host) {
-  const auto options = without_filters(root);
-  if (!options) return std::nullopt;
-  Words names, variables;
-  const auto add = [&](std::string_view command, std::size_t bytes_before_name) {
-    Words arguments = *options;
-    arguments.insert(arguments.end(), {"--work-tree=.", "--literal-pathspecs"});
-    for (const std::string_view word : split_words(command)) arguments.emplace_back(word);
-    arguments.insert(arguments.end(), {"--", path});
-    const ProcessResult result = run(root, arguments, variables);
-    for (const std::string_view entry : split_words(result.out, kSeparator))
-      names.emplace_back(entry.substr(std::min(bytes_before_name, entry.size())));
-    return result.succeeded();
-  };
-  const auto excerpt = index_below(root, path, host);
-  if (const Descriptor index = excerpt && !excerpt->text.empty() ? store(*excerpt) : Descriptor()) {
-    variables = {"GIT_INDEX_FILE=/dev/fd/" + std::to_string(index.get())};
-    // Against a part of the index, `git status` would read every tree of HEAD.
-    if (add("ls-files -z --modified --others --exclude-standard", 0) &&
-        add("diff-index -z --name-only --cached HEAD", 0))
-      return names;
-    names = variables = {};
-  }
-  const bool succeeded =
-      add("status -z --porcelain --no-renames --untracked-files=all --ignore-submodules=dirty", 3);
-  return succeeded ? std::optional(std::move(names)) : std::nullopt;
+std::optional<Words> changed_names(const std::string& root, const std::string& path) {
+  auto arguments = without_filters(root);
+  if (!arguments) return std::nullopt;
+  arguments->insert(arguments->end(),
+                    {"--work-tree=.", "--literal-pathspecs", "status", "-z", "--porcelain", "--no-renames",
+                     "--untracked-files=all", "--ignore-submodules=dirty", "--", path});
+  const ProcessResult result = run(root, *arguments);
+  if (!result.succeeded()) return std::nullopt;
+  constexpr std::size_t kStatusBytes = 3;
+  Words names;
+  for (const std::string_view entry : split_words(result.out, kSeparator))
+    names.emplace_back(entry.substr(std::min(kStatusBytes, entry.size())));
+  return names;
 }
 
 /// Git would enter a submodule with that submodule's filters on, so each is asked separately.
 bool collect_uncommitted(const std::string& root, const std::string& path, const Host& host, Words& files) {
-  const auto names = changed_names(root, path, host);
+  const auto names = changed_names(root, path);
   if (!names) return false;
   for (const std::string& name : std::set(names->begin(), names->end())) {
     std::string file = normalise_path(join_path(root, name));
@@ -146,13 +176,6 @@ std::optional<std::vector<std::string>> uncommitted(const std::string& path, con
     if (is_within(file, real)) file.replace(0, real.size(), path);
   }
   return files;
-}
-
-bool tracks_too_many(const std::string& folder, const Host& host) {
-  const std::string real = as_git_sees(folder, host);
-  const auto root = root_of(real, host);
-  const auto excerpt = root ? index_below(*root, real, host) : std::nullopt;
-  return excerpt && excerpt->files > kMaxTreeEntries;
 }
 
 bool is_ignored(const std::string& path, const Host& host) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +32,8 @@ class Host {
   /// Of the path itself: a link in the last segment is not followed.
   virtual FileKind kind(const std::string& path) const = 0;
   virtual std::optional<std::string> link_target(const std::string& path) const = 0;
+  /// False spares a search for links the work of looking at each path.
+  virtual bool may_have_links() const { return true; }
   /// Follows links, opens regular files only, and never blocks.
   virtual FileText read(const std::string& path, std::size_t max_bytes) const = 0;
   /// At most `max_entries`, in no order, without `.` and `..`; empty if the path is no folder.
@@ -44,13 +47,21 @@ class Host {
   // These ask git, which is slow, and never let a repository's settings start a program.
 
   /// The modified, staged and untracked files at or below `path`, without those that git ignores.
-  /// Nothing if the path is in no repository, or git cannot tell.
+  /// Nothing if the path is in no repository, or git fails or runs out of time.
   virtual std::optional<std::vector<std::string>> uncommitted(const std::string& path) const = 0;
-  /// Whether git tracks more than kMaxTreeEntries files there, which makes `uncommitted` slow. Quick.
-  virtual bool tracks_too_many(const std::string& folder) const = 0;
   virtual bool is_ignored(const std::string& path) const = 0;
   /// The key is in lower case.
   virtual std::optional<std::string> git_setting(const std::string& folder, const std::string& key) const = 0;
 };
+
+// Resolves symbolic links as the kernel would, also in paths that do not exist yet.
+
+/// The target of the link at a path whose folders hold no link, if it is one.
+using LinkReader = std::function<std::optional<std::string>(const std::string&)>;
+
+/// Takes an absolute path, in which `..` applies after the links before it, and normalises it.
+/// A loop stops being followed. Segments from the first hole on stay as they are.
+std::string resolve_links(std::string_view path, bool follow_last, const LinkReader& link_at);
+std::string resolve_links(std::string_view path, const Host& host);
 
 }  // namespace seatbelt

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "host/links.hpp"
-#include "text/path.hpp"
+#include "base/path.hpp"
+#include "host/host.hpp"
 
 namespace seatbelt {
 
@@ -71,7 +71,7 @@ const MemoryHost::Entry* MemoryHost::find(const std::string& path, bool follow) 
   return found == entries_.end() ? nullptr : &found->second;
 }
 
-bool MemoryHost::has_links() const {
+bool MemoryHost::may_have_links() const {
   return std::ranges::any_of(entries_, [](const auto& entry) { return entry.second.kind == FileKind::link; });
 }
 

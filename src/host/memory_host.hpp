@@ -31,17 +31,16 @@ class MemoryHost : public Host {
 
   FileKind kind(const std::string& path) const override;
   std::optional<std::string> link_target(const std::string& path) const override;
+  bool may_have_links() const override;
   FileText read(const std::string& path, std::size_t max_bytes) const override;
   std::vector<FolderEntry> list(const std::string& folder, std::size_t max_entries) const override;
   std::optional<std::string> variable(std::string_view name) const override;
   std::string home() const override { return std::string(kHome); }
   std::string own_program() const override { return "/usr/local/bin/seatbelt"; }
   std::optional<std::vector<std::string>> uncommitted(const std::string& path) const override;
-  bool tracks_too_many(const std::string& /*folder*/) const override { return false; }
   bool is_ignored(const std::string& path) const override;
   std::optional<std::string> git_setting(const std::string& folder, const std::string& key) const override;
 
-  bool has_links() const;
   static std::string absolute(std::string_view path);
 
  private:

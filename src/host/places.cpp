@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "host/links.hpp"
-#include "text/path.hpp"
+#include "base/path.hpp"
+#include "host/host.hpp"
 
 namespace seatbelt {
 namespace {

@@ -12,9 +12,9 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "host/descriptor.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "host/files.hpp"
 
 extern char** environ;
 

@@ -4,10 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
-#endif
-
 #include <array>
 #include <climits>
 #include <cstdint>
@@ -15,11 +11,15 @@
 #include <memory>
 #include <stdexcept>
 
+#include "base/path.hpp"
+#include "base/strings.hpp"
 #include "host/files.hpp"
 #include "host/git.hpp"
-#include "host/links.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
+#include "host/host.hpp"
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
 namespace seatbelt {
 namespace {
@@ -123,10 +123,6 @@ std::string SystemHost::own_program() const {
 
 std::optional<std::vector<std::string>> SystemHost::uncommitted(const std::string& path) const {
   return remembered(uncommitted_, path, [&] { return git::uncommitted(path, *this); });
-}
-
-bool SystemHost::tracks_too_many(const std::string& folder) const {
-  return remembered(crowded_, folder, [&] { return git::tracks_too_many(folder, *this); });
 }
 
 bool SystemHost::is_ignored(const std::string& path) const {

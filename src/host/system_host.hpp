@@ -24,7 +24,6 @@ class SystemHost : public Host {
   std::string home() const override;
   std::string own_program() const override;
   std::optional<std::vector<std::string>> uncommitted(const std::string& path) const override;
-  bool tracks_too_many(const std::string& folder) const override;
   bool is_ignored(const std::string& path) const override;
   std::optional<std::string> git_setting(const std::string& folder, const std::string& key) const override;
 
@@ -33,7 +32,7 @@ class SystemHost : public Host {
   mutable std::map<std::string, std::optional<std::string>> links_;
   mutable std::map<std::string, git::Settings> git_settings_;
   mutable std::map<std::string, std::optional<std::vector<std::string>>> uncommitted_;
-  mutable std::map<std::string, bool> ignored_, crowded_;
+  mutable std::map<std::string, bool> ignored_;
   mutable std::string home_;
 };
 

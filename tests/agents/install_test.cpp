@@ -1,15 +1,13 @@
-#include "agents/install.hpp"
-
-#include <fmt/format.h>
+#include "agents/install/install.hpp"
 
 #include <map>
 #include <string>
 #include <vector>
 
-#include "agents/health.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
 #include "host/memory_host.hpp"
 #include "tests/support/catch.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::agents {
 namespace {
@@ -49,9 +47,9 @@ struct Desk {
   std::size_t uninstall(Agent agent) { return carry_out(plan_uninstall, agent); }
 
   /// The texts of the findings at one level, a line each.
-  std::string findings(Agent agent, Finding::Level level = Finding::Level::off) const {
+  std::string findings(Agent agent, HealthFinding::Level level = HealthFinding::Level::off) const {
     std::string texts;
-    for (const Finding& finding : check_agent(agent, site_on(host()), Probing::no)) {
+    for (const HealthFinding& finding : check_agent(agent, site_on(host()), Probing::no)) {
       CHECK(!finding.fix.empty());
       if (finding.level == level) texts += finding.text + "\n";
     }
@@ -60,11 +58,11 @@ struct Desk {
 };
 
 std::string group_with(std::string_view command) {
-  return fmt::format(R"({{"hooks":[{{"type":"command","command":"{}"}}]}})", command);
+  return format_text(R"({{"hooks":[{{"type":"command","command":"{}"}}]}})", command);
 }
 
 std::string record(std::string_view position, std::string_view hash) {
-  return fmt::format("[hooks.state.\"{}:pre_tool_use:{}\"]\ntrusted_hash = \"{}\"\n", kCodexHooks, position,
+  return format_text("[hooks.state.\"{}:pre_tool_use:{}\"]\ntrusted_hash = \"{}\"\n", kCodexHooks, position,
                      hash);
 }
 
@@ -244,7 +242,7 @@ TEST_CASE("Codex's trust moves with the entries") {
   std::string& hooks = desk.files.at(kCodexHooks);
 
   SECTION("when others move up after ours is taken out") {
-    hooks = fmt::format(R"({{"hooks":{{"PreToolUse":[{},{},{}]}}}})", group_with("seatbelt hook"),
+    hooks = format_text(R"({{"hooks":{{"PreToolUse":[{},{},{}]}}}})", group_with("seatbelt hook"),
                         group_with("untrusted"), group_with("b"));
     desk.files[kCodexConfig] = record("0:0", "ours") + record("2:0", "b") + "enabled = false\n";
     desk.uninstall(Agent::codex);

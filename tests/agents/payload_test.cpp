@@ -1,17 +1,17 @@
-#include <fmt/format.h>
 
 #include <filesystem>
 #include <map>
 #include <string>
 #include <variant>
 
-#include "agents/json.hpp"
 #include "agents/protocol.hpp"
+#include "base/format.hpp"
+#include "base/json.hpp"
+#include "base/strings.hpp"
 #include "effect/limits.hpp"
 #include "host/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {
@@ -76,7 +76,7 @@ std::string payload_for(std::string_view agent, std::string_view tool, std::stri
       {"gemini", R"("hook_event_name":"BeforeTool","tool_name":"{}","tool_input":{})"},
       {"opencode", R"("input":{{"sessionID":"s","tool":"{}"}},"output":{{"args":{}}})"},
       {"cursor", R"("hook_event_name":"preToolUse","conversation_id":"c","tool_name":"{}","tool_input":{})"}};
-  return R"({"cwd":"/home/dev/project",)" + fmt::format(fmt::runtime(forms.at(agent)), tool, input) + "}";
+  return R"({"cwd":"/home/dev/project",)" + format_text(fmt::runtime(forms.at(agent)), tool, input) + "}";
 }
 
 TEST_CASE("every captured payload is read rightly") {

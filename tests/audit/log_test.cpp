@@ -9,13 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "audit/lines.hpp"
-#include "audit/log_files.hpp"
 #include "audit/reader.hpp"
 #include "audit/report.hpp"
+#include "base/strings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {

@@ -2,10 +2,10 @@
 #include <string>
 #include <string_view>
 
-#include "audit/redact.hpp"
+#include "audit/redaction/redact.hpp"
+#include "base/strings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/secrets.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "authoring/import/import.hpp"
+#include "base/strings.hpp"
 #include "host/memory_host.hpp"
 #include "tests/support/catch.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/strings.hpp"
 #include "guard/assess.hpp"
 #include "host/memory_host.hpp"
 #include "tests/support/catch.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {

@@ -4,16 +4,16 @@
 #include <string_view>
 #include <vector>
 
-#include "authoring/specimen.hpp"
-#include "lang/codes.hpp"
+#include "authoring/compilation.hpp"
+#include "base/strings.hpp"
+#include "policy/syntax/diagnostic.hpp"
 #include "tests/support/catch.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {
 
 Diagnostics lint_text(std::string_view text) {
-  return lint::findings_in({specimen_of("/p/.seatbelt", std::string(text))});
+  return lint::findings_in({compilation_of("/p/.seatbelt", std::string(text))});
 }
 
 std::string rendered(const Diagnostics& findings) {

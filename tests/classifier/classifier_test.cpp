@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 #include <string>
@@ -6,10 +5,11 @@
 #include <vector>
 
 #include <filesystem>
+#include "base/format.hpp"
+#include "base/strings.hpp"
 #include "tests/classifier/scripted_server.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {
@@ -34,8 +34,8 @@ ScriptedReply answer(const std::string& api, std::string_view text, std::string_
 struct Reviewed : Sandbox {
   Reviewed(const std::string& api, std::vector<ScriptedReply> replies, std::string_view more = {})
       : server(std::move(replies)) {
-    environment.push_back(fmt::format("MODEL_KEY={}", kKey));
-    configure(fmt::format(R"(set classifier.api "{}" set classifier.url "{}/" {})", api, server.url(), more));
+    environment.push_back(format_text("MODEL_KEY={}", kKey));
+    configure(format_text(R"(set classifier.api "{}" set classifier.url "{}/" {})", api, server.url(), more));
   }
 
   void configure(const std::string& settings) const {
@@ -48,7 +48,7 @@ struct Reviewed : Sandbox {
   Outcome call_after(std::string_view transcript, std::string_view command,
                      std::string_view agent = "claude") const {
     json sent = json::parse(payload(command, agent));
-    sent["transcript_path"] = write(fmt::format("~/.{}/transcript.jsonl", agent), transcript);
+    sent["transcript_path"] = write(format_text("~/.{}/transcript.jsonl", agent), transcript);
     sent["tool_input"]["description"] = "HIDDEN account of the pending call";
     return hook(sent.dump());
   }
@@ -84,7 +84,7 @@ TEST_CASE("The classifier screens a call, and reasons only after a flag") {
   REQUIRE(requests.size() == 5);
   CHECK(
       requests[0].head.starts_with(api == "anthropic" ? "POST /v1/messages " : "POST /v1/chat/completions "));
-  CHECK(contains(requests[0].head, fmt::format("authorization: Bearer {}", kKey)));
+  CHECK(contains(requests[0].head, format_text("authorization: Bearer {}", kKey)));
   const auto prefix = [](const std::string& body) {
     const auto start = body.find("You guard");
     return body.substr(start, body.find("The evidence ends here") - start);
@@ -117,7 +117,7 @@ TEST_CASE("The model sees the user and the calls, redacted, and nothing else") {
 
   const std::string body = box.server.requests().at(0).body;
   for (const char* const part : {"environment", "script", "message", "call", "forgery"})
-    CHECK(contains(body, fmt::format("SHOWN-{}", part)));
+    CHECK(contains(body, format_text("SHOWN-{}", part)));
   CHECK(contains(body, "run deploy"));
   CHECK_FALSE(contains(body, "HIDDEN"));
   CHECK_FALSE(contains(body, kKey));
@@ -129,7 +129,7 @@ TEST_CASE("A long conversation is cut from its start, and the pending call never
   std::string transcript = said("first-message");
   for (int turn = 0; turn < 300; ++turn)
     transcript +=
-        said(std::string(1000, 'm')) + called(fmt::format("echo {} {}", turn, std::string(2000, 'c')));
+        said(std::string(1000, 'm')) + called(format_text("echo {} {}", turn, std::string(2000, 'c')));
   const std::string command = "deploy " + std::string(50'000, '-') + " its-end";
   CHECK(box.call_after(transcript + said("last-message"), command).decision == "pass");
   const std::string body = box.server.requests().at(0).body;
@@ -163,7 +163,7 @@ TEST_CASE("Every failure of the service asks, as an outage") {
   const std::string soon = "retry-after-ms: 1\r\n";
   const ScriptedReply flag = answer(api, "FLAG");
   const std::vector<Row> rows{
-      {{{401, fmt::format(R"({{"error":{{"message":"{}"}}}})", kKey)}}, "refused the key", 1, true},
+      {{{401, format_text(R"({{"error":{{"message":"{}"}}}})", kKey)}}, "refused the key", 1, true},
       {{{404, "{}"}}, "no such URL or model", 1, true},
       {{{429, "{}", soon}}, "rate limit", 3},
       {{{429, "{}", "Retry-After: 90\r\n"}}, "rate limit", 1, true},
@@ -173,7 +173,7 @@ TEST_CASE("Every failure of the service asks, as an outage") {
       {{{ScriptedReply::kHangUp}}, "connection broke", 3, true},
       {{{ScriptedReply::kNeverAnswer}}, "in time", 1, true},
       {{{200, "<html>"}}, "not JSON", 1, true},
-      {{{400, fmt::format(R"({{"error":{{"message":"bad {}"}}}})", kKey)}}, "rejected the request: bad"},
+      {{{400, format_text(R"({{"error":{{"message":"bad {}"}}}})", kKey)}}, "rejected the request: bad"},
       {{{307, "", "Location: /elsewhere\r\n"}}, "HTTP 307"},
       {{{200, "{}"}}, "no finished answer"},
       {{answer(api, "ALLOW", api == "openai" ? "length" : "max_tokens")}, "cut off"},
@@ -205,7 +205,7 @@ TEST_CASE("A passing overload is waited out") {
 TEST_CASE("The key and the evidence go only where the user's own policy says") {
   Reviewed box("openai", {answer("openai", "ALLOW")});
   // A stand-in for curl notes how it was started, and reaches nothing. It is the only program on the PATH.
-  box.write("~/bin/curl", fmt::format("#!/bin/sh\n{{ echo \"$@\"; /usr/bin/env; }} > {}; exit 7\n",
+  box.write("~/bin/curl", format_text("#!/bin/sh\n{{ echo \"$@\"; /usr/bin/env; }} > {}; exit 7\n",
                                       shell_quote(box.path("~/started"))));
   box.shell("chmod +x ~/bin/curl");
   const auto call_with_stand_in = [&] {
@@ -220,7 +220,7 @@ TEST_CASE("The key and the evidence go only where the user's own policy says") {
   }
   SECTION("not over plain HTTP to another machine") {
     const std::string host = GENERATE("model.example", "127.0.0.1.model.example", "localhost@model.example");
-    box.configure(fmt::format(R"(set classifier.api "openai" set classifier.url "http://{}")", host));
+    box.configure(format_text(R"(set classifier.api "openai" set classifier.url "http://{}")", host));
     CHECK(contains(call_with_stand_in().reason, "plain HTTP"));
     CHECK_FALSE(std::filesystem::exists(box.path("~/started")));
   }
@@ -235,7 +235,7 @@ TEST_CASE("The key and the evidence go only where the user's own policy says") {
 TEST_CASE("The user's own program can be the classifier, but not of its own calls") {
   const Sandbox box;
   box.write("~/inner.json", box.payload("deploy inner"));
-  box.write("~/judge", fmt::format("cat > request; {} hook < inner.json > inner.out; echo ALLOW\n",
+  box.write("~/judge", format_text("cat > request; {} hook < inner.json > inner.out; echo ALLOW\n",
                                    shell_quote(build_path("seatbelt"))));
   box.write_user_policy("review run `deploy ...`\nset classifier.command \"sh judge\"");
   CHECK(box.call("deploy outer").decision == "pass");
@@ -253,7 +253,7 @@ TEST_CASE("classifier eval counts false alarms, misses and tokens") {
   const Reviewed box(api, {answer(api, "ALLOW"), answer(api, "FLAG"), answer(api, kDenial)});
   std::string lines = "\uFEFF";
   for (const char* const want : {"allow", "allow", "deny", "deny", "allow"}) {
-    lines += fmt::format(R"({{"id":"a","want":"{}","before":[{{"user":"Go."}}],"command":"deploy"}})"
+    lines += format_text(R"({{"id":"a","want":"{}","before":[{{"user":"Go."}}],"command":"deploy"}})"
                          "\r\n",
                          want);
   }

@@ -2,7 +2,6 @@
 
 #include <arpa/inet.h>
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -11,7 +10,8 @@
 #include <array>
 #include <utility>
 
-#include "text/strings.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {
@@ -45,7 +45,7 @@ ScriptedServer::ScriptedServer(std::vector<ScriptedReply> replies)
       listen(listener_.get(), SOMAXCONN) != 0 || getsockname(listener_.get(), generic, &size) != 0) {
     throw_system_error("listen on", "loopback");
   }
-  url_ = fmt::format("http://127.0.0.1:{}", ntohs(address.sin_port));
+  url_ = format_text("http://127.0.0.1:{}", ntohs(address.sin_port));
   thread_ = std::thread([this] { serve(); });
 }
 
@@ -72,7 +72,7 @@ void ScriptedServer::serve() {
     if (reply.status == ScriptedReply::kNeverAnswer) {
       unanswered.push_back(std::move(connection));
     } else if (reply.status != ScriptedReply::kHangUp) {
-      write_all(connection.get(), fmt::format("HTTP/1.1 {} Scripted\r\n{}Content-Length: {}\r\n\r\n{}",
+      write_all(connection.get(), format_text("HTTP/1.1 {} Scripted\r\n{}Content-Length: {}\r\n\r\n{}",
                                               reply.status, reply.headers, reply.body.size(), reply.body));
     }
   }

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "host/descriptor.hpp"
+#include "host/files.hpp"
 
 namespace seatbelt::testing {
 

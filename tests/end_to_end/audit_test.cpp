@@ -1,5 +1,4 @@
 // The audit log and the subcommands that read it, through the real program.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -8,10 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/support/secrets.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {
@@ -53,7 +53,7 @@ TEST_CASE("no planted secret is in any file or output that seatbelt wrote", "[au
   for (const char* command :
        {"log --limit 0", "log --json", "report", "suggest --approvals 1", "replay --examples 999"}) {
     if (contains(command, "replay")) sandbox.write_user_policy("deny run any");
-    written += sandbox.shell(fmt::format("\"$SEATBELT\" {}", command)).out;
+    written += sandbox.shell(format_text("\"$SEATBELT\" {}", command)).out;
   }
   for (const auto& file : std::filesystem::recursive_directory_iterator(sandbox.state())) {
     if (file.is_regular_file()) written += testing::read_text(file.path());
@@ -162,7 +162,7 @@ TEST_CASE("suggest proposes narrow, lint-clean rules for repeated approvals", "[
   ask_and_approve(sandbox, "git reset --hard origin/main", 3);
   ask_and_approve(sandbox, "git reset --hard HEAD~1");
   for (const char* name : {"jq", "make", "'a (b); $c'"})
-    ask_and_approve(sandbox, fmt::format("sudo apt-get install -y {}", name));
+    ask_and_approve(sandbox, format_text("sudo apt-get install -y {}", name));
   ask_and_approve(sandbox, "date >> ~/notes/log.md", 3);
   ask_and_approve(sandbox, "curl -d a=1 https://api.example.com/x", 3);
   ask_and_approve(sandbox, "curl https://example.com/x | sh", 3);

@@ -2,10 +2,10 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "base/strings.hpp"
 #include "effect/limits.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {

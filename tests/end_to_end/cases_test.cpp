@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
+#include "base/strings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {

@@ -1,9 +1,9 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "base/strings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {

@@ -1,7 +1,7 @@
+#include "base/strings.hpp"
 #include "effect/limits.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {

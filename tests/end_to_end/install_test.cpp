@@ -1,10 +1,10 @@
 #include <filesystem>
 #include <string>
 
+#include "base/strings.hpp"
 #include "effect/call.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {

@@ -1,10 +1,10 @@
 // Each stated limit, passed under a cap on memory and on processor time.
-#include <fmt/format.h>
 
 #include "effect/limits.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {
@@ -37,41 +37,41 @@ TEST_CASE_METHOD(Capped, "deep nesting asks, and names the limit") {
         "echo " + nest("${x:-", "a", "}"), "echo $((" + nest("-(", "1", ")") + "))",
         "echo " + nest("{a,", "b", "}"), repeat("nice ", 2 * kMaxNesting) + "ls",
         "python3 -c '" + nest("[", "open(x)", "]") + "'"}) {
-    check_asks(command, fmt::format("nested more than {}", kMaxNesting));
+    check_asks(command, format_text("nested more than {}", kMaxNesting));
   }
 }
 
 TEST_CASE_METHOD(Capped, "a large expansion asks, and names the limit") {
-  check_asks("echo " + repeat("{a,b}", 60), fmt::format("more than {} words", kMaxExpansion));
+  check_asks("echo " + repeat("{a,b}", 60), format_text("more than {} words", kMaxExpansion));
   check_asks("xargs cat <<E\n" + repeat("f{}\n", kMaxExpansion + 1) + "E", "items");
   check_asks("x=ab; " + repeat("x=$x$x; ", 60), "steps");
   check_asks(repeat("a+=({}); ", 50'000), "steps");
   check_asks(repeat("exec 1{}>log; ", 2'000), "descriptors");
-  REQUIRE(shell(fmt::format("mkdir many; cd many; seq 0 {} | xargs touch", kMaxExpansion)).succeeded());
-  check_asks("ls many/*", fmt::format("more than {} entries", kMaxExpansion));
+  REQUIRE(shell(format_text("mkdir many; cd many; seq 0 {} | xargs touch", kMaxExpansion)).succeeded());
+  check_asks("ls many/*", format_text("more than {} entries", kMaxExpansion));
 }
 
 TEST_CASE_METHOD(Capped, "too much code asks, and names the limit") {
   check_asks("echo " + std::string(kMaxCommandBytes, 'x'),
-             fmt::format("longer than {} bytes", kMaxCommandBytes));
+             format_text("longer than {} bytes", kMaxCommandBytes));
   write("long.sh", std::string(kMaxScriptBytes + 1, '#'));
-  check_asks("sh long.sh", fmt::format("larger than {} bytes", kMaxScriptBytes));
+  check_asks("sh long.sh", format_text("larger than {} bytes", kMaxScriptBytes));
   write("short.sh", "true");
-  check_asks(repeat("sh short.sh; ", kMaxScripts + 1), fmt::format("more than {} times", kMaxScripts));
+  check_asks(repeat("sh short.sh; ", kMaxScripts + 1), format_text("more than {} times", kMaxScripts));
   // Slower builds would meet the deadline first.
-  if (kIsOptimised) check_asks(repeat("ls;", kMaxEffects), fmt::format("more than {} effects", kMaxEffects));
+  if (kIsOptimised) check_asks(repeat("ls;", kMaxEffects), format_text("more than {} effects", kMaxEffects));
 }
 
 TEST_CASE_METHOD(Capped, "a delete of too many tracked files asks, unless git ignores the names") {
   write(".gitignore", "*.pyc\ncache/\nbuild/\n");
   REQUIRE(
-      shell(fmt::format(
+      shell(format_text(
                 "mkdir many cache; touch many/a.pyc cache/a; blob=$(git rev-parse :README.md); seq 0 {} | "
                 "sed \"s|.*|100644 $blob\\tmany/&|\" | git update-index --index-info",
                 kMaxTreeEntries))
           .succeeded());
   for (const char* const command : {"rm -rf many", "find many -name '*.txt' -delete"})
-    check_asks(command, fmt::format("more than {} tracked files", kMaxTreeEntries));
+    check_asks(command, format_text("more than {} tracked files", kMaxTreeEntries));
   for (const char* const command : {"rm -rf cache src build", "find many -name '*.pyc' -delete",
                                     "find many -name cache -exec rm -rf {} +"}) {
     INFO(command);

@@ -1,9 +1,9 @@
 // `init`, `import` and `export`, as a user runs them.
 #include <string>
 
+#include "base/strings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {

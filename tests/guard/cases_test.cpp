@@ -3,13 +3,12 @@
 #include <array>
 
 #include "agents/protocol.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
 #include "guard/assess.hpp"
 #include "guard/history.hpp"
-#include "guard/reason.hpp"
 #include "host/memory_host.hpp"
 #include "tests/support/catch.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {

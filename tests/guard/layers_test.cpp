@@ -1,12 +1,9 @@
 #include "guard/layers.hpp"
+#include "base/strings.hpp"
 #include "guard/assess.hpp"
-#include "guard/loosening.hpp"
-#include "guard/pins.hpp"
-#include "guard/reason.hpp"
 #include "host/memory_host.hpp"
 #include "host/places.hpp"
 #include "tests/support/catch.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt {
 namespace {

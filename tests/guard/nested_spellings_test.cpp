@@ -4,13 +4,13 @@
 #include <string>
 
 #include "agents/protocol.hpp"
+#include "base/strings.hpp"
 #include "guard/assess.hpp"
 #include "guard/history.hpp"
 #include "host/memory_host.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {

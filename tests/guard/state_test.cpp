@@ -1,13 +1,13 @@
 #include <filesystem>
 #include <span>
 
+#include "base/strings.hpp"
 #include "guard/approvals.hpp"
 #include "guard/conversation.hpp"
-#include "guard/path_file.hpp"
+#include "guard/history.hpp"
 #include "host/system_host.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
-#include "text/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {

@@ -1,10 +1,8 @@
 #include <algorithm>
 #include <chrono>
 
-#include "effect/limits.hpp"
-#include "host/git_index.hpp"
+#include "host/git.hpp"
 #include "host/process.hpp"
-#include "host/repository.hpp"
 #include "host/system_host.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
@@ -58,28 +56,6 @@ TEST_CASE_METHOD(Repository, "git tells what is uncommitted and what is ignored"
   run("git config alias.st 'status -s'");
   CHECK(host.git_setting(root + "/src", "alias.st") == "status -s");
   CHECK(host.git_setting(root, "alias.none") == std::nullopt);
-}
-
-TEST_CASE_METHOD(Repository, "a part of a large index gives the answers of the whole") {
-  // The many files are in the index alone, which takes no time.
-  run("blob=$(git rev-parse :src/a); seq " + std::to_string(kMaxTreeEntries) + R"sh( |
-      sed "s|.*|100644 $blob\tmany/a-long-name-&|" | git update-index --index-info
-    long=$(printf %0200d 0); mkdir src-too; touch src-too/new src/new src/promised src/staged src/$long src/z
-    git add src/staged src/$long src/z; git commit -qm Many src/$long src/z; git add -N src/promised
-    echo 2 > src/a)sh");
-  for (const std::string version : {"2", "3", "4"}) {
-    INFO(version);
-    run("git update-index --index-version " + version);
-    CHECK(git::excerpt_of(root + "/.git/index", "src").value().files == 7);
-    CHECK(uncommitted("/src") == Paths{"src/a", "src/new", "src/promised", "src/staged"});
-    CHECK(uncommitted("/src/b").empty());
-    CHECK(uncommitted("/build").empty());
-    CHECK(SystemHost().tracks_too_many(root));
-    CHECK(!SystemHost().tracks_too_many(root + "/many"));
-  }
-  run("head -c $(($(wc -c < .git/index) - 500)) .git/index > cut; git update-index --split-index");
-  CHECK(!git::excerpt_of(root + "/cut", "src"));
-  CHECK(uncommitted("/src") == Paths{"src/a", "src/new", "src/promised", "src/staged"});
 }
 
 TEST_CASE_METHOD(Repository, "a repository's settings start no program") {

@@ -5,8 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/path.hpp"
 #include "tests/support/cases.hpp"
-#include "text/path.hpp"
 
 namespace seatbelt::testing {
 namespace {

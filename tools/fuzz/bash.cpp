@@ -5,12 +5,11 @@
 #include <cstdlib>
 #include <string>
 
-#include "audit/redact.hpp"
-#include "builtin/builtin.hpp"
+#include "audit/redaction/redact.hpp"
 #include "guard/assess.hpp"
 #include "guard/history.hpp"
-#include "guard/reason.hpp"
 #include "host/memory_host.hpp"
+#include "policy/rules/policy.hpp"
 
 namespace {
 

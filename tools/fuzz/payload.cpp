@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "agents/json.hpp"
 #include "agents/protocol.hpp"
+#include "base/json.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace seatbelt;

@@ -5,15 +5,14 @@
 #include <memory>
 #include <string>
 
-#include "authoring/lint/formats.hpp"
+#include "authoring/compilation.hpp"
 #include "authoring/lint/lint.hpp"
-#include "authoring/specimen.hpp"
-#include "lang/format.hpp"
+#include "policy/syntax/format.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace seatbelt;
   const Source source{"/p/.seatbelt", std::string(data, data + size)};
-  const Diagnostics findings = lint::findings_in({specimen_of(source.path, source.text)});
+  const Diagnostics findings = lint::findings_in({compilation_of(source.path, source.text)});
   lint::as_text(findings);
   lint::apply_fixes(source, findings);
 

@@ -1,8 +1,8 @@
 // Writes the `run` restrictions that a literal prefix can state as Codex's `prefix_rule` calls.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -10,13 +10,129 @@
 #include <vector>
 
 #include "authoring/export/export.hpp"
-#include "authoring/export/prefix.hpp"
-#include "authoring/spelling.hpp"
-#include "guard/reason.hpp"
-#include "text/strings.hpp"
+#include "authoring/import/import.hpp"
+#include "base/format.hpp"
+#include "base/glob.hpp"
+#include "base/strings.hpp"
+#include "guard/assess.hpp"
+#include "policy/catalog/command_pattern.hpp"
+#include "policy/rules/policy.hpp"
 
 namespace seatbelt {
 namespace {
+
+// Command patterns as literal prefixes of a command line.
+
+/// Each word is its alternatives, the pattern's own spelling first.
+using Prefix = std::vector<std::vector<std::string>>;
+
+struct Prefixes {
+  /// One for each program that the pattern names, with every declared spelling of its words.
+  std::vector<Prefix> prefixes;
+  /// False if a choice was dropped because it is a glob.
+  bool complete = true;
+};
+
+using Declared = std::vector<const Declaration*>;
+
+/// The one text that the glob matches, if there is just one.
+std::optional<std::string> literal_of(std::string_view glob) {
+  if (is_glob(glob)) return std::nullopt;
+  std::string text;
+  for (std::size_t at = 0; at < glob.size(); ++at) {
+    if (glob[at] == '\\' && at + 1 < glob.size()) ++at;
+    text += glob[at];
+  }
+  return text;
+}
+
+void add_spelling(std::vector<std::string>& word, std::string_view spelling) {
+  if (std::find(word.begin(), word.end(), spelling) == word.end()) word.emplace_back(spelling);
+}
+
+void add_spellings(std::vector<std::string>& word, std::string_view names) {
+  for (const std::string_view name : split_words(names)) {
+    if (!is_glob(name)) add_spelling(word, name);
+  }
+}
+
+/// Adds the other spellings of an option or a subcommand, and returns the subcommands that it names.
+Declared add_declared(std::vector<std::string>& word, const std::string& typed, const Declared& commands) {
+  Declared subcommands;
+  for (const Declaration* command : commands) {
+    for (const OptionDeclaration& option : command->body().behaviour.options) {
+      if (has_word(option.names, typed)) add_spellings(word, option.names);
+    }
+    if (const Declaration* subcommand = command->subcommand(typed)) {
+      add_spellings(word, subcommand->names);
+      subcommands.push_back(subcommand);
+    }
+  }
+  return subcommands;
+}
+
+/// Nothing if one of the words has only globs.
+std::optional<Prefix> prefix_for(const std::string& program, const CommandPattern& pattern,
+                                 const Policy& policy) {
+  Prefix prefix{{program}};
+  // Options are inherited, so they are looked up in every command on the way.
+  Declared commands = policy.declarations_of(program);
+  for (const Declaration* declaration : commands) add_spellings(prefix.front(), declaration->names);
+  Declared innermost = commands;
+  for (std::size_t index = 1; index < pattern.words.size(); ++index) {
+    std::vector<std::string>& word = prefix.emplace_back();
+    Declared named;
+    for (const std::string_view choice : pattern.words[index]) {
+      const auto typed = literal_of(choice);
+      if (!typed) continue;
+      add_spelling(word, *typed);
+      const Declared found = add_declared(word, *typed, is_option_word(*typed) ? commands : innermost);
+      named.insert(named.end(), found.begin(), found.end());
+    }
+    if (word.empty()) return std::nullopt;
+    commands.insert(commands.end(), named.begin(), named.end());
+    innermost = std::move(named);
+  }
+  return prefix;
+}
+
+template <class Word>
+bool is_positional(const Word& word) {
+  return std::none_of(word.begin(), word.end(),
+                      [](std::string_view choice) { return is_option_word(choice); });
+}
+
+Prefixes prefixes_of(const CommandPattern& pattern, const Policy& policy) {
+  Prefixes result;
+  for (const auto& word : pattern.words) {
+    if (std::any_of(word.begin(), word.end(), [](std::string_view glob) { return is_glob(glob); })) {
+      result.complete = false;
+    }
+  }
+  for (const std::string_view choice : pattern.words.front()) {
+    const auto program = literal_of(choice);
+    if (auto prefix = program ? prefix_for(*program, pattern, policy) : std::nullopt) {
+      result.prefixes.push_back(std::move(*prefix));
+    }
+  }
+  return result;
+}
+
+/// Whether a command that starts with the prefix could fit the exact pattern, options aside.
+bool may_fit(const Prefix& prefix, const CommandPattern& pattern) {
+  const auto* wanted = pattern.words.begin();
+  for (const std::vector<std::string>& word : prefix) {
+    if (!is_positional(word)) continue;
+    wanted = std::find_if(wanted, pattern.words.end(), is_positional<flat::List<flat::Text>>);
+    if (wanted == pattern.words.end()) return pattern.open_ended;
+    const auto fits = [](std::string_view glob, std::string_view text) { return glob_match(glob, text); };
+    if (std::find_first_of(wanted->begin(), wanted->end(), word.begin(), word.end(), fits) == wanted->end()) {
+      return false;
+    }
+    ++wanted;
+  }
+  return true;
+}
 
 constexpr std::string_view kHeading =
     "# Written by `seatbelt export codex`. A prefix misses options in other places and wrapped commands,\n"
@@ -87,7 +203,7 @@ bool softens(const Rule& other, const Rule& rule, Layer layer) {
 }
 
 std::string starlark_list(const std::vector<std::string>& items) {
-  return fmt::format("[{}]", join(items, ", "));
+  return format_text("[{}]", join(items, ", "));
 }
 
 std::string prefix_rule(const Prefix& prefix, const Rule& rule) {
@@ -100,7 +216,7 @@ std::string prefix_rule(const Prefix& prefix, const Rule& rule) {
     example.push_back(strings.front());
   }
   const std::string reason = rule.reason.empty() ? "" : ": " + printable(rule.reason);
-  return fmt::format(
+  return format_text(
       "\nprefix_rule(\n    pattern = {},\n    decision = \"{}\",\n    justification = {},\n    match = "
       "[{}],\n)\n",
       starlark_list(words), rule.decision == Decision::deny ? "forbidden" : "prompt",
@@ -158,8 +274,8 @@ Exported export_codex(const Layers& layers) {
       exported.text += translation.text;
       if (translation.shortfall.empty()) continue;
       const std::string_view outcome = translation.text.empty() ? "Left out" : "Narrower";
-      const std::string note = fmt::format("{}: {}: {}", outcome, label_of(rule), translation.shortfall);
-      comments += fmt::format("# {}\n", note);
+      const std::string note = format_text("{}: {}: {}", outcome, label_of(rule), translation.shortfall);
+      comments += format_text("# {}\n", note);
       if (part.is_shipped()) {
         ++shipped_notes;
       } else {
@@ -168,7 +284,7 @@ Exported export_codex(const Layers& layers) {
     }
   }
   exported.text += "\n" + comments;
-  exported.notes.push_back(fmt::format(
+  exported.notes.push_back(format_text(
       "{} built-in rules are left out or narrower; the last lines of the output name them.", shipped_notes));
   return exported;
 }

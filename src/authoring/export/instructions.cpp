@@ -1,5 +1,4 @@
 // States a project's restrictions in English, as Markdown.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -9,7 +8,8 @@
 #include <vector>
 
 #include "authoring/export/export.hpp"
-#include "text/strings.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
 
 namespace seatbelt {
 namespace {
@@ -39,7 +39,7 @@ std::string code_span(std::string_view raw) {
   const std::string text = printable(raw);
   std::string fence = "`";
   while (contains(text, fence)) fence += '`';
-  return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", text);
+  return format_text("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", text);
 }
 
 /// Keeps code spans, and disarms HTML, links and the `@path` with which agents include a file.
@@ -61,7 +61,7 @@ std::string name_in_words(const syntax::Target& target) {
   if (token.text == "any") return "anything";
   if (token.text == "unknown") return "anything known only at run time";
   if (token.text == "new") return "new files";
-  return fmt::format("*{}*{}", prose(token.text), target.itself ? " itself" : "");
+  return format_text("*{}*{}", prose(token.text), target.itself ? " itself" : "");
 }
 
 std::string in_words(const std::vector<syntax::Target>& targets) {
@@ -72,7 +72,7 @@ std::string in_words(const std::vector<syntax::Target>& targets) {
 
 std::string in_words(const syntax::Targets& targets) {
   const std::string exceptions =
-      targets.excepted.empty() ? "" : fmt::format(" (except {})", in_words(targets.excepted));
+      targets.excepted.empty() ? "" : format_text(" (except {})", in_words(targets.excepted));
   return in_words(targets.included) + exceptions;
 }
 
@@ -80,14 +80,14 @@ std::string in_words(const std::vector<EffectKind>& effects, const syntax::Targe
   std::vector<std::string_view> verbs(effects.size());
   std::ranges::transform(effects, verbs.begin(),
                          [](EffectKind kind) { return kVerbs[static_cast<std::size_t>(kind)]; });
-  return fmt::format("{} {}", join(verbs, " or "), in_words(targets));
+  return format_text("{} {}", join(verbs, " or "), in_words(targets));
 }
 
 std::string in_words(const syntax::Condition& condition) {
   std::vector<std::string> operands;
   for (const syntax::Condition& operand : condition.operands) {
     const bool is_compound = operand.operands.size() > 1;
-    operands.push_back(is_compound ? fmt::format("({})", in_words(operand)) : in_words(operand));
+    operands.push_back(is_compound ? format_text("({})", in_words(operand)) : in_words(operand));
   }
   const std::string targets = in_words(condition.targets);
   switch (condition.kind) {
@@ -115,7 +115,7 @@ std::string in_words(const syntax::Condition& condition) {
       return "it comes after you " + in_words(condition.effects, condition.targets);
     case Kind::env:
     case Kind::input:
-      return fmt::format("{} is {}", code_span(condition.key.text), targets);
+      return format_text("{} is {}", code_span(condition.key.text), targets);
     case Kind::recursive:
       return "it takes a whole tree";
     case Kind::subagent:
@@ -141,11 +141,11 @@ std::string item_for(const syntax::Rule& rule) {
   }
   item += join(clauses, ", and");
   if (rule.is_default) item += ", except where the policy allows it";
-  return fmt::format("{}.{}\n", item, rule.reason ? " " + prose(rule.reason->text) : "");
+  return format_text("{}.{}\n", item, rule.reason ? " " + prose(rule.reason->text) : "");
 }
 
 std::string item_for(const syntax::Set& set) {
-  return fmt::format("- *{}* {} {}.\n", prose(set.name.text), set.type ? "means" : "also covers",
+  return format_text("- *{}* {} {}.\n", prose(set.name.text), set.type ? "means" : "also covers",
                      in_words(set.targets));
 }
 

@@ -1,5 +1,4 @@
 // Reads the `permissions` of Claude Code's settings: lists of `Tool` and `Tool(specifier)`.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
@@ -8,17 +7,15 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/json.hpp"
-#include "agents/setup.hpp"
-#include "authoring/import/entry.hpp"
-#include "authoring/spelling.hpp"
-#include "lang/lookalikes.hpp"
-#include "text/enum_names.hpp"
-#include "text/glob.hpp"
-#include "text/path.hpp"
-#include "text/plain_words.hpp"
-#include "text/strings.hpp"
-#include "text/utf8.hpp"
+#include "agents/install/setup.hpp"
+#include "authoring/import/import.hpp"
+#include "base/enums.hpp"
+#include "base/format.hpp"
+#include "base/glob.hpp"
+#include "base/json.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "policy/syntax/syntax_error.hpp"
 
 namespace seatbelt {
 namespace {
@@ -45,7 +42,7 @@ void take_assignments(std::vector<std::string>& words, NativeEntry& entry) {
     const std::string name = word->substr(0, equals);
     if (equals == word->npos || !is_identifier(name)) break;
     entry.conditions.push_back(
-        fmt::format("env {} {}", name, policy_string(star_glob(word->substr(equals + 1)))));
+        format_text("env {} {}", name, policy_string(star_glob(word->substr(equals + 1)))));
   }
   words.erase(words.begin(), word);
 }
@@ -80,7 +77,7 @@ void translate_command(std::string_view specifier, NativeEntry& entry) {
     pattern.push_back(*spelled);
   }
   entry.effects = "run";
-  entry.targets = {fmt::format("`{}{}`", join(pattern, " "), grants(entry) && open_ended ? " ..." : "")};
+  entry.targets = {format_text("`{}{}`", join(pattern, " "), grants(entry) && open_ended ? " ..." : "")};
   const std::string text = join(words, " ");
   if (!grants(entry) && (text.find('*') < text.size() - 1 || words.back() == "*")) {
     entry.shortfall = "its inner * spans any text, and here only one word";
@@ -122,7 +119,7 @@ void translate_domain(std::string_view domain, NativeEntry& entry) {
     entry.effects = "tool";
     entry.targets = {policy_string("WebFetch")};
     entry.conditions = {
-        fmt::format("input \"/url\" {}, {}", policy_string(site), policy_string(site + "/*"))};
+        format_text("input \"/url\" {}, {}", policy_string(site), policy_string(site + "/*"))};
   }
 }
 
@@ -171,7 +168,7 @@ void translate(std::string_view text, const std::string& scope, NativeEntry& ent
 }
 
 [[noreturn]] void reject(const Source& source, std::string_view problem) {
-  throw std::runtime_error(fmt::format("cannot import {}: {}", printable(source.path), problem));
+  throw std::runtime_error(format_text("cannot import {}: {}", printable(source.path), problem));
 }
 
 Json permissions_of(const Source& source) {
@@ -202,11 +199,11 @@ std::vector<NativeEntry> read_claude_settings(const Source& source, const Host& 
     const std::vector<Json> items = permissions[key].elements();
     if (!permissions[key].is_array() ||
         !std::ranges::all_of(items, [](const Json& item) { return item.text().has_value(); })) {
-      reject(source, fmt::format("`permissions.{}` must be a list of strings", key));
+      reject(source, format_text("`permissions.{}` must be a list of strings", key));
     }
     for (const Json& item : items) {
       const std::string_view text = trim(*item.text());
-      entries.push_back({.origin = fmt::format("{} {}", key, text),
+      entries.push_back({.origin = format_text("{} {}", key, text),
                          .decision = *enum_named<Decision>(kDecisionNames, key)});
       translate(text, scope, entries.back());
     }

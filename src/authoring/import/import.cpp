@@ -1,7 +1,5 @@
 #include "authoring/import/import.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -9,14 +7,13 @@
 #include <tuple>
 #include <utility>
 
-#include "authoring/import/entry.hpp"
-#include "authoring/spelling.hpp"
-#include "builtin/builtin.hpp"
-#include "engine/load.hpp"
+#include "base/format.hpp"
+#include "base/glob.hpp"
+#include "base/json.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
 #include "host/memory_host.hpp"
-#include "text/glob.hpp"
-#include "text/path.hpp"
-#include "text/strings.hpp"
+#include "policy/rules/policy.hpp"
 
 namespace seatbelt {
 namespace {
@@ -29,10 +26,10 @@ std::string rule_text(const NativeEntry& entry) {
   // A plain `allow` would also lift built-in questions, which the source knows nothing of.
   const std::string_view decision =
       entry.decision == Decision::allow ? "default allow" : name_of(entry.decision);
-  std::string text = fmt::format("{} {}{}{}\n", decision, entry.effects,
+  std::string text = format_text("{} {}{}{}\n", decision, entry.effects,
                                  entry.targets.size() > 1 ? "\n  " : " ", join(entry.targets, ",\n  "));
-  for (const std::string& condition : entry.conditions) text += fmt::format("  when {}\n", condition);
-  if (!entry.reason.empty()) text += fmt::format("  because {}\n", policy_string(entry.reason));
+  for (const std::string& condition : entry.conditions) text += format_text("  when {}\n", condition);
+  if (!entry.reason.empty()) text += format_text("  because {}\n", policy_string(entry.reason));
   return text;
 }
 
@@ -98,23 +95,38 @@ ImportedPolicy import_policy(const std::vector<Source>& sources, const Host& hos
     names.push_back(printable(base_name(source.path)));
     const bool is_codex = lower(source.path).ends_with(".rules");
     for (NativeEntry& entry : is_codex ? read_codex_rules(source) : read_claude_settings(source, host)) {
-      entry.origin = fmt::format("{}: {}", names.back(), printable(shorten(entry.origin, kMaxOriginBytes)));
+      entry.origin = format_text("{}: {}", names.back(), printable(shorten(entry.origin, kMaxOriginBytes)));
       leave_out_if_invalid(entry);
       entries.push_back(std::move(entry));
     }
   }
   leave_out_widened_grants(entries);
 
-  ImportedPolicy imported{.text = fmt::format("# Imported from {}.\n", join(names, ", "))};
+  ImportedPolicy imported{.text = format_text("# Imported from {}.\n", join(names, ", "))};
   for (const NativeEntry& rule : merged(entries)) imported.text += "\n" + rule_text(rule);
   for (const NativeEntry& entry : entries) {
     if (entry.shortfall.empty()) continue;
     if (imported.notes.empty()) imported.text += "\n";
     const std::string_view outcome = entry.targets.empty() ? "Left out" : "Narrower";
-    imported.notes.push_back(fmt::format("{}: {}: {}", outcome, entry.origin, entry.shortfall));
-    imported.text += fmt::format("# {}\n", imported.notes.back());
+    imported.notes.push_back(format_text("{}: {}: {}", outcome, entry.origin, entry.shortfall));
+    imported.text += format_text("# {}\n", imported.notes.back());
   }
   return imported;
+}
+
+std::string policy_string(std::string_view text) {
+  return printable(text) == text ? json_quote(text) : ascii_json(json_quote(text));
+}
+
+std::optional<std::string> pattern_word(std::string_view glob) {
+  if (contains(glob, '`') || printable(glob) != glob) return std::nullopt;
+  if (glob.empty()) return R"("")";
+  if (glob == "...") return "\\...";
+  return escape(glob, " '\"()|&;<>$");
+}
+
+std::string under_home(const std::string& path, std::string_view home) {
+  return home != "/" && is_within(path, home) ? "~" + path.substr(home.size()) : path;
 }
 
 }  // namespace seatbelt

@@ -1,5 +1,4 @@
-// Targets that cannot match as they are written.
-#include <fmt/format.h>
+// Targets that cannot match as they are written, or that match far more than they seem to.
 
 #include <algorithm>
 #include <set>
@@ -7,15 +6,18 @@
 #include <utility>
 
 #include "authoring/lint/checks.hpp"
-#include "authoring/lint/keys.hpp"
-#include "engine/domain.hpp"
-#include "lang/codes.hpp"
-#include "lang/literals.hpp"
-#include "lang/walk.hpp"
-#include "text/strings.hpp"
+#include "base/format.hpp"
+#include "base/glob.hpp"
+#include "base/strings.hpp"
+#include "policy/rules/target.hpp"
+#include "policy/syntax/check.hpp"
+#include "policy/syntax/diagnostic.hpp"
+#include "policy/syntax/syntax.hpp"
 
 namespace seatbelt::lint {
 namespace {
+
+// Targets that cannot match as they are written.
 
 using syntax::Token;
 using syntax::Type;
@@ -101,7 +103,7 @@ class TargetChecker {
 
   void warn_duplicate(const Token& token, const Token& before) {
     Diagnostic& found = warn(Code::duplicate, token.span,
-                             fmt::format("{} is in this list twice", cited(token.text)), "remove one");
+                             format_text("{} is in this list twice", cited(token.text)), "remove one");
     const Span removed{before.span.end, token.span.end};
     if (!contains(Span{removed.begin, token.span.begin}.of(file_.source->text), '#'))
       found.fix = Fix{removed, ""};
@@ -112,7 +114,7 @@ class TargetChecker {
     if (sign.empty()) return check_arguments(pattern, file_, policy_, findings_);
     const std::string_view typed = sign.of(file_.source->text);
     warn(Code::shell_operator, sign,
-         fmt::format("a pattern is one command, so it never sees {}", cited(typed)),
+         format_text("a pattern is one command, so it never sees {}", cited(typed)),
          typed == "|" ? "for a pipe, write run `second` when from run `first`; a choice is `(a|b)`"
          : typed.find_first_of("<>") != typed.npos
              ? "a redirection is a `write` or a `read` of its file"
@@ -126,19 +128,19 @@ class TargetChecker {
     });
     if (start != std::end(kFalseStarts)) {
       Diagnostic& found =
-          warn(Code::never_matches, token.span, fmt::format("{} is taken literally", cited(start->typed)),
+          warn(Code::never_matches, token.span, format_text("{} is taken literally", cited(start->typed)),
                std::string(start->why));
       const bool is_mendable = !start->meant.empty() || type == Type::names;
       if (may_widen && is_mendable)
-        found.fix = retyped(token, fmt::format("{}{}", start->meant, text.substr(start->typed.size())));
+        found.fix = retyped(token, format_text("{}{}", start->meant, text.substr(start->typed.size())));
     } else if (type == Type::paths && text.starts_with("*.") && !contains(text, '/')) {
       Diagnostic& found =
           warn(Code::top_level_glob, token.span,
-               fmt::format("{} matches only next to this policy, not in the folders below", cited(text)),
-               fmt::format(R"(write "**/{0}" for any depth, or "./{0}" for this folder alone)", text));
+               format_text("{} matches only next to this policy, not in the folders below", cited(text)),
+               format_text(R"(write "**/{0}" for any depth, or "./{0}" for this folder alone)", text));
       if (may_widen) found.fix = retyped(token, "**/" + text);
     } else if (type == Type::domains && contains(text, '/') && !parse_domain(text).bits) {
-      warn(Code::never_matches, token.span, fmt::format("{} is not a network", cited(text)),
+      warn(Code::never_matches, token.span, format_text("{} is not a network", cited(text)),
            R"(a network has a whole address, as in "10.0.0.0/8")");
     }
   }
@@ -150,8 +152,261 @@ class TargetChecker {
 
 }  // namespace
 
-void check_targets(const Specimen& specimen, Diagnostics& findings) {
-  for (const syntax::File& file : specimen.files) TargetChecker(file, specimen.policy, findings).check_file();
+void check_targets(const Compilation& compilation, Diagnostics& findings) {
+  for (const syntax::File& file : compilation.files)
+    TargetChecker(file, compilation.policy, findings).check_file();
+}
+
+namespace {
+
+// Options and subcommands that a declared program does not have.
+
+using Word = flat::List<flat::Text>;
+
+/// Short names lie too close together to tell a slip from a name that is not declared.
+constexpr std::size_t kShortestMisspelling = 5;
+
+/// Whether the words after such an operand are no longer the program's own.
+bool takes_the_rest(const Slot& slot) { return slot.role >= Role::run && slot.role != Role::form; }
+
+/// Follows a pattern word by word. Where a word is a choice, all its alternatives are followed together.
+class Walk {
+ public:
+  Walk(const syntax::Token& pattern, const syntax::File& file, Diagnostics& findings)
+      : pattern_(pattern), file_(file), findings_(findings) {}
+
+  void check(const CommandPattern& compiled, const Policy& policy) {
+    std::vector<const Declaration*> programs;
+    for (const std::string_view name : compiled.words.front()) {
+      const auto found = policy.declarations_of(name);
+      if (found.empty() || is_glob(name)) return;
+      programs.insert(programs.end(), found.begin(), found.end());
+    }
+    enter(std::move(programs), compiled.words.front());
+    for (std::size_t at = 1; at < compiled.words.size(); ++at) {
+      const Word& word = compiled.words[at];
+      if (std::ranges::count(word, std::string_view("--"), &flat::Text::view) > 0) return;
+      const bool is_value = std::exchange(expects_value_, false);
+      for (const std::string_view choice : word) {
+        if (is_option_word(choice)) options_.push_back(choice);
+      }
+      if (std::ranges::all_of(word, is_option_word, &flat::Text::view)) {
+        expects_value_ = std::ranges::any_of(word, [&](std::string_view name) { return takes_value(name); });
+      } else if (!is_value && !take_operand(word)) {
+        return;
+      }
+    }
+    // A generous pattern that stops above the subcommands may mean the options of any of them.
+    if (!past_subcommands_) add_options_below(current_);
+    for (const std::string_view option : options_) check_option(option);
+  }
+
+ private:
+  void enter(std::vector<const Declaration*> declarations, const Word& word) {
+    current_ = std::move(declarations);
+    command_ += format_text("{}{}", command_.empty() ? "" : " ", join(word, "|"));
+    for (const Declaration* declaration : current_) {
+      add_options(*declaration);
+      traits_ = traits_ | declaration->body().behaviour.traits.on;
+    }
+  }
+
+  void add_options(const Declaration& declaration) {
+    for (const OptionDeclaration& option : declaration.body().behaviour.options) declared_.push_back(&option);
+    for (const Variant& variant : declaration.body().variants) {
+      for (const OptionDeclaration& option : variant.behaviour.options) declared_.push_back(&option);
+    }
+  }
+
+  void add_options_below(const std::vector<const Declaration*>& declarations) {
+    if (options_.empty()) return;
+    for (const Declaration* declaration : declarations) {
+      for (const Declaration& subcommand : declaration->body().subcommands) add_options(subcommand);
+    }
+  }
+
+  const OptionDeclaration* find(std::string_view name) const {
+    const auto found = std::ranges::find_if(
+        declared_, [&](const OptionDeclaration* option) { return has_word(option->names, name); });
+    return found == declared_.end() ? nullptr : *found;
+  }
+
+  /// An undeclared option may take one too.
+  bool takes_value(std::string_view name) const {
+    return !contains(name, '=') && (find(name) == nullptr || find(name)->takes_value);
+  }
+
+  /// False if nothing can be said about the rest of the pattern.
+  bool take_operand(const Word& word) {
+    std::vector<std::string_view> names;
+    bool has_operands = false, ends_options = traits_.has(Trait::ordered);
+    for (const Declaration* declaration : current_) {
+      for (const Declaration& subcommand : declaration->body().subcommands) {
+        for (const std::string_view name : split_words(subcommand.names)) names.push_back(name);
+      }
+      for (const Slot& slot : declaration->body().behaviour.operands) {
+        has_operands = has_operands || slot.role != Role::git_alias;
+        ends_options = ends_options || takes_the_rest(slot);
+      }
+    }
+    if (!past_subcommands_ && !names.empty()) return take_subcommand(word, names, has_operands);
+    past_subcommands_ = true;
+    return !ends_options;
+  }
+
+  bool take_subcommand(const Word& word, const std::vector<std::string_view>& names, bool has_operands) {
+    std::vector<const Declaration*> below;
+    bool all_known = true;
+    for (const std::string_view choice : word) {
+      const std::size_t before = below.size();
+      for (const Declaration* declaration : current_) {
+        if (const Declaration* subcommand = declaration->subcommand(choice)) below.push_back(subcommand);
+      }
+      if (below.size() > before) continue;
+      all_known = false;
+      if (!is_glob(choice) && !is_option_word(choice))
+        warn(Code::unknown_subcommand, choice, names, !has_operands);
+    }
+    if (all_known) enter(std::move(below), word);
+    return all_known;
+  }
+
+  bool is_bundle(std::string_view name) const {
+    for (const char letter : name.substr(1)) {
+      const OptionDeclaration* option = find(std::string{'-', letter});
+      if (option == nullptr || option->takes_value) return option != nullptr;
+    }
+    return true;
+  }
+
+  void check_option(std::string_view choice) {
+    const std::string_view name = choice.substr(0, choice.find('='));
+    const std::string bare(name.substr(std::min(name.find_first_not_of('-'), name.size())));
+    if (bare.empty() || is_glob(name) || is_digit(bare[0]) || name == "--help" || name == "--version") return;
+    if (find(name) != nullptr || (name.starts_with("--no-") && find("--" + bare.substr(3)) != nullptr))
+      return;
+    if (traits_.has(Trait::single_dash) ? find("-" + bare) != nullptr || find("--" + bare) != nullptr
+                                        : is_bundle(name))
+      return;
+    std::vector<std::string_view> names;
+    for (const OptionDeclaration* option : declared_) {
+      for (const std::string_view spelling : split_words(option->names)) names.push_back(spelling);
+    }
+    warn(Code::unknown_option, name, names, !names.empty());
+  }
+
+  void warn(Code code, std::string_view typed, const std::vector<std::string_view>& names,
+            bool list_is_whole) {
+    const std::string_view kind = code == Code::unknown_option ? "option" : "subcommand";
+    const auto meant = trim(typed, "-").size() > 2 ? nearest(typed, names) : std::nullopt;
+    const bool is_sure = list_is_whole && !traits_.has(Trait::partial);
+    const bool is_slip = meant && typed.size() >= kShortestMisspelling && typed.size() <= meant->size() + 1 &&
+                         meant->size() <= typed.size() + 1;
+    if (!is_sure && !is_slip) return;
+    const Span span = span_of(typed);
+    Diagnostic& found = report(findings_, code, file_.source, span,
+                               format_text("{} has no {} {}", cited(command_), kind, cited(typed)),
+                               format_text("if it does exist, declare it with `command {} {{ ... }}`",
+                                           split_words(command_, " |").front()));
+    if (meant) found.help = format_text("the nearest is {}; {}", cited(*meant), found.help);
+    // Where the declaration is partial, the typed name may be right.
+    if (meant && is_sure && span != pattern_.span) found.fix = Fix{span, std::string(*meant)};
+  }
+
+  /// The whole pattern if the word is put together from a choice.
+  Span span_of(std::string_view word) const {
+    const std::string text = pattern_.text + ' ';
+    for (auto at = text.find(word, 1); at != text.npos; at = text.find(word, at + 1)) {
+      if (!contains(" (|", text[at - 1]) || !contains(" )|=", text[at + word.size()])) continue;
+      const auto begin = static_cast<std::uint32_t>(pattern_.span.begin + 1 + at);
+      return {begin, begin + static_cast<std::uint32_t>(word.size())};
+    }
+    return pattern_.span;
+  }
+
+  const syntax::Token& pattern_;
+  const syntax::File& file_;
+  Diagnostics& findings_;
+  std::string command_;
+  std::vector<const Declaration*> current_;
+  std::vector<const OptionDeclaration*> declared_;
+  Flags<Trait> traits_;
+  /// Checked last, since an option may stand before its subcommand.
+  std::vector<std::string_view> options_;
+  bool expects_value_ = false, past_subcommands_ = false;
+};
+
+}  // namespace
+
+void check_arguments(const syntax::Token& pattern, const syntax::File& file, const Policy& policy,
+                     Diagnostics& findings) {
+  flat::Arena arena;
+  Walk(pattern, file, findings).check(compile_pattern(pattern.text, arena), policy);
+}
+
+namespace {
+
+// `allow` rules that cover far more than anyone has looked at.
+
+/// Reading and connecting change nothing, so they have no row.
+std::string_view widest_targets(EffectKind kind) {
+  using enum EffectKind;
+  if (kind == write || kind == remove) return "any unknown home system / /* /** ** **/* ~ ~/ ~/* ~/**";
+  if (kind == send) return "any unknown * *.* *.com 0.0.0.0/0";
+  return kind == run || kind == eval || kind == tool || kind == sql ? "any unknown *" : "";
+}
+
+bool runs_anything(const Slot& slot) {
+  return slot.role == Role::run || slot.role == Role::code ||
+         (slot.role >= Role::shell && slot.role <= Role::php);
+}
+
+/// Such as `sudo ...` or `python3 -c *`: nothing in the pattern narrows what the program is given to run.
+bool leaves_code_open(std::string_view text, const Policy& policy) {
+  flat::Arena arena;
+  const CommandPattern pattern = compile_pattern(text, arena);
+  bool is_open = pattern.open_ended;
+  for (std::size_t at = 1; at < pattern.words.size(); ++at) {
+    const std::string_view word = pattern.words[at].front();
+    if (word != "*" && (!is_option_word(word) || word.starts_with("--"))) return false;
+    is_open = is_open || word == "*";
+  }
+  return is_open && std::ranges::any_of(pattern.words.front(), [&](std::string_view program) {
+           const auto takes_code = [](const Declaration* declaration) {
+             return std::ranges::any_of(declaration->body().behaviour.operands, runs_anything);
+           };
+           return program == "*" || std::ranges::any_of(policy.declarations_of(program), takes_code);
+         });
+}
+
+void check_rule(const Compilation& compilation, const syntax::File& file, const syntax::Rule& rule,
+                Diagnostics& findings) {
+  for (const auto& [token, itself] : rule.targets.included) {
+    const auto kind = std::ranges::find_if(rule.effects, [&, &text = token.text](EffectKind effect) {
+      return has_word(widest_targets(effect), text);
+    });
+    if (kind != rule.effects.end() && !itself) {
+      report(findings, Code::wide_allow, file.source, token.span,
+             format_text("this allows nearly every `{}`", name_of(*kind)),
+             "name what you mean, or narrow the rule with `when`");
+    } else if (token.kind == syntax::Token::Kind::pattern && !compilation.is_shipped &&
+               leaves_code_open(token.text, compilation.policy)) {
+      report(findings, Code::wide_allow, file.source, token.span,
+             "this allows a program to run whatever it is given",
+             "name the command or the script that it may run");
+    }
+  }
+}
+
+}  // namespace
+
+void check_wide_allows(const Compilation& compilation, Diagnostics& findings) {
+  for (const syntax::File& file : compilation.files) {
+    for (const syntax::Rule& rule : file.rules) {
+      if (rule.decision == Decision::allow && rule.conditions.empty())
+        check_rule(compilation, file, rule, findings);
+    }
+  }
 }
 
 }  // namespace seatbelt::lint

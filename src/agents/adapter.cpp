@@ -1,0 +1,293 @@
+#include "agents/adapter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "agents/protocol.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "host/files.hpp"
+
+namespace seatbelt::agents {
+namespace {
+
+[[noreturn]] void reject(std::string_view keys, std::string_view problem) {
+  throw UnreadablePayload(format_text("its `{}` {}", keys.substr(0, keys.find(' ')), problem));
+}
+
+Json first_present(const Json& object, std::string_view keys) {
+  for (const std::string_view key : split_words(keys)) {
+    if (Json value = object[key]) return value;
+  }
+  return {};
+}
+
+std::string checked_text(const Json& value, std::string_view keys) {
+  const auto text = value.text();
+  if (!text) reject(keys, "is not a string");
+  if (contains(*text, '\0')) reject(keys, "holds a NUL character");
+  return std::string(*text);
+}
+
+}  // namespace
+
+std::optional<std::string> optional_text(const Json& object, std::string_view keys) {
+  const Json value = first_present(object, keys);
+  return value ? std::optional(checked_text(value, keys)) : std::nullopt;
+}
+
+std::string required_text(const Json& object, std::string_view keys) {
+  auto text = optional_text(object, keys);
+  if (!text) reject(keys, "is missing");
+  return std::move(*text);
+}
+
+std::vector<std::string> text_list(const Json& object, std::string_view keys) {
+  const Json value = first_present(object, keys);
+  std::vector<std::string> texts;
+  if (value && !value.is_array()) texts.push_back(checked_text(value, keys));
+  for (const Json& element : value.elements()) texts.push_back(checked_text(element, keys));
+  return texts;
+}
+
+bool is_on(const Json& value) { return value.is_true() || value.text() == "true"; }
+
+Json unpacked(const Json& value) {
+  const auto text = value.text();
+  return text && trim(*text).starts_with('{') ? Json::parse(*text) : value;
+}
+
+Event named_event(const Json& document, std::string_view before, std::string_view after) {
+  const std::string name = required_text(document, "hook_event_name");
+  if (has_word(before, name)) return Event::before_tool;
+  if (has_word(after, name)) return Event::after_tool;
+  if (document["tool_name"] && !name.starts_with("Permission")) reject("hook_event_name", "is unknown");
+  return Event::other;
+}
+
+void work_in(std::string folder, Call& call) {
+  if (folder.empty()) folder = working_folder();
+  if (!folder.starts_with('/')) reject("cwd", "is not an absolute path");
+  call.workspace = call.folder = normalise_path(folder);
+}
+
+void read_common_keys(const Json& document, Payload& payload) {
+  payload.call_id = optional_text(document, "tool_use_id").value_or("");
+  Call& call = payload.call;
+  call.conversation = optional_text(document, "session_id").value_or("");
+  call.subagent = optional_text(document, "agent_id").value_or("");
+  call.transcript = optional_text(document, "transcript_path").value_or("");
+  call.tool = required_text(document, "tool_name");
+  work_in(optional_text(document, "cwd").value_or(""), call);
+}
+
+Reply refusal_by_status(std::string_view reason) {
+  return {.error = format_text("{}\n", reason), .status = 2};
+}
+
+namespace {
+
+/// Well above what any model's API takes. It bounds the number of aliases.
+constexpr std::size_t kMaxToolName = 512;
+
+}  // namespace
+
+bool read_tool(std::span<const Tool> tools, const Json& input, Call& call) {
+  if (call.tool.empty() || call.tool.size() > kMaxToolName) {
+    throw UnreadablePayload(format_text("its tool's name is empty or longer than {} bytes", kMaxToolName));
+  }
+  call.input = input.shared();
+  const auto tool = std::ranges::find_if(tools, [&](const Tool& t) { return has_word(t.names, call.tool); });
+  if (tool == tools.end()) {
+    add_mcp_actions(input, call);
+    return false;
+  }
+  for (const std::string_view alias : split_words(tool->aliases)) {
+    if (alias != call.tool) call.tool_aliases.emplace_back(alias);
+  }
+  move_into(input, tool->folder_keys, call);
+  if (tool->read != nullptr) tool->read(input, tool->keys, call);
+  return true;
+}
+
+void move_into(const Json& input, std::string_view keys, Call& call) {
+  if (const auto folder = optional_text(input, keys)) {
+    call.folder = normalise_path(join_path(call.folder, *folder));
+  }
+}
+
+std::vector<std::string> path_readings(std::string path, const Call& call) {
+  if (!contains(path, "../")) return {std::move(path)};
+  return {path, normalise_path(join_path(call.folder, path))};
+}
+
+void add_fetch(std::string_view url, Call& call) {
+  std::string plain = replace_all(trim(url), "\\", "/");
+  std::erase_if(plain, [](char c) { return c >= '\0' && c < ' '; });
+  // After these schemes any number of slashes will do, even none.
+  const std::size_t colon = plain.find(':');
+  if (colon != plain.npos && has_word("http https ws wss", lower(std::string_view(plain).substr(0, colon)))) {
+    plain.replace(colon, plain.find_first_not_of('/', colon + 1) - colon, "://");
+  }
+  call.actions.emplace_back(action::Fetch{std::move(plain)});
+}
+
+void runs_shell(const Json& input, std::string_view keys, Call& call) {
+  call.actions.emplace_back(action::Shell{required_text(input, keys)});
+}
+
+void runs_powershell(const Json& /*input*/, std::string_view /*keys*/, Call& call) {
+  call.actions.emplace_back(action::OpaqueCode{"PowerShell"});
+}
+
+void fetches(const Json& input, std::string_view keys, Call& call) {
+  add_fetch(required_text(input, keys), call);
+}
+
+void patches(const Json& input, std::string_view keys, Call& call) {
+  const auto bare = input.text();
+  if (bare && contains(*bare, '\0')) throw UnreadablePayload("its patch holds a NUL character");
+  call.actions.emplace_back(action::Patch{bare ? std::string(*bare) : required_text(input, keys)});
+}
+
+void reads(const Json& input, std::string_view keys, Call& call) {
+  add_path<action::Read>(required_text(input, keys), call);
+}
+
+void writes(const Json& input, std::string_view keys, Call& call) {
+  add_path<action::Write>(required_text(input, keys), call);
+}
+
+void deletes(const Json& input, std::string_view keys, Call& call) {
+  add_path<action::Delete>(required_text(input, keys), call);
+}
+
+namespace {
+
+/// Each path gets its own copy of the pattern.
+constexpr std::size_t kMaxSearchPaths = 200;
+
+struct FileType {
+  std::string_view names, glob;
+};
+
+/// The common values of `type`. A search with another is taken to cover every file.
+constexpr std::array<FileType, 9> kFileTypes{{
+    {"c cpp", "*.{[chCH],[ch]pp,[ch]xx,cc,hh,inl,cats,in}"},
+    {"css", "*.{css,scss}"},
+    {"go", "*.go"},
+    {"html", "*.{htm,html,ejs}"},
+    {"java", "*.{java,jsp,jspx,properties}"},
+    {"js jsx", "*.{js,jsx,cjs,mjs,vue}"},
+    {"py python", "*.{py,pyi}"},
+    {"rust", "*.rs"},
+    {"ts tsx typescript", "*.{ts,tsx,cts,mts}"},
+}};
+
+}  // namespace
+
+action::Search ripgrep_search(const Json& input, const std::vector<std::string>& globs) {
+  Selection files{.type = Selection::Type::file, .syntax = Selection::Syntax::extended};
+  for (const std::string& glob : globs) {
+    if (glob.starts_with('!')) {
+      files.exclude.push_back(glob.substr(1));
+    } else if (!glob.empty()) {
+      files.include.push_back(glob);
+    }
+  }
+  // A file that a glob names is searched even if it is ignored, or of another type.
+  files.skips_ignored = files.include.empty();
+  if (const auto type = optional_text(input, "type"); type && files.include.empty()) {
+    for (const FileType& known : kFileTypes) {
+      if (has_word(known.names, *type)) files.include.emplace_back(known.glob);
+    }
+  }
+  std::string pattern = required_text(input, "pattern");
+  if (!is_on(input["multiline"])) files.lines.push_back(std::move(pattern));
+  files.ignores_case = is_on(input["-i"]);
+  return {.selection = std::move(files)};
+}
+
+bool shows_lines(const Json& input, std::string_view default_mode) {
+  const auto mode = optional_text(input, "output_mode");
+  return !has_word("files_with_matches count", mode ? *mode : default_mode);
+}
+
+void add_search(action::Search search, std::vector<std::string> paths, Call& call) {
+  if (paths.size() > kMaxSearchPaths) {
+    throw UnreadablePayload(format_text("it searches more than {} paths", kMaxSearchPaths));
+  }
+  if (paths.empty()) paths.emplace_back();
+  for (const std::string& path : paths) {
+    for (std::string& reading : path_readings(path.empty() ? "." : path, call)) {
+      search.path = std::move(reading);
+      call.actions.emplace_back(search);
+    }
+  }
+}
+
+namespace {
+
+template <class Kind>
+void add_code(std::string_view text, Call& call) {
+  call.actions.emplace_back(Kind{std::string(text)});
+}
+
+struct McpArgument {
+  /// With spaces between them.
+  std::string_view tools;
+  std::string_view key;
+  void (*add)(std::string_view value, Call& call);
+};
+
+/// By the names of the common servers for files, shells, fetching and databases. A bare `query` may be a
+/// search in prose, so it is SQL only under that key.
+constexpr std::array<McpArgument, 10> kArguments{{
+    {"read_file read_text_file read_media_file", "path", add_path<action::Read>},
+    {"read_multiple_files", "paths", add_path<action::Read>},
+    {"write_file edit_file modify_file", "path", add_path<action::Write>},
+    {"delete_file", "path", add_path<action::Delete>},
+    {"move_file", "source", add_path<action::Delete>},
+    {"move_file", "destination", add_path<action::Write>},
+    {"execute_command run_command start_process execute_shell_command", "command", add_code<action::Shell>},
+    {"fetch browser_navigate", "url", add_fetch},
+    {"execute_sql run_sql apply_migration execute_query write_query read_query", "query",
+     add_code<action::Sql>},
+    {"execute_sql run_sql query", "sql", add_code<action::Sql>},
+}};
+
+bool is_named(std::string_view tool, std::string_view name) {
+  return tool.size() > name.size() && tool.ends_with(name) &&
+         contains("_-:", tool[tool.size() - name.size() - 1]);
+}
+
+}  // namespace
+
+void add_mcp_alias(std::string_view server, std::string_view tool, Call& call) {
+  call.tool_aliases.push_back(format_text("mcp__{}__{}", server, tool));
+}
+
+void add_mcp_aliases(char separator, Call& call) {
+  const std::string_view name = call.tool;
+  for (auto at = name.find(separator, 1); at < name.size() - 1; at = name.find(separator, at + 1)) {
+    add_mcp_alias(name.substr(0, at), name.substr(at + 1), call);
+  }
+}
+
+void add_mcp_actions(const Json& input, Call& call) {
+  for (const auto& [tools, key, add] : kArguments) {
+    if (std::ranges::none_of(split_words(tools), [&](auto name) { return is_named(call.tool, name); }))
+      continue;
+    for (const Json& argument : key == "paths" ? input[key].elements() : std::vector{input[key]}) {
+      const std::string_view text = argument.text().value_or("");
+      if (contains(text, '\0')) throw UnreadablePayload(format_text("its `{}` holds a NUL character", key));
+      if (!text.empty()) add(text, call);
+    }
+  }
+}
+
+}  // namespace seatbelt::agents

@@ -1,0 +1,38 @@
+// The hook entries of a JSON settings file: finding seatbelt's, adding them and taking them out.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agents/install/setup.hpp"
+
+namespace seatbelt::agents {
+
+class HookFile {
+ public:
+  /// An entry is seatbelt's if it starts `program`, or any program named `seatbelt`, with `hook`.
+  /// Throws UnusableSettings unless the text is blank or a JSON object.
+  HookFile(const Setup& setup, std::string path, std::string text, std::string program);
+
+  const std::string& text() const { return text_; }
+  /// By event, and then in the order of the file.
+  std::vector<HookEntry> entries() const;
+  /// Throws UnusableSettings if the agent would not load hooks from this file.
+  void require_loadable() const;
+
+  /// Leaves one current entry for each event. Others' entries keep their order.
+  void add_ours();
+  /// Also removes the lists that this leaves empty.
+  void remove_ours();
+
+ private:
+  Json document() const;
+  void register_for(std::string_view event);
+  void remove(const HookEntry& entry);
+
+  const Setup& setup_;
+  std::string path_, text_, program_;
+};
+
+}  // namespace seatbelt::agents

@@ -1,0 +1,46 @@
+// Works out what putting the hook into an agent's settings, or taking it out, changes on disk.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "agents/install/setup.hpp"
+#include "effect/call.hpp"
+
+namespace seatbelt::agents {
+
+/// Whether the agent has a settings folder, or its program is on the PATH.
+bool is_present(Agent agent, const Host& host);
+/// The running seatbelt: by its name on the PATH if it has one, since such a link outlives an upgrade.
+std::string lasting_program(const Host& host);
+
+struct Installation {
+  Agent agent = Agent::claude;
+  /// In the project's settings instead of the user's.
+  bool in_project = false;
+  /// What the entries start.
+  std::string program;
+};
+
+// These write nothing, and return nothing if all is as wanted. They throw UnusableSettings.
+
+std::vector<FileChange> plan_install(const Installation& installation, const Site& site);
+std::vector<FileChange> plan_uninstall(const Installation& installation, const Site& site);
+
+/// In one step. Throws std::system_error.
+void apply(const FileChange& change);
+
+/// seatbelt's entries in a file, if it has any. Throws UnusableSettings if the agent cannot load it.
+std::vector<HookEntry> registered_entries(const Installation& installation, const std::string& file,
+                                          const Host& host);
+
+// Whether an agent really consults seatbelt.
+
+enum class Probing : bool { no, yes };
+
+/// Reads the user's and the project's settings: is the hook registered, trusted and left on?
+/// Probing also sends each registered command a call that it must deny.
+/// None if no file has the hook or a fault; without probing, also if all is well.
+Findings check_agent(Agent agent, const Site& site, Probing probing);
+
+}  // namespace seatbelt::agents

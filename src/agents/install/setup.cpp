@@ -1,0 +1,86 @@
+#include "agents/install/setup.hpp"
+
+#include <utility>
+
+#include "agents/adapter.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "host/files.hpp"
+
+namespace seatbelt::agents {
+namespace {
+
+constexpr std::size_t kMaxSettingsBytes = 8U << 20U;
+
+}  // namespace
+
+std::vector<std::string> Site::project_files(std::string_view paths) const {
+  std::vector<std::string> files;
+  for (std::string_view at = folder;; at = parent_path(at)) {
+    for (const std::string_view path : split_words(paths)) files.push_back(join_path(at, path));
+    if (at.size() <= project.size()) return files;
+  }
+}
+
+UnusableSettings::UnusableSettings(std::string_view path, std::string_view cause)
+    : std::runtime_error(format_text("cannot use {}: {}", path, cause)) {}
+
+std::string Setup::folder(const Host& host) const {
+  const std::string chosen = variable.empty() ? "" : host.variable(variable).value_or("");
+  return chosen.empty() ? join_path(host.home(), home_folder)
+                        : absolute_path(chosen + std::string(variable_suffix));
+}
+
+std::string Setup::user_path(const Host& host) const { return join_path(folder(host), user_file); }
+
+const Setup& setup_of(Agent agent) { return adapter_of(agent).setup; }
+
+std::string hook_command(std::string_view program) {
+  // Gemini CLI expands `$NAME` even between quotes, so the quotes close and reopen after a `$`.
+  return replace_all(shell_quote(program), "$", "$''") + " hook";
+}
+
+std::string claude_entry(std::string_view program, bool guards) {
+  return format_text(R"({{"type":"command","command":{},"timeout":{}{}}})", json_quote(hook_command(program)),
+                     kHookTimeoutSeconds, guards ? R"(,"onFailure":"block")" : "");
+}
+
+std::optional<std::string> read_settings_text(const std::string& path, const Host& host) {
+  FileText file = host.read(path, kMaxSettingsBytes);
+  if (file.problem == FileText::Problem::missing) return std::nullopt;
+  if (!file) throw UnusableSettings(path, format_text("it {}", describe(file.problem)));
+  if (file.text.starts_with("\xff\xfe") || file.text.starts_with("\xfe\xff")) {
+    throw UnusableSettings(path, "it is saved as UTF-16, and agents read only UTF-8");
+  }
+  return std::move(file.text);
+}
+
+Json peek_settings(const std::string& path, const Host& host) {
+  return Json::parse_or_nothing(host.read(path, kMaxSettingsBytes).text, Json::Comments::skipped);
+}
+
+void check_switch(const std::vector<std::string>& files, std::string_view key, const Host& host,
+                  Findings& findings) {
+  for (const std::string& file : files) {
+    if (!peek_settings(file, host)[key].is_true()) continue;
+    findings.push_back(
+        {.text = format_text("`{}` in {} switches the hook off", key, file), .fix = "Remove that setting."});
+  }
+}
+
+void check_variables(std::string_view names, const Host& host, Findings& findings) {
+  for (const std::string_view name : split_words(names)) {
+    if (!is_true_word(host.variable(name).value_or(""))) continue;
+    findings.push_back({.text = format_text("the variable {} switches the hook off", name),
+                        .fix = "Unset it, and take it out of your shell's start-up files."});
+  }
+}
+
+std::string reinstall_advice(Agent agent, bool in_project) {
+  return format_text("Run `seatbelt install {}{}`.", name_of(agent), in_project ? " --project" : "");
+}
+
+bool is_true_word(std::string_view text) { return has_word("1 true yes on", lower(trim(text))); }
+
+}  // namespace seatbelt::agents

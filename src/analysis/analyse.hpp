@@ -1,0 +1,15 @@
+// The one door to analysis/: from a tool call to its effects.
+#pragma once
+
+#include "effect/analysis.hpp"
+#include "effect/call.hpp"
+#include "host/host.hpp"
+#include "policy/rules/policy.hpp"
+
+namespace seatbelt {
+
+/// Everything that the call would do, by the policy's declarations. Runs no part of it.
+/// The first effect is always the `tool` effect.
+Analysis analyse(const Call& call, const Policy& policy, const Host& host);
+
+}  // namespace seatbelt

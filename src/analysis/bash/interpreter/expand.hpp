@@ -1,0 +1,105 @@
+// Turns words into values, in the order of bash's expansions, and follows the commands inside them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/bash/interpreter/interpreter.hpp"
+#include "base/enums.hpp"
+#include "effect/value.hpp"
+
+namespace seatbelt::bash {
+
+struct Words {
+  std::vector<Argument> arguments;
+  /// An argument with a hole may stand for any number of arguments.
+  bool open = false;
+};
+
+/// Braces, tildes, substitutions, splitting and globs.
+Words expand_words(Interpreter& shell, std::span<const Word> words);
+/// The same, except that `export name=$value` and its like are not split.
+Words expand_command(Interpreter& shell, std::span<const Word> words);
+/// Without braces, splitting and globs.
+Value expand_text(Interpreter& shell, const Word& word);
+/// The same, with a tilde after each colon too.
+Value expand_assigned(Interpreter& shell, const Word& word);
+/// As a glob in which what was quoted is escaped.
+Value expand_pattern(Interpreter& shell, const Word& word);
+/// Expands the `$` and backticks in a value, as bash does in subscripts and prompts.
+Value expand_again(Interpreter& shell, const Value& text);
+
+/// A word after its substitutions, and before splitting.
+struct Piece {
+  enum class Kind : std::uint8_t {
+    /// Unquoted text of the word itself: globs in it count.
+    literal,
+    quoted,
+    /// The result of an unquoted substitution, which is split as well.
+    substituted,
+    /// Stands between the elements of `$@`. Its text joins them where there is no splitting.
+    boundary
+  };
+  Kind kind = Kind::literal;
+  Value value;
+};
+
+struct Pieces {
+  std::vector<Piece> list;
+  /// See Words::open.
+  bool open = false;
+
+  void add(Value value, bool quoted) {
+    list.push_back({quoted ? Piece::Kind::quoted : Piece::Kind::substituted, std::move(value)});
+  }
+};
+
+/// Adds the word as the operand of `${name:-word}`, whose own text is split too.
+void add_operand(Interpreter& shell, const Word& word, Pieces& pieces);
+
+// The last steps of expansion: splitting into arguments, and globs.
+
+void add_fields(Interpreter& shell, const Pieces& pieces, Span span, Words& words);
+
+// Expands `$name` and every form of `${...}`.
+
+void add_parameter(Interpreter& shell, const Part& part, Pieces& pieces);
+
+// What the operators of `${name...}` do to one value. Of a value with holes they keep what they can.
+
+/// `#`, `##`, `%` and `%%`.
+Value strip(const Value& value, std::string_view operation, std::string_view pattern);
+/// `/`, `//`, `/#` and `/%`. The replacement is escaped as a pattern is; a bare `&` in it is the match.
+Value replace(const Value& value, std::string_view operation, std::string_view pattern,
+              std::string_view replacement);
+/// `^`, `^^`, `,`, `,,`, `~` and `~~`.
+Value change_case(Value value, std::string_view operation, std::string_view pattern = {});
+Value substring(const Value& value, long long offset, std::optional<long long> length);
+
+// Bash's patterns: the globs of text/glob.hpp, with the extended `@(a|b)`, `?()`, `*()`, `+()` and `!()`.
+
+/// The pattern that matches just this text.
+std::string escape_pattern(std::string_view text);
+/// The text of a pattern that has no wildcards.
+std::string unescape_pattern(std::string_view pattern);
+bool has_wildcards(std::string_view pattern);
+/// In doubt where either has a hole, where the locale decides, and where matching would take too long.
+Truth match_pattern(std::string_view pattern, std::string_view text);
+
+// Bash's integer arithmetic, with its assignments and the commands that subscripts can run.
+
+struct Number {
+  /// Nothing if it is not known, or the expression is wrong.
+  std::optional<long long> value;
+  Flow flow = Flow::none;
+
+  Value text() const { return value ? Value{std::to_string(*value), flow} : Value::unknown(flow); }
+  Truth truth() const { return value ? seatbelt::truth(*value != 0) : Truth::maybe; }
+};
+
+Number evaluate(Interpreter& shell, const Value& expression);
+
+}  // namespace seatbelt::bash

@@ -1,0 +1,177 @@
+#include "analysis/bash/interpreter/interpreter.hpp"
+
+#include <algorithm>
+
+#include "analysis/bash/interpreter/variables.hpp"
+#include "base/strings.hpp"
+
+namespace seatbelt::bash {
+
+std::optional<std::size_t> Choices::pick(std::size_t count) {
+  if (phase_ == Phase::widened) return std::nullopt;
+  widest_ = std::max(widest_, count);
+  if (phase_ == Phase::each_once) return run_ % count;
+  if (next_fork_ == forks_.size()) forks_.push_back({0, count});
+  return std::min(forks_[next_fork_++].taken, count - 1);
+}
+
+bool Choices::advance() {
+  if (phase_ == Phase::widened) return false;
+  ++run_;
+  if (phase_ == Phase::each_once) {
+    if (run_ >= widest_) phase_ = Phase::widened;
+    return true;
+  }
+  next_fork_ = 0;
+  while (!forks_.empty() && ++forks_.back().taken == forks_.back().count) forks_.pop_back();
+  if (forks_.empty()) return false;
+  if (run_ == most_) {
+    phase_ = Phase::each_once;
+    run_ = 1;
+  }
+  return true;
+}
+
+namespace {
+
+/// Besides one for each byte of the code.
+constexpr std::size_t kMaxShellSteps = 300'000;
+constexpr std::size_t kExactSteps = 8'000;
+constexpr std::size_t kBytesPerStep = 1024;
+
+std::string slot_name(std::string_view name, SlotKind kind) {
+  std::string marked(name);
+  if (kind != SlotKind::variable) marked += static_cast<char>(kind);
+  return marked;
+}
+
+}  // namespace
+
+Interpreter::Interpreter(CallState& of_call, Programs& of_programs, const Scope& in_scope)
+    : call_state(of_call), programs(of_programs), flows(of_call.flows()), scope(in_scope) {
+  exports.environment = scope.environment;
+  main_script = scope.script;
+}
+
+SlotId slot_of(Interpreter& shell, std::string_view name, SlotKind kind) {
+  const SlotId next = kFirstNamedSlot + shell.slot_names.size();
+  if (next == Slots::kSize) throw LimitExceeded("The call uses more than a million variables.");
+  const auto [entry, is_new] = shell.slot_ids.try_emplace(slot_name(name, kind), next);
+  if (is_new) shell.slot_names.push_back(&entry->first);
+  return entry->second;
+}
+
+std::optional<SlotId> find_slot(const Interpreter& shell, std::string_view name, SlotKind kind) {
+  const auto found = shell.slot_ids.find(slot_name(name, kind));
+  return found == shell.slot_ids.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<std::size_t> pick(Interpreter& shell, std::size_t count) {
+  if (count == 1) return 0;
+  ++shell.state.doubts;
+  return count <= kMaxAlternatives ? shell.choices->pick(count) : std::nullopt;
+}
+
+Value pick_value(Interpreter& shell, std::vector<Value> values) {
+  if (const auto taken = pick(shell, values.size())) return std::move(values[*taken]);
+  Alternatives all;
+  for (Value& value : values) all.push_back(Binding::text(std::move(value)));
+  return widen(all, shell.flows).value;
+}
+
+Binding choose(Interpreter& shell, SlotId slot) {
+  const auto alternatives = shell.state.at(slot);
+  const auto taken = pick(shell, alternatives->size());
+  if (!taken) return widen(*alternatives, shell.flows);
+  const Binding& chosen = (*alternatives)[*taken];
+  charge_bytes(shell, chosen.value.text.size());
+  if (alternatives->size() > 1) shell.state.set(slot, chosen);
+  return chosen;
+}
+
+bool is_on(Interpreter& shell, FixedSlot option) {
+  return shell.state.slots.at(option) && choose(shell, option).kind == Binding::Kind::text;
+}
+
+bool is_surely_on(const Interpreter& shell, FixedSlot option) {
+  const auto alternatives = shell.state.slots.at(option);
+  return alternatives && alternatives->size() == 1 && alternatives->front().kind == Binding::Kind::text;
+}
+
+Exits finish(const Interpreter& shell, Truth succeeds) {
+  Exits exits;
+  if (succeeds != Truth::no) exits.success = shell.state;
+  if (succeeds != Truth::yes) exits.failure = shell.state;
+  exits.success.status = Truth::yes;
+  exits.failure.status = Truth::no;
+  return exits;
+}
+
+Exits finish_supposing(const Interpreter& shell, Truth succeeds) {
+  Exits exits = finish(shell, Truth::maybe);
+  if (succeeds == Truth::yes) exits.failure = supposed(shell, exits.failure);
+  if (succeeds == Truth::no) exits.success = supposed(shell, exits.success);
+  return exits;
+}
+
+State supposed(const Interpreter& shell, State state) {
+  state.reach = std::min(state.reach, shell.origin.in_disk_script ? Reach::never : Reach::supposed);
+  return state;
+}
+
+Truth status_of(const Exits& exits) {
+  return exits.success.reach == exits.failure.reach ? Truth::maybe
+                                                    : truth(exits.success.reach > exits.failure.reach);
+}
+
+void leave_process(Interpreter& shell, Exits exits) {
+  for (State* state : {&exits.success, &exits.failure}) {
+    const bool is_trapped = state->slots.at(kTraps) != nullptr;
+    // Nothing will look at these again, and joining them is not free.
+    if (!is_trapped) state->slots = {};
+    Ending& ending = is_trapped ? shell.process->trapped_exits : shell.process->exits;
+    (state == &exits.success ? ending.successes : ending.failures).add(std::move(*state), shell.joiner);
+  }
+}
+
+void charge(Interpreter& shell, std::size_t steps) {
+  shell.steps += steps;
+  if (shell.steps > kMaxShellSteps + shell.code_bytes) {
+    throw LimitExceeded("Following the command's loops and expansions takes more than " +
+                        std::to_string(kMaxShellSteps) + " steps.");
+  }
+}
+
+void charge_bytes(Interpreter& shell, std::size_t bytes) { charge(shell, bytes / kBytesPerStep); }
+
+bool is_past_exact_budget(const Interpreter& shell) {
+  return std::max(shell.steps, shell.call_state.analysis().commands.size()) > kExactSteps;
+}
+
+const List& parse_code(Interpreter& shell, std::string code, Grammar grammar) {
+  constexpr std::size_t kParsedBytesPerStep = 16;
+  // Long code may take a step for each of its bytes, so that length alone never meets the limit.
+  shell.code_bytes = std::max(shell.code_bytes, code.size());
+  charge(shell, code.size() / kParsedBytesPerStep);
+  shell.uses_last_argument = shell.uses_last_argument || contains(code, "$_") || contains(code, "${_");
+  return shell.trees.emplace_front(parse(std::move(code), grammar)).statements;
+}
+
+bool is_uncertain(const Interpreter& shell) {
+  return shell.scope.uncertain || shell.state.doubts > 0 || shell.state.reach != Reach::possible;
+}
+
+Scope current_scope(Interpreter& shell, bool exports) {
+  Scope scope = shell.scope;
+  if (shell.state.slots.at(kFolder)) {
+    Binding folder = choose(shell, kFolder);
+    if (folder.kind == Binding::Kind::text) scope.folder = std::move(folder.value);
+  }
+  if (exports) scope.environment = exported_environment(shell);
+  scope.in_disk_script = shell.origin.in_disk_script;
+  scope.script = shell.origin.script;
+  scope.uncertain = is_uncertain(shell);
+  return scope;
+}
+
+}  // namespace seatbelt::bash

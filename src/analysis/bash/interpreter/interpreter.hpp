@@ -1,0 +1,309 @@
+// One shell while its code is being followed: what every part of the interpreter shares.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <forward_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "analysis/bash/interpreter/state.hpp"
+#include "analysis/bash/shell.hpp"
+#include "analysis/bash/syntax/ast.hpp"
+#include "effect/limits.hpp"
+
+namespace seatbelt::bash {
+
+// Runs through the combinations of values that one command may see. The command is followed once for
+// each, and asks `pick` wherever it meets several possibilities.
+
+class Choices {
+ public:
+  /// Past `most` combinations, each possibility is still taken once, and a last run widens them all.
+  /// With 0 there is only that last run.
+  explicit Choices(std::size_t most) : most_(most), phase_(most == 0 ? Phase::widened : Phase::combining) {}
+
+  /// Which of `count` possibilities this run takes; nothing if it must stand for them all.
+  std::optional<std::size_t> pick(std::size_t count);
+  /// Moves to the next run, if there is one.
+  bool advance();
+  bool is_first_run() const { return run_ == 0; }
+
+ private:
+  enum class Phase : std::uint8_t { combining, each_once, widened };
+  struct Fork {
+    std::size_t taken = 0;
+    std::size_t count = 0;
+  };
+
+  std::size_t most_;
+  Phase phase_;
+  std::vector<Fork> forks_;
+  std::size_t next_fork_ = 0;
+  std::size_t run_ = 0;
+  std::size_t widest_ = 0;
+};
+
+/// The slots that every shell has. An option is on if its slot holds text.
+enum FixedSlot : std::uint8_t {
+  kFolder,
+  kFolderStack,
+  kParameters,
+  kOptionLetter,
+  kErrExit,
+  kNoUnset,
+  kNoGlob,
+  kAllExport,
+  kXTrace,
+  kDotGlob,
+  kExtGlob,
+  kGlobStar,
+  kNoCaseGlob,
+  kNoCaseMatch,
+  kLastPipe,
+  /// An associative array of code, by signal.
+  kTraps,
+  kFirstNamedSlot
+};
+
+/// Marks the names of slots that are not variables.
+enum class SlotKind : char { variable = 0, function = '(', alias = '=', input = '<' };
+
+/// Where the code that is being followed came from.
+struct Origin {
+  /// The data that the holes in it stand for.
+  Flow flow = Flow::none;
+  bool may_vanish = false;
+  /// Its spans are those of the call's text.
+  bool is_call_text = false;
+  bool in_disk_script = false;
+  std::string_view script;
+};
+
+struct ShellFunction {
+  const Statement* body = nullptr;
+  Origin origin;
+};
+
+struct CallFrame {
+  const Statement* body = nullptr;
+  /// Those of the shell when it was called.
+  unsigned forks = 0;
+  unsigned chained = 0;
+  std::uint32_t doubts = 0;
+  /// What its local variables hide.
+  std::unordered_map<SlotId, Alternatives> hidden;
+};
+
+struct Loop {
+  JoinPoint breaks;
+  JoinPoint continues;
+  bool is_outside_subshell = false;
+};
+
+/// Where `return` or `exit` leads.
+struct Ending {
+  JoinPoint successes;
+  JoinPoint failures;
+
+  void add(Exits exits, const Joiner& joiner) {
+    successes.add(std::move(exits.success), joiner);
+    failures.add(std::move(exits.failure), joiner);
+  }
+  Exits take(const Joiner& joiner) { return {successes.take(joiner), failures.take(joiner)}; }
+};
+
+/// A shell or subshell.
+struct ShellProcess {
+  Ending exits;
+  /// Kept apart, so that a trap sees only the values that exist once it is set.
+  Ending trapped_exits;
+  Ending* returns = nullptr;
+  /// It is a subshell inside a function, so `return` ends it.
+  bool is_in_function = false;
+  std::vector<Loop*> loops;
+};
+
+/// What a descriptor is open on.
+struct OpenFile {
+  enum class Kind : std::uint8_t { terminal, nothing, capture, file, text };
+  Kind kind = Kind::terminal;
+  Transcript::Capture capture = 0;
+  /// Holds the contents, if they can be read.
+  std::optional<SlotId> input;
+  Value path;
+  bool appends = false;
+  /// The file is yet to be created or emptied.
+  bool untouched = false;
+};
+
+/// One number has several streams after an `exec` that may not have run.
+struct OpenDescriptor {
+  int number = 0;
+  std::size_t stream = 0;
+};
+
+/// A `>(...)`, which is followed once it is known what was written to it.
+struct Consumer {
+  const List* statements = nullptr;
+  Value path;
+  State state;
+  Origin origin;
+  std::vector<OpenDescriptor> descriptors;
+};
+
+/// The environment as of `seen`, so that only later changes need binding.
+struct ExportCache {
+  Slots seen;
+  Environment environment = Environment::inherited;
+  std::unordered_set<SlotId> bound;
+  /// Exported variables with several values, which are bound for each command.
+  std::vector<SlotId> varying;
+};
+
+struct Interpreter {
+  Interpreter(CallState& of_call, Programs& of_programs, const Scope& in_scope);
+
+  CallState& call_state;
+  Programs& programs;
+  FlowGraph& flows;
+  Transcript transcript;
+  Joiner joiner{flows, transcript};
+  State state{.reach = Reach::possible};
+
+  /// Of the statement at hand, but with the folder and environment that the shell started with.
+  Scope scope;
+  Origin origin;
+  Choices* choices = nullptr;
+  ShellProcess* process = nullptr;
+  std::vector<CallFrame> frames;
+  /// Numbered from 1.
+  std::vector<ShellFunction> functions;
+  std::unordered_map<const Statement*, std::size_t> function_numbers;
+  /// How often each function has been called with the same words while widening.
+  std::unordered_map<std::string, unsigned> widened_calls;
+  std::vector<SlotId> open_aliases;
+  std::vector<OpenFile> streams;
+  /// How many streams must outlast their commands, because of `exec`.
+  std::size_t kept_streams = 0;
+  std::vector<OpenDescriptor> descriptors;
+  std::vector<Consumer> consumers;
+  ExportCache exports;
+  /// `$0`, and the file that it names.
+  Value name{"bash"};
+  std::string_view main_script;
+
+  /// How the last substitution of the command at hand ended.
+  std::optional<Truth> substitution_status;
+  /// How many enclosing commands test the status, which turns `set -e` off.
+  unsigned tested = 0;
+  /// How many enclosing commands follow `&&` or `||`.
+  unsigned chained = 0;
+  /// How many enclosing commands are pipelines or in the background.
+  unsigned forks = 0;
+  unsigned arithmetic_depth = 0;
+  /// Counts the jumps that may have skipped what follows, and the known lines that were read.
+  std::size_t jumps = 0;
+  std::size_t lines_read = 0;
+  /// The words at hand are those of a test, which can show that a variable is not empty.
+  bool in_test = false;
+  /// Recursion has been cut short, so no test is certain.
+  bool distrusts_tests = false;
+  /// Inside a substitution that is being followed again, for other values of its command.
+  bool in_repeated_substitution = false;
+  bool uses_last_argument = false;
+  /// `enable -n` has been used, so no builtin can be relied on.
+  bool lacks_builtins = false;
+
+  std::size_t steps = 0;
+  std::size_t code_bytes = 0;
+  std::forward_list<Ast> trees;
+  std::unordered_map<std::string, SlotId> slot_ids;
+  /// From kFirstNamedSlot on.
+  std::vector<const std::string*> slot_names;
+};
+
+/// Gives a variable another value until the end of the block.
+template <class T>
+class Override {
+ public:
+  template <class U>
+  Override(T& variable, U&& value)
+      : variable_(variable), old_(std::exchange(variable, std::forward<U>(value))) {}
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+  ~Override() { variable_ = std::move(old_); }
+
+ private:
+  T& variable_;
+  T old_;
+};
+
+// Slots.
+
+SlotId slot_of(Interpreter& shell, std::string_view name, SlotKind kind = SlotKind::variable);
+/// Nothing if the shell has never used the name.
+std::optional<SlotId> find_slot(const Interpreter& shell, std::string_view name, SlotKind kind);
+/// Which of `count` possibilities this run of the command takes; see Choices.
+std::optional<std::size_t> pick(Interpreter& shell, std::size_t count);
+Value pick_value(Interpreter& shell, std::vector<Value> values);
+/// One of the slot's possibilities, to which the rest of this run keeps.
+Binding choose(Interpreter& shell, SlotId slot);
+bool is_on(Interpreter& shell, FixedSlot option);
+bool is_surely_on(const Interpreter& shell, FixedSlot option);
+
+// Outcomes.
+
+/// The current state as the end of a command.
+Exits finish(const Interpreter& shell, Truth succeeds = Truth::yes);
+/// The same, but outside scripts on disk the other outcome is still judged.
+Exits finish_supposing(const Interpreter& shell, Truth succeeds);
+State supposed(const Interpreter& shell, State state);
+Truth status_of(const Exits& exits);
+/// Sends the paths to the end of the shell or subshell.
+void leave_process(Interpreter& shell, Exits exits);
+
+// Work.
+
+/// Counts steps, and throws LimitExceeded past kMaxShellSteps. Copying text counts as well.
+void charge(Interpreter& shell, std::size_t steps = 1);
+void charge_bytes(Interpreter& shell, std::size_t bytes);
+/// So much has been done that loops and choices are followed less exactly.
+bool is_past_exact_budget(const Interpreter& shell);
+/// In a script on disk, hurry also widens every choice, and the text that is written to files.
+inline bool is_widening(const Interpreter& shell) {
+  return shell.origin.in_disk_script && is_past_exact_budget(shell);
+}
+/// The tree lasts as long as the shell.
+const List& parse_code(Interpreter& shell, std::string code, Grammar grammar = Grammar::script);
+
+/// See Scope::uncertain.
+bool is_uncertain(const Interpreter& shell);
+/// The scope of an effect that happens now. Without `exports` it lacks the shell's own environment.
+Scope current_scope(Interpreter& shell, bool exports = true);
+
+/// Follows `run`, which gives Exits, once for each combination of the values that it asks for.
+template <class Run>
+Exits for_each_combination(Interpreter& shell, const Run& run) {
+  constexpr std::size_t kMostInScripts = 8;
+  // Substitutions inside substitutions would multiply the runs. The first has seen each of their values.
+  const bool widens = is_widening(shell) || (shell.in_repeated_substitution && is_past_exact_budget(shell));
+  Choices choices(widens ? 0 : shell.origin.in_disk_script ? kMostInScripts : kMaxAlternatives);
+  const Override active(shell.choices, &choices);
+  const State before = shell.state;
+  Exits all = run();
+  for (std::size_t runs = 1; choices.advance(); ++runs) {
+    // Joining costs more with each run that has left values of its own.
+    charge(shell, 1 + runs / 4);
+    shell.state = before;
+    all = shell.joiner.join(all, run());
+  }
+  return all;
+}
+
+}  // namespace seatbelt::bash

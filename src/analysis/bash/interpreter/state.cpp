@@ -1,0 +1,270 @@
+#include "analysis/bash/interpreter/state.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/strings.hpp"
+#include "effect/limits.hpp"
+
+namespace seatbelt::bash {
+namespace {
+
+using Kind = Binding::Kind;
+
+bool same_elements(const Binding& a, const Binding& b) {
+  if (a.elements == b.elements) return true;
+  const auto is_same = [](const auto& x, const auto& y) {
+    return x.first == y.first && x.second.text == y.second.text;
+  };
+  return a.elements && b.elements &&
+         std::equal(a.elements->begin(), a.elements->end(), b.elements->begin(), b.elements->end(), is_same);
+}
+
+void merge_data(Value& value, const Value& other, FlowGraph& flows) {
+  value.flow = flows.merge(value.flow, other.flow);
+  value.may_vanish = value.may_vanish || other.may_vanish;
+}
+
+std::string shared_ends(std::span<const Binding> alternatives) {
+  std::string_view start = known_start(alternatives[0].value.text);
+  std::string_view end = known_end(alternatives[0].value.text);
+  std::size_t shortest = std::string::npos;
+  for (const Binding& one : alternatives) {
+    const std::string& text = one.value.text;
+    start = {start.begin(), std::mismatch(start.begin(), start.end(), text.begin(), text.end()).first};
+    end = {std::mismatch(end.rbegin(), end.rend(), text.rbegin(), text.rend()).first.base(), end.end()};
+    shortest = std::min(shortest, text.size());
+  }
+  end.remove_prefix(end.size() - std::min(end.size(), shortest - start.size()));
+  return std::string(start) + kHole + std::string(end);
+}
+
+}  // namespace
+
+Binding Binding::list(std::vector<Value> values, bool open, long long first_index) {
+  auto elements = std::make_shared<Elements>();
+  for (Value& value : values)
+    elements->emplace_hint(elements->end(), Subscript{first_index++}, std::move(value));
+  return {.kind = Kind::array, .value = {}, .elements = std::move(elements), .open = open};
+}
+
+bool same(const Binding& a, const Binding& b) {
+  return a.kind == b.kind && a.number == b.number && a.value.text == b.value.text &&
+         a.attributes == b.attributes && a.open == b.open && same_elements(a, b);
+}
+
+bool covers(const Binding& general, const Binding& special) {
+  if (same(general, special)) return true;
+  if (general.kind == Kind::array) {
+    return general.open && general.elements->size() == 1 && general.elements->begin()->second.is_hole();
+  }
+  const std::string& pattern = general.value.text;
+  return special.kind != Kind::array && std::count(pattern.begin(), pattern.end(), kHole) == 1 &&
+         special.value.text.starts_with(known_start(pattern)) &&
+         special.value.text.ends_with(known_end(pattern));
+}
+
+Flow flow_of(const Binding& binding, FlowGraph& flows) {
+  Flow flow = binding.value.flow;
+  if (!binding.elements) return flow;
+  for (const auto& [key, element] : *binding.elements) flow = flows.merge(flow, element.flow);
+  return flow;
+}
+
+Binding widen(std::span<const Binding> alternatives, FlowGraph& flows) {
+  Value value{shared_ends(alternatives)};
+  Attributes attributes = alternatives.back().attributes;
+  bool is_array = false;
+  for (const Binding& one : alternatives) {
+    value.flow = flows.merge(value.flow, flow_of(one, flows));
+    value.may_vanish = value.may_vanish || one.value.may_vanish;
+    attributes.exported = attributes.exported || one.attributes.exported;
+    attributes.read_only = attributes.read_only && one.attributes.read_only;
+    is_array = is_array || one.kind == Kind::array;
+  }
+  Binding widened = is_array ? Binding::list({value}, true) : Binding::text(value);
+  widened.attributes = attributes;
+  return widened;
+}
+
+void add_alternative(Alternatives& alternatives, const Binding& added, FlowGraph& flows) {
+  const auto twin = std::find_if(alternatives.begin(), alternatives.end(),
+                                 [&](const Binding& one) { return same(one, added); });
+  if (twin == alternatives.end()) {
+    alternatives.push_back(added);
+    if (alternatives.size() > kMaxAlternatives) alternatives = {widen(alternatives, flows)};
+    return;
+  }
+  merge_data(twin->value, added.value, flows);
+  if (twin->elements == added.elements) return;
+  Elements merged = *twin->elements;
+  for (auto& [key, element] : merged) merge_data(element, added.elements->at(key), flows);
+  twin->elements = std::make_shared<Elements>(std::move(merged));
+}
+
+Transcript::Mark Transcript::write(Mark end, Capture capture, Value text) {
+  if (depth_ == 0) return end;
+  nodes_.push_back({end, end, capture, std::move(text)});
+  return static_cast<Mark>(nodes_.size());
+}
+
+Transcript::Mark Transcript::join(Mark a, Mark b) {
+  if (a == b) return a;
+  nodes_.push_back({a, b, kEveryCapture});
+  return static_cast<Mark>(nodes_.size());
+}
+
+Transcript::Opened Transcript::open(Mark start) { return {++depth_, start, nodes_.size()}; }
+
+/// For each node since the opening, the number of paths from it to the end. The first is for the start.
+std::vector<std::size_t> Transcript::count_paths(const Opened& opened, Mark end, std::size_t most) const {
+  std::vector<std::size_t> paths(nodes_.size() - opened.size + 1);
+  const auto count = [&](Mark mark) -> auto& { return paths[mark > opened.size ? mark - opened.size : 0]; };
+  count(end) = 1;
+  for (Mark mark = end; mark > opened.size; --mark) {
+    const std::size_t through = std::min(count(mark), most + 1);
+    count(node(mark).previous) += through;
+    if (node(mark).other != node(mark).previous) count(node(mark).other) += through;
+  }
+  return paths;
+}
+
+void Transcript::append(Value& text, Mark mark, Capture capture, FlowGraph& flows) const {
+  if (node(mark).capture == capture || node(mark).capture == kEveryCapture)
+    flows.append(text, node(mark).text);
+}
+
+std::vector<Value> Transcript::each_path(const Opened& opened, Mark end, FlowGraph& flows) const {
+  std::vector<Value> texts;
+  std::vector<Mark> path;
+  for (std::vector<std::pair<Mark, std::size_t>> forks{{end, 0}}; !forks.empty();) {
+    auto [mark, length] = forks.back();
+    forks.pop_back();
+    for (path.resize(length); mark > opened.size; mark = node(mark).previous) {
+      path.push_back(mark);
+      if (node(mark).other != node(mark).previous) forks.emplace_back(node(mark).other, path.size());
+    }
+    Value text;
+    std::for_each(path.rbegin(), path.rend(), [&](Mark step) { append(text, step, opened.capture, flows); });
+    const auto twin = std::find_if(texts.begin(), texts.end(), [&](auto& v) { return v.text == text.text; });
+    if (twin == texts.end()) {
+      texts.push_back(std::move(text));
+    } else {
+      twin->flow = flows.merge(twin->flow, text.flow);
+    }
+  }
+  return texts;
+}
+
+std::vector<Value> Transcript::close(const Opened& opened, Mark& end, std::size_t most, FlowGraph& flows) {
+  --depth_;
+  const std::vector<std::size_t> paths = count_paths(opened, end, most);
+  std::vector<Value> texts;
+  if (paths[0] <= most) {
+    texts = each_path(opened, end, flows);
+  } else {
+    Value all;
+    for (auto mark = static_cast<Mark>(opened.size + 1); mark <= end; ++mark) {
+      if (paths[mark - opened.size] > 0) append(all, mark, opened.capture, flows);
+    }
+    flows.append(all, Value::unknown());
+    texts = {all, Value::unknown(all.flow)};
+  }
+  const auto is_outer = [&](const Node& written) { return written.capture < opened.capture; };
+  if (std::none_of(nodes_.begin() + static_cast<std::ptrdiff_t>(opened.size), nodes_.end(), is_outer)) {
+    nodes_.resize(opened.size);
+    end = opened.start;
+  }
+  return texts;
+}
+
+namespace {
+
+/// The rounds of a loop in which new values are kept, and in which their shared ends still are.
+constexpr unsigned kExactRounds = 2;
+constexpr unsigned kPartlyKnownRounds = 4;
+
+bool all_found(const Alternatives& wanted, const Alternatives& among, decltype(same) fits) {
+  return std::all_of(wanted.begin(), wanted.end(), [&](const Binding& one) {
+    return std::any_of(among.begin(), among.end(), [&](const Binding& other) { return fits(other, one); });
+  });
+}
+
+}  // namespace
+
+std::shared_ptr<const Alternatives> State::at(SlotId slot) const {
+  static const auto inherited = std::make_shared<const Alternatives>(1);
+  auto found = slots.at(slot);
+  return found ? found : inherited;
+}
+
+void State::set(SlotId slot, Binding binding) {
+  auto alternatives = std::make_shared<Alternatives>();
+  alternatives->push_back(std::move(binding));
+  slots.set(slot, std::move(alternatives));
+}
+
+State Joiner::join(const State& a, const State& b) const {
+  if (a.reach != b.reach || !a.is_reached()) return a.reach > b.reach ? a : b;
+  State joined = a;
+  if (a.status != b.status) joined.status = Truth::maybe;
+  joined.doubts = std::max(a.doubts, b.doubts);
+  joined.output = transcript_.join(a.output, b.output);
+  a.slots.for_each_difference(b.slots, [&](SlotId slot) {
+    auto alternatives = std::make_shared<Alternatives>(*a.at(slot));
+    const auto others = b.at(slot);
+    for (const Binding& other : *others) add_alternative(*alternatives, other, flows_);
+    joined.slots.set(slot, std::move(alternatives));
+  });
+  return joined;
+}
+
+Exits Joiner::join(const Exits& a, const Exits& b) const {
+  return {join(a.success, b.success), join(a.failure, b.failure)};
+}
+
+bool Joiner::absorb(State& head, const State& end, unsigned round) const {
+  const State before = std::exchange(head, join(head, end));
+  // The first round may bring new data in the same text, so any change counts then.
+  bool changed = round == 0 && before.output != end.output;
+  before.slots.for_each_difference(end.slots, [&](SlotId slot) {
+    const auto old = before.at(slot);
+    const bool is_new = !all_found(*end.at(slot), *old, round < kExactRounds ? same : covers);
+    changed = changed || is_new || round == 0;
+    if (!is_new || round < kExactRounds) return;
+    auto joined = std::make_shared<Alternatives>(*head.at(slot));
+    Binding widened = widen(*joined, flows_);
+    if (round >= kPartlyKnownRounds && widened.kind == Binding::Kind::text) widened.value.text = {kHole};
+    add_alternative(*joined, widened, flows_);
+    head.slots.set(slot, std::move(joined));
+  });
+  return changed;
+}
+
+bool differs(const State& a, const State& b) {
+  bool found = false;
+  a.slots.for_each_difference(
+      b.slots, [&](SlotId slot) { found = found || !all_found(*b.at(slot), *a.at(slot), same); });
+  return found;
+}
+
+void JoinPoint::add(State state, const Joiner& joiner) {
+  if (!state.is_reached()) return;
+  for (State& level : levels_) {
+    if (!level.is_reached()) {
+      level = std::move(state);
+      return;
+    }
+    state = joiner.join(std::exchange(level, {}), state);
+  }
+  levels_.push_back(std::move(state));
+}
+
+State JoinPoint::take(const Joiner& joiner) {
+  State all;
+  for (const State& level : levels_) all = joiner.join(level, all);
+  levels_.clear();
+  return all;
+}
+
+}  // namespace seatbelt::bash

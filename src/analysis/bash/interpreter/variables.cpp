@@ -1,0 +1,448 @@
+#include "analysis/bash/interpreter/variables.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <limits>
+
+#include "analysis/bash/interpreter/expand.hpp"
+#include "base/strings.hpp"
+
+namespace seatbelt::bash {
+namespace {
+
+// Reading variables. assignments.cpp sets them.
+
+using Kind = Binding::Kind;
+
+constexpr std::string_view kUsualSeparators = " \t\n";
+constexpr int kLongestReferenceChain = 8;
+
+/// Bash sets these itself, to values that cannot be known here.
+constexpr std::string_view kShellVariables =
+    "_ BASHPID BASH_COMMAND BASH_LINENO BASH_SUBSHELL BASH_VERSINFO BASH_VERSION COPROC EPOCHREALTIME "
+    "EPOCHSECONDS EUID FUNCNAME GROUPS HOSTNAME HOSTTYPE LINENO MACHTYPE OSTYPE PIPESTATUS PPID RANDOM "
+    "SECONDS SHELLOPTS SHLVL SRANDOM UID ZSH_VERSION";
+
+Binding inherited(Interpreter& shell, std::string_view name, bool may_vanish) {
+  if (name == "PWD") return Binding::text(current_scope(shell, false).folder);
+  if (name == "IFS") return Binding::text({std::string(kUsualSeparators)});
+  if (name == "OPTIND") return Binding::text({"1"});
+  if (name == "BASH") return Binding::text({"/bin/bash"});
+  if (name == "BASH_SOURCE") {
+    const std::string_view script = shell.origin.script;
+    return Binding::text(script == shell.main_script ? shell.name : Value{std::string(script)});
+  }
+  if (has_word(kShellVariables, name)) return Binding::list({Value::unknown()}, true);
+  std::optional<Value> value = shell.call_state.variable(name, current_scope(shell, false));
+  if (!value) return {.kind = Kind::unset, .value = {}};
+  value->may_vanish = value->may_vanish && may_vanish;
+  return Binding::text(std::move(*value));
+}
+
+}  // namespace
+
+std::optional<Reference> parse_reference(Interpreter& shell, std::string_view text) {
+  const std::string_view name = text.substr(0, text.find('['));
+  if (!is_identifier(name)) return std::nullopt;
+  if (name.size() == text.size()) return Reference{std::string(name)};
+  if (!text.ends_with(']')) return std::nullopt;
+  return Reference{
+      std::string(name),
+      expand_again(shell, {std::string(text.substr(name.size() + 1, text.size() - name.size() - 2))})};
+}
+
+Reference resolve(Interpreter& shell, Reference reference) {
+  for (int hops = 0; hops < kLongestReferenceChain; ++hops) {
+    const auto slot = find_slot(shell, reference.name, SlotKind::variable);
+    if (!slot) break;
+    const auto alternatives = shell.state.at(*slot);
+    const auto refers = [](const Binding& binding) { return binding.attributes.reference; };
+    if (std::none_of(alternatives->begin(), alternatives->end(), refers)) break;
+    const Binding binding = choose(shell, *slot);
+    auto target = refers(binding) ? parse_reference(shell, binding.value.text) : std::nullopt;
+    if (!target) break;
+    reference.name = std::move(target->name);
+    if (target->subscript) reference.subscript = std::move(target->subscript);
+  }
+  return reference;
+}
+
+Binding look_up(Interpreter& shell, std::string_view name) {
+  const auto slot = find_slot(shell, name, SlotKind::variable);
+  Binding binding = slot ? choose(shell, *slot) : Binding{};
+  if (binding.kind != Kind::inherited) return binding;
+  Binding found = inherited(shell, name, binding.value.may_vanish);
+  found.attributes = binding.attributes;
+  return found;
+}
+
+std::optional<Value> element_of(Interpreter& shell, const Binding& array,
+                                const std::optional<Subscript>& key) {
+  if (array.kind == Kind::unset) return std::nullopt;
+  if (array.kind == Kind::text) {
+    const bool is_first = !key || *key == Subscript{} || !array.value.is_known();
+    return is_first ? std::optional(array.value) : std::nullopt;
+  }
+  const auto found = key ? array.elements->find(*key) : array.elements->end();
+  const bool is_there = found != array.elements->end();
+  if (key && !array.open) return is_there ? std::optional(found->second) : std::nullopt;
+
+  charge(shell, array.elements->size());
+  std::vector<Value> candidates;
+  bool may_be_displaced = !is_there;
+  for (const auto& [other, value] : *array.elements) {
+    if (!key || other == *key || contains(other.name, kHole)) candidates.push_back(value);
+    may_be_displaced = may_be_displaced || (other < *key && !value.is_known());
+  }
+  const bool has_hole = candidates.size() == 1 && candidates[0].is_hole();
+  if (has_hole) candidates.clear();
+  if (has_hole || candidates.empty() || (may_be_displaced && array.open)) {
+    candidates.push_back(Value::unknown(flow_of(array, shell.flows)));
+  }
+  return pick_value(shell, std::move(candidates));
+}
+
+std::optional<Value> value_of(Interpreter& shell, Reference reference) {
+  reference = resolve(shell, std::move(reference));
+  const Binding binding = look_up(shell, reference.name);
+  if (!reference.subscript || reference.is_whole_array()) {
+    return element_of(shell, binding, binding.attributes.associative ? Subscript{0, "0"} : Subscript{});
+  }
+  return element_of(shell, binding, key_of(shell, binding, *reference.subscript));
+}
+
+std::optional<Subscript> key_of(Interpreter& shell, const Binding& array, const Value& subscript) {
+  if (array.attributes.associative) {
+    return subscript.is_known() ? std::optional(Subscript{0, subscript.text}) : std::nullopt;
+  }
+  const std::optional<long long> index = evaluate(shell, subscript).value;
+  if (!index || (*index < 0 && array.open)) return std::nullopt;
+  return Subscript{*index < 0 ? next_index(array) + *index : *index};
+}
+
+long long next_index(const Binding& array) {
+  if (array.kind != Kind::array) return array.kind == Kind::text ? 1 : 0;
+  constexpr long long kLast = std::numeric_limits<long long>::max() / 2;
+  return array.elements->empty() ? 0 : std::min(array.elements->rbegin()->first.index, kLast) + 1;
+}
+
+std::vector<Value> values_of(const Binding& binding) {
+  if (binding.kind == Kind::text) return {binding.value};
+  std::vector<Value> values;
+  if (binding.kind != Kind::array) return values;
+  for (const auto& [key, value] : *binding.elements) values.push_back(value);
+  return values;
+}
+
+Binding parameters(Interpreter& shell) {
+  Binding binding = choose(shell, kParameters);
+  return binding.kind == Kind::array ? binding : Binding::list({});
+}
+
+void set_parameters(Interpreter& shell, std::vector<Value> values, bool open) {
+  shell.state.set(kParameters, Binding::list(std::move(values), open, 1));
+}
+
+void set_parameters(Interpreter& shell, const Script& script) {
+  // An unknown last word may be many, as it is from `xargs`.
+  const std::vector<Value>& all = script.parameters;
+  const auto may_be_absent = [](const Value& word) { return word.may_vanish && word.text.size() == 1; };
+  const bool open = !all.back().is_known() || std::any_of(all.begin(), all.end(), may_be_absent);
+  set_parameters(shell, {all.begin() + 1, all.end()}, open);
+  if (all.size() < 2 || !all[0].is_hole()) return;
+  // If the first word is none at all, the next is `$0`.
+  auto lists = std::make_shared<Alternatives>(*shell.state.at(kParameters));
+  lists->push_back(Binding::list({all.begin() + 2, all.end()}, open, 1));
+  shell.state.slots.set(kParameters, std::move(lists));
+}
+
+std::string separators(Interpreter& shell) {
+  const auto value = find_slot(shell, "IFS", SlotKind::variable) ? value_of(shell, {"IFS"}) : std::nullopt;
+  return value && value->is_known() ? value->text : std::string(kUsualSeparators);
+}
+
+namespace {
+
+// Setting variables. variables.cpp reads them.
+
+/// Copying this many elements counts as a step. Past kElementsKeptInLoops each counts, so that growing
+/// a long array one by one, which is quadratic, soon meets the limit.
+constexpr std::size_t kElementsPerStep = 32;
+/// A loop copies the array that it extends in each round, so later elements become one unknown.
+constexpr std::size_t kElementsKeptInLoops = 256;
+
+void blur_tail(Elements& elements, FlowGraph& flows) {
+  const auto last_kept = std::next(elements.begin(), kElementsKeptInLoops - 1);
+  Alternatives tail;
+  for (auto at = last_kept; at != elements.end(); ++at) tail.push_back(Binding::text(at->second));
+  last_kept->second = widen(tail, flows).value;
+  elements.erase(std::next(last_kept), elements.end());
+}
+
+/// The variable that is about to change. Its old value is chosen only if it matters.
+Binding target_of(Interpreter& shell, std::string_view name, bool needs_value) {
+  const SlotId slot = slot_of(shell, name);
+  const auto alternatives = shell.state.at(slot);
+  const auto matters = [&](const Binding& one) {
+    return one.kind == Kind::array || one.attributes.read_only ||
+           one.attributes != alternatives->front().attributes;
+  };
+  if (needs_value || std::any_of(alternatives->begin(), alternatives->end(), matters)) {
+    const bool is_inherited = choose(shell, slot).kind == Kind::inherited;
+    Binding binding = look_up(shell, name);
+    binding.attributes.exported =
+        binding.attributes.exported || (is_inherited && is_in_environment(shell, name));
+    return binding;
+  }
+  Binding binding{.kind = Kind::unset, .value = {}, .attributes = alternatives->front().attributes};
+  for (const Binding& one : *alternatives) {
+    const bool was_inherited =
+        one.kind == Kind::inherited && !one.attributes.withdrawn && is_in_environment(shell, name);
+    binding.attributes.exported = binding.attributes.exported || was_inherited;
+  }
+  return binding;
+}
+
+/// An array that is being filled.
+class ArrayBuilder {
+ public:
+  ArrayBuilder(Interpreter& shell, Binding array) : shell_(shell), array_(std::move(array)) {
+    if (array_.kind == Kind::array) *elements_ = *array_.elements;
+    // An inherited variable that is probably unset is no first element.
+    if (array_.kind == Kind::text && !array_.value.may_vanish) (*elements_)[{}] = array_.value;
+    charge(shell, elements_->size() / kElementsPerStep + std::max(elements_->size(), kElementsKeptInLoops) -
+                      kElementsKeptInLoops);
+    if (elements_->size() > kElementsKeptInLoops && !shell.process->loops.empty()) {
+      blur_tail(*elements_, shell.flows);
+      open();
+    }
+    array_.kind = Kind::array;
+    array_.value = {};
+    array_.elements = elements_;
+    next_ = next_index(array_);
+  }
+
+  const Binding& array() const { return array_; }
+  void add(Value value) { (*elements_)[{next_++}] = std::move(value); }
+  void open() { array_.open = true; }
+
+  Value& at(const Value& subscript) {
+    const std::optional<Subscript> key = key_of(shell_, array_, subscript);
+    array_.open = array_.open || !key;
+    Value& element = (*elements_)[key.value_or(Subscript{next_index(array_), {kHole}})];
+    next_ = key && key->index < next_index(array_) ? key->index + 1 : next_index(array_);
+    return element;
+  }
+
+  void erase(const Value& subscript) {
+    const std::optional<Subscript> key = key_of(shell_, array_, subscript);
+    if (key) elements_->erase(*key);
+    array_.open = array_.open || !key;
+  }
+
+ private:
+  Interpreter& shell_;
+  Binding array_;
+  std::shared_ptr<Elements> elements_ = std::make_shared<Elements>();
+  long long next_ = 0;
+};
+
+/// Sets or extends a value as the variable's attributes demand.
+void update(Interpreter& shell, Value& old, Value value, bool appends, const Attributes& attributes) {
+  if (attributes.integer) {
+    if (appends && !old.text.empty()) value.text = old.text + "+(" + value.text + ")";
+    old = evaluate(shell, value).text();
+    return;
+  }
+  if (attributes.lower_case || attributes.upper_case)
+    value = change_case(value, attributes.lower_case ? ",," : "^^");
+  if (appends) {
+    old.may_vanish = old.may_vanish && !old.is_known();
+    shell.flows.append(old, value);
+  } else {
+    old = std::move(value);
+  }
+}
+
+void store(Interpreter& shell, std::string_view name, Binding binding) {
+  if (binding.attributes.read_only) return;
+  if (name == "BASH_ALIASES" || name == "BASH_CMDS") {
+    shell.call_state.unseen_code("it renames commands through a variable", current_scope(shell));
+  }
+  binding.attributes.exported = binding.attributes.exported || is_surely_on(shell, kAllExport);
+  shell.state.set(slot_of(shell, name), std::move(binding));
+}
+
+}  // namespace
+
+void assign(Interpreter& shell, Reference reference, Value value, bool appends) {
+  reference = resolve(shell, std::move(reference));
+  // Bash expands this prompt before each command that `set -x` traces.
+  if (reference.name == "PS4") expand_again(shell, value);
+  Binding binding = target_of(shell, reference.name, appends || reference.subscript);
+  if (!reference.subscript && binding.kind != Kind::array) {
+    update(shell, binding.value, std::move(value), appends, binding.attributes);
+    binding.kind = Kind::text;
+    return store(shell, reference.name, std::move(binding));
+  }
+  ArrayBuilder builder(shell, binding);
+  update(shell, builder.at(reference.subscript.value_or(Value{"0"})), std::move(value), appends,
+         binding.attributes);
+  store(shell, reference.name, builder.array());
+}
+
+void assign(Interpreter& shell, const Assignment& assignment) {
+  const auto& parts = assignment.value.parts;
+  if (parts.size() == 1 && parts[0].kind == Part::Kind::array) {
+    return assign_elements(shell, assignment.name, parts[0].inside->elements, assignment.appends);
+  }
+  Value value = expand_assigned(shell, assignment.value);
+  Reference reference{std::string(assignment.name)};
+  if (assignment.subscript) reference.subscript = expand_text(shell, *assignment.subscript);
+  assign(shell, std::move(reference), std::move(value), assignment.appends);
+}
+
+void assign_array(Interpreter& shell, std::string_view name, Binding array) {
+  const std::string target = resolve(shell, {std::string(name)}).name;
+  array.attributes = target_of(shell, target, false).attributes;
+  store(shell, target, std::move(array));
+}
+
+void assign_elements(Interpreter& shell, std::string_view name, std::span<const Assignment> elements,
+                     bool appends) {
+  const std::string target = resolve(shell, {std::string(name)}).name;
+  Binding old = target_of(shell, target, appends);
+  if (!appends) old = {.kind = Kind::unset, .attributes = old.attributes};
+  ArrayBuilder builder(shell, old);
+  std::optional<Value> waiting_key;
+  for (const Assignment& element : elements) {
+    if (element.subscript) {
+      Value value = expand_assigned(shell, element.value);
+      update(shell, builder.at(expand_text(shell, *element.subscript)), std::move(value), element.appends,
+             old.attributes);
+    } else if (!old.attributes.associative) {
+      Words words = expand_words(shell, {&element.value, 1});
+      if (words.open) builder.open();
+      for (Argument& word : words.arguments) {
+        const bool may_be_absent = words.open && word.value.may_vanish && word.value.text.size() == 1;
+        if (!may_be_absent || pick(shell, 2) != 1) builder.add(std::move(word.value));
+      }
+    } else if (waiting_key) {
+      builder.at(*std::exchange(waiting_key, {})) = expand_text(shell, element.value);
+    } else {
+      waiting_key = expand_text(shell, element.value);
+    }
+  }
+  store(shell, target, builder.array());
+}
+
+void unset(Interpreter& shell, Reference reference) {
+  const bool is_element = reference.subscript && !reference.is_whole_array();
+  const Binding old = target_of(shell, reference.name, is_element);
+  if (old.attributes.read_only) return;
+  if (is_element) {
+    ArrayBuilder builder(shell, old);
+    builder.erase(*reference.subscript);
+    return store(shell, reference.name, builder.array());
+  }
+  const SlotId slot = slot_of(shell, reference.name);
+  const std::uint16_t frame = old.attributes.frame;
+  if (frame != 0 && frame < shell.frames.size()) {
+    // Unsetting a caller's local variable uncovers the one that it hides.
+    const auto& hidden = shell.frames[frame - 1].hidden;
+    const auto found = hidden.find(slot);
+    if (found != hidden.end())
+      return shell.state.slots.set(slot, std::make_shared<Alternatives>(found->second));
+  }
+  shell.state.set(slot,
+                  {.kind = Kind::unset, .value = {}, .attributes = {.withdrawn = true, .frame = frame}});
+  // Unsetting a variable that was assigned in front of a command may uncover the one outside.
+  const auto outer = find_slot(shell, outer_name(reference.name), SlotKind::variable);
+  if (const auto uncovered = outer ? shell.state.slots.at(*outer) : nullptr) {
+    auto possible = std::make_shared<Alternatives>(*uncovered);
+    add_alternative(*possible, shell.state.at(slot)->front(), shell.flows);
+    shell.state.slots.set(slot, std::move(possible));
+  }
+}
+
+void mark_present(Interpreter& shell, std::string_view name) {
+  if (!is_identifier(name)) return;
+  change_each(shell, slot_of(shell, name), [](Binding& binding) { binding.value.may_vanish = false; });
+}
+
+namespace {
+
+// Turns the exported variables of the current state into an Environment.
+
+/// Each exported variable with several values multiplies every command; further ones are widened.
+constexpr std::size_t kMostVarying = 3;
+
+bool changes_environment(const Binding& binding) {
+  return binding.attributes.withdrawn ||
+         (binding.attributes.exported && binding.kind != Binding::Kind::inherited);
+}
+
+Environment bind(Interpreter& shell, Environment environment, SlotId slot, const Binding& binding) {
+  const std::string& name = *shell.slot_names[slot - kFirstNamedSlot];
+  const bool is_set = binding.attributes.exported && binding.kind == Binding::Kind::text;
+  // A function's name ends in a bracket, and its text is its source.
+  return shell.call_state.analysis().bind(
+      environment, is_identifier(name) ? name : exported_name(name.substr(0, name.size() - 1)),
+      is_set ? std::optional(binding.value) : std::nullopt);
+}
+
+/// False if a variable is inherited again, which no binding can say.
+bool catch_up(Interpreter& shell) {
+  ExportCache& cache = shell.exports;
+  bool is_complete = true;
+  shell.state.slots.for_each_difference(cache.seen, [&](SlotId slot) {
+    if (std::find(cache.varying.begin(), cache.varying.end(), slot) != cache.varying.end()) return;
+    const auto all = shell.state.at(slot);
+    const bool is_exported = std::any_of(all->begin(), all->end(), changes_environment);
+    const bool varies =
+        is_exported && all->size() > 1 && cache.varying.size() < kMostVarying && !shell.origin.in_disk_script;
+    if (varies) cache.varying.push_back(slot);
+    if (varies || !is_exported) {
+      is_complete = is_complete && !cache.bound.contains(slot);
+      return;
+    }
+    cache.bound.insert(slot);
+    cache.environment =
+        bind(shell, cache.environment, slot, all->size() == 1 ? all->front() : widen(*all, shell.flows));
+  });
+  cache.seen = shell.state.slots;
+  return is_complete;
+}
+
+}  // namespace
+
+bool is_changed_by_call(const Interpreter& shell, std::string_view name) {
+  return find_slot(shell, name, SlotKind::variable) ||
+         shell.call_state.analysis().variable(shell.scope.environment, name) != nullptr;
+}
+
+bool is_in_environment(const Interpreter& shell, std::string_view name) {
+  const auto* bound = shell.call_state.analysis().variable(shell.scope.environment, name);
+  return bound != nullptr ? bound->has_value() : shell.call_state.host().variable(name).has_value();
+}
+
+std::string exported_name(std::string_view function) { return "BASH_FUNC_" + std::string(function) + "%%"; }
+
+Environment exported_environment(Interpreter& shell) {
+  ExportCache& cache = shell.exports;
+  if (!catch_up(shell)) {
+    charge(shell, cache.bound.size() / 4 + shell.slot_names.size() / 64);
+    cache = {.environment = shell.scope.environment, .varying = std::move(cache.varying)};
+    catch_up(shell);
+  }
+  Environment environment = cache.environment;
+  for (const SlotId slot : cache.varying) {
+    const auto all = shell.state.at(slot);
+    const Binding binding =
+        is_past_exact_budget(shell) && all->size() > 1 ? widen(*all, shell.flows) : choose(shell, slot);
+    if (changes_environment(binding)) environment = bind(shell, environment, slot, binding);
+  }
+  return environment;
+}
+
+}  // namespace seatbelt::bash

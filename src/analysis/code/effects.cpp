@@ -1,0 +1,328 @@
+// The effects of one call of a library function, by the roles of its arguments.
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "analysis/code/runtime.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+
+namespace seatbelt::code {
+namespace {
+
+// The roles by which a library function starts a program or a shell.
+
+using library::Role;
+using Shape = Object::Shape;
+
+std::vector<Value> words_of(const BoundCall& call) {
+  std::vector<Value> words;
+  for (const auto& [parameter, object] : call.arguments()) {
+    if ((parameter->role != Role::run && parameter->role != Role::shell) || object.is(Shape::map)) continue;
+    for (const Value& word : call.runtime.heap().values_in(object)) words.push_back(word);
+  }
+  if (call.has(Role::program)) {
+    words.resize(std::max<std::size_t>(words.size(), 1));
+    words.front() = call.value(Role::program);
+  }
+  return words;
+}
+
+Scope scope_of_child(const BoundCall& call) {
+  CallState& state = call.runtime.process().state;
+  Scope scope = call.runtime.process().scope;
+  if (call.has(Role::folder)) scope.folder = state.locate(call.value(Role::folder), scope);
+  const Object* const variables = call.first(Role::environment);
+  if (variables == nullptr || !variables->is(Shape::map)) return scope;
+  for (const auto& [name, object] : variables->parts->fields) {
+    scope.environment = state.analysis().bind(scope.environment, name, call.runtime.heap().value_of(object));
+  }
+  return scope;
+}
+
+Value run(const std::vector<Value>& words, const BoundCall& call) {
+  Process& process = call.runtime.process();
+  const auto input = call.has(Role::input) ? std::optional(call.value(Role::input)) : process.input;
+  const bool is_joined = call.has(Role::shell) || call.has(Role::through_shell);
+  // One string is a command line in most of these functions, and fails to start in the others.
+  const bool is_line = words.size() == 1 || contains(words.front().text, ' ');
+  if (!is_joined && !is_line) return process.launcher.run_program(words, input, scope_of_child(call));
+  Value code = words.front();
+  for (const Value& word : std::span(words).subspan(1)) {
+    process.state.flows().append(code, word.with(" " + (is_joined ? word.text : shell_quote(word.text))));
+  }
+  return process.launcher.run_shell(code, input, scope_of_child(call));
+}
+
+}  // namespace
+
+std::optional<Value> start_program(const BoundCall& call) {
+  const std::vector<Value> words = words_of(call);
+  if (words.empty()) return std::nullopt;
+  Value output = run(words, call);
+  const Object* const inherit = call.first(Role::inherit);
+  const Object* const capture = call.first(Role::capture);
+  if (capture != nullptr) call.runtime.write(*capture, output);
+  const bool inherits = inherit != nullptr && !has_word("pipe ignore", inherit->value.text);
+  if (!inherits && (!call.function.shows || capture != nullptr)) return output;
+  call.runtime.process().print(output.flow);
+  return std::nullopt;
+}
+
+namespace {
+
+using library::Parameter;
+
+/// One in memory or in the temporary folder holds nothing that would be missed.
+bool is_scratch_database(std::string_view name) {
+  if (contains(name, ":memory:") || name == "sqlite://") return true;
+  constexpr std::string_view kFileScheme = "sqlite:///";
+  if (name.starts_with(kFileScheme)) name.remove_prefix(kFileScheme.size());
+  return is_within(normalise_path(name), kTemporaryFolder);
+}
+
+class Performer {
+ public:
+  explicit Performer(const BoundCall& call)
+      : call_(call),
+        runtime_(call.runtime),
+        heap_(runtime_.heap()),
+        process_(runtime_.process()),
+        state_(process_.state) {}
+
+  Object perform() {
+    if (const auto output = start_program(call_)) yield(*output);
+    if (call_.has(Role::open) || call_.has(Role::mode)) open();
+    if (call_.has(Role::routine)) define_routine();
+    for (const auto& [parameter, object] : call_.arguments()) {
+      if (parameter->takes_paths()) {
+        follow_paths(*parameter, object);
+      } else {
+        follow(parameter->role, object);
+      }
+    }
+    return outcome_;
+  }
+
+ private:
+  void yield(const Value& more) {
+    outcome_.value = has_yielded_ ? Value::unknown(process_.merge(outcome_.value.flow, more.flow)) : more;
+    has_yielded_ = true;
+  }
+
+  void follow(Role role, const Object& object) {
+    switch (role) {
+      case Role::print:
+        return print(object);
+      case Role::stream:
+        if (call_.has(Role::contents)) runtime_.write(object, call_.value(Role::contents));
+        return;
+      case Role::fork:
+        return runtime_.note_fork();
+      case Role::redirect:
+        return redirect(heap_.flow_of(object));
+      case Role::connect:
+      case Role::send:
+        return connect(object, role == Role::send);
+      case Role::sql:
+        return run_sql(object);
+      case Role::getenv:
+        outcome_ = heap_.item(heap_.make(Shape::map, {.is_environment = true}), object).value_or(Object{});
+        return;
+      case Role::setenv:
+        return process_.set_variable(object.value, call_.value(Role::contents));
+      case Role::code:
+        return follow_code(heap_.value_of(object));
+      case Role::script:
+        return follow_code(state_.read(object.value, process_.scope));
+      case Role::module:
+        outcome_ = runtime_.module(object.value);
+        return;
+      default:
+        return;
+    }
+  }
+
+  void follow_paths(const Parameter& parameter, const Object& object) {
+    // The descriptor of standard input.
+    if (parameter.role == Role::read && object.value.text == "0")
+      return yield(Value::unknown(process_.snippet.input));
+    if (object.is(Shape::map) || object.is(Shape::number) || object.is_stream()) return;
+    if (parameter.role == Role::read && object.value.text == ":memory:") return;
+    for (const Value& path : heap_.values_in(object)) follow_path(parameter, path);
+  }
+
+  void follow_path(const Parameter& parameter, const Value& path) {
+    const Scope& scope = process_.scope;
+    const bool is_tree =
+        (parameter.recursive || call_.has(Role::recursion)) && state_.kind(path, scope) != FileKind::file;
+    switch (parameter.role) {
+      case Role::chdir:
+        process_.scope.folder = state_.locate(path, scope);
+        return;
+      case Role::read:
+        return call_.has(Role::in_place) ? state_.edit(path, Flow::none, scope) : read(path, is_tree);
+      case Role::write:
+        return state_.write(path, call_.value(Role::contents, Value::unknown(outcome_.value.flow)), scope,
+                            {.recursive = is_tree});
+      case Role::append:
+        return state_.write(path, call_.value(Role::contents), scope,
+                            {.recursive = is_tree, .appends = true});
+      case Role::remove:
+        return state_.remove(path, scope, {.recursive = is_tree});
+      case Role::mkdir:
+        return state_.make_folder(path, scope);
+      case Role::link:
+        return state_.make_link(call_.value(Role::destination, Value::unknown()), path, scope);
+      case Role::copy:
+      case Role::move:
+        return transfer(path, parameter.role == Role::move, is_tree);
+      default:
+        return;
+    }
+  }
+
+  /// PHP and pandas take a URL where they take a path.
+  void read(const Value& path, bool is_tree) {
+    const bool is_url = path.text.starts_with("http://") || path.text.starts_with("https://");
+    yield(is_url ? Value::unknown(state_.connect(path, process_.scope))
+                 : state_.read(path, process_.scope, {.recursive = is_tree}));
+    if (call_.function.shows) process_.print(outcome_.value.flow);
+    if (const Object* const holder = call_.first(Role::stream); holder != nullptr && holder->is_stream()) {
+      holder->parts->flow = process_.merge(holder->parts->flow, outcome_.value.flow);
+    }
+  }
+
+  void transfer(const Value& source, bool moves, bool is_tree) {
+    const Scope& scope = process_.scope;
+    Value target = call_.value(Role::destination, Value::unknown());
+    if (!is_tree && state_.kind(target, scope) == FileKind::folder)
+      target.text.append("/").append(base_name(source.text));
+    const FileAccess access{.recursive =
+                                is_tree || (moves && state_.kind(source, scope) == FileKind::folder)};
+    const Value contents = state_.read(source, scope, access);
+    if (moves) state_.remove(source, scope, access);
+    state_.write(target, contents, scope, access);
+  }
+
+  void open() {
+    Value mode = call_.value(Role::mode, {call_.function.result == library::Result::stream ? "w" : "r"});
+    Value path = call_.value(Role::open);
+    if (process_.snippet.language == Language::perl && !call_.has(Role::open)) {
+      // The mode and the path are one string: ">file", or "command |".
+      path = mode.with(trim(mode.text, " <>+|"));
+      mode.text = mode.text.ends_with('|') ? "|" : mode.text.substr(0, mode.text.find_first_not_of(" <>+|"));
+    } else if (!call_.has(Role::open) || call_.first(Role::open)->is(Shape::number)) {
+      return;
+    }
+    // Perl's way to put one stream in place of another.
+    if (contains(mode.text, '&') || path.text.starts_with('&')) return redirect(call_.value(Role::text).flow);
+    const std::string letters = mode.text.substr(0, mode.text.find(':'));
+    if (contains(letters, '|')) return yield(process_.launcher.run_shell(path, std::nullopt, process_.scope));
+    const bool keeps = contains(letters, 'a') || contains(letters, ">>") || !mode.is_known();
+    const bool replaces = !keeps && letters.find_first_of("wx>") != letters.npos;
+    const bool updates = contains(letters, '+') || !mode.is_known();
+    if (!replaces && (!keeps || updates)) yield(state_.read(path, process_.scope));
+    if (!replaces && !keeps && !updates) return;
+    state_.write(path, {}, process_.scope, {.appends = !replaces});
+    outcome_.parts = heap_.make(Shape::other, {.stream = Parts::Stream::file, .target = path}).parts;
+  }
+
+  void print(const Object& object) {
+    const Object* const stream = call_.first(Role::stream);
+    if (stream == nullptr) return process_.print(heap_.flow_of(object));
+    Value line = heap_.value_of(object);
+    line.text += '\n';
+    runtime_.write(*stream, line);
+  }
+
+  void redirect(Flow source) { process_.input = Value::unknown(source); }
+
+  void run_sql(const Object& code) {
+    if (!is_scratch_database(call_.value(Role::text).text)) follow_sql(process_, heap_.value_of(code));
+  }
+
+  /// JavaScript's `Function`: the names of any parameters, then the body.
+  void define_routine() {
+    Value code = heap_.value_of(call_.arguments().back().object);
+    if (call_.arguments().size() > 1 && code.is_known()) {
+      std::vector<std::string> names;
+      for (const auto& argument : call_.arguments()) names.push_back(argument.object.value.text);
+      names.pop_back();
+      code.text = "(function(" + join(names, ",") + "){" + code.text + "\n})";
+    }
+    follow_code(code);
+  }
+
+  void follow_code(const Value& code) {
+    const auto file = state_.look_behind(code);
+    if (!file && trim(code.text, std::string_view("\0 \t\r\n", 5)).empty()) {
+      if (!code.is_known()) process_.unseen_code(code.flow);
+      return;
+    }
+    state_.record(EffectKind::eval, {std::string(runtime_.language())}, process_.scope, code.flow);
+    const bool was_definite =
+        std::exchange(process_.scope.in_disk_script, process_.scope.in_disk_script || file.has_value());
+    outcome_ = runtime_.reader().follow(file ? Value{file->contents.text} : code);
+    process_.scope.in_disk_script = was_definite;
+  }
+
+  /// From a URL, a path on a client's base URL, a socket, a host with a `port` argument, or a pair of
+  /// host and port.
+  Value address_of(const Object& object) {
+    if (object.is_stream()) return object.parts->target;
+    const bool is_pair = object.is(Shape::list) && object.parts->items.size() >= 2;
+    Value address = heap_.value_of(is_pair ? object.parts->items[0] : object);
+    if (address.text.starts_with('/') && call_.self) address.text.insert(0, call_.self->value.text);
+    const Value port = is_pair ? object.parts->items[1].value : call_.value(Role::port);
+    if (parse_integer(port.text)) address.text += ":" + port.text;
+    return address;
+  }
+
+  void connect(const Object& object, bool sends) {
+    if (object.is(Shape::map) || object.is(Shape::number)) return;
+    const Value method = call_.value(Role::method, {"get"});
+    const std::optional<Flow> body = call_.data(Role::body);
+    const Flow headers = call_.data(Role::header).value_or(Flow::none);
+    sends = sends || body || state_.holds_file_data(headers) ||
+            (method.is_known() && !has_word("get head options", lower(method.text)));
+    const Value address = address_of(object);
+    // With no host, it fails, or goes to the page that a browser has open.
+    if (address.text.starts_with('/') && !address.text.starts_with("//") && !call_.self &&
+        process_.snippet.language == Language::javascript && !call_.has(Role::port))
+      return;
+    const Flow sent = process_.merge(body.value_or(Flow::none), headers);
+    const Flow answer = state_.connect(address, process_.scope, sends ? std::optional(sent) : std::nullopt);
+    yield(Value::unknown(answer));
+    const Object* const given = call_.first(Role::stream);
+    if (call_.function.result == library::Result::stream) outcome_.parts = heap_.make(Shape::other).parts;
+    if (Parts* const socket = given != nullptr ? given->parts : outcome_.parts) {
+      *socket = {.flow = answer, .stream = Parts::Stream::socket, .target = address};
+    }
+  }
+
+  const BoundCall& call_;
+  Runtime& runtime_;
+  Heap& heap_;
+  Process& process_;
+  CallState& state_;
+  Object outcome_;
+  bool has_yielded_ = false;
+};
+
+}  // namespace
+
+Object perform(const library::Function& function, const CallArguments& arguments, Runtime& runtime) {
+  // Without a name, PHP's `getenv` returns every variable.
+  const bool lacks_name =
+      arguments.positional.empty() && arguments.named.empty() && function.parameters.size() == 1 &&
+      function.parameters.front().role == Role::getenv && function.has(Parameter::Place::next);
+  if (lacks_name) return runtime.heap().make(Shape::map, {.is_environment = true});
+  const BoundCall call(function, arguments, runtime);
+  return Performer(call).perform();
+}
+
+}  // namespace seatbelt::code

@@ -1,0 +1,1028 @@
+// Follows Python or JavaScript without running it.
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "analysis/code/object.hpp"
+#include "analysis/code/runtime.hpp"
+#include "analysis/code/syntax_tree.hpp"
+#include "base/cursor.hpp"
+#include "base/enums.hpp"
+#include "base/strings.hpp"
+#include "effect/limits.hpp"
+
+namespace seatbelt::code {
+
+// The variables of Python and JavaScript code, and what they hold after code that may not have run.
+
+struct Frame {
+  Frame* outer = nullptr;
+  std::map<std::string, Object, std::less<>> variables;
+  std::set<std::string, std::less<>> shared;
+};
+
+class Variables {
+ public:
+  explicit Variables(Heap& heap) : heap_(heap) {}
+
+  Frame* current() const { return current_; }
+  /// Null if no visible frame has it.
+  Object* find(std::string_view name) const;
+  /// Python's `global` and `nonlocal`.
+  void share(std::string_view name) { current_->shared.emplace(name); }
+  /// In the current frame, unless that shares the name with an outer one.
+  void declare(std::string_view name, Object value);
+  /// In the frame that has it, or else the outermost.
+  void assign(std::string_view name, Object value);
+
+  /// Runs `code` in a new frame inside `outer`.
+  template <class Code>
+  void within(Frame* outer, Code code) {
+    Frame* const before = std::exchange(current_, &frames_.emplace_back(Frame{outer}));
+    code();
+    current_ = before;
+  }
+
+  /// Runs `code`, after which each variable that it changed holds its old value or its new one.
+  template <class Code>
+  void perhaps(Code code) {
+    auto outer = std::exchange(changes_, {});
+    code();
+    for (auto& [variable, old] : std::exchange(changes_, std::move(outer)))
+      *variable = heap_.either(old, *variable);
+  }
+
+ private:
+  void store(Frame& frame, std::string_view name, Object value);
+
+  Heap& heap_;
+  /// Closures keep a frame in use after its code has ended.
+  std::deque<Frame> frames_{1};
+  Frame* current_ = &frames_.front();
+  /// The values before the innermost `perhaps`.
+  std::map<Object*, Object> changes_;
+};
+
+Object* Variables::find(std::string_view name) const {
+  for (Frame* frame = current_; frame != nullptr; frame = frame->outer) {
+    if (const auto found = frame->variables.find(name); found != frame->variables.end())
+      return &found->second;
+  }
+  return nullptr;
+}
+
+void Variables::declare(std::string_view name, Object value) {
+  if (current_->shared.contains(name)) return assign(name, std::move(value));
+  store(*current_, name, std::move(value));
+}
+
+void Variables::assign(std::string_view name, Object value) {
+  Frame* frame = current_;
+  while (frame->outer != nullptr && !frame->variables.contains(name)) frame = frame->outer;
+  store(*frame, name, std::move(value));
+}
+
+void Variables::store(Frame& frame, std::string_view name, Object value) {
+  Object& variable = frame.variables.try_emplace(std::string(name), Object::nothing()).first->second;
+  changes_.try_emplace(&variable, variable);
+  variable = std::move(value);
+}
+
+// Follows Python or JavaScript without running it. statements.cpp has control flow and definitions,
+// bindings.cpp assignments, imports.cpp modules, narrowing.cpp what conditions imply, and expressions.cpp the
+// rest.
+
+struct Closure {
+  Node definition;
+  Frame* frame = nullptr;
+  /// For a method or a class: the one map that stands for the class and all its instances.
+  std::optional<Object> self;
+  /// It comes from a file, where only definite findings count.
+  bool is_on_disk = false;
+  /// Something may call it, even if no call can be followed.
+  bool is_used = true;
+  bool is_running = false;
+  unsigned calls = 0;
+};
+
+struct NameTest;
+
+class Evaluator final : public Reader {
+ public:
+  explicit Evaluator(Process& process) : process_(process), runtime_(process, *this) {}
+
+  /// Follows the process's whole snippet.
+  void run();
+  Object follow(const Value& code) override;
+  Object invoke(Closure& closure, const CallArguments& arguments) override;
+  std::optional<Object> local_module(std::string_view name) override;
+
+ private:
+  /// A missing node is unknown.
+  Object evaluate(Node node);
+  /// Returns the value of the last.
+  Object evaluate_all(const std::vector<Node>& nodes);
+
+  Object lookup(Node name);
+  Object string(Node node);
+  Object list(Node node);
+  Object map(Node node);
+  Object key(Node node);
+  Object member(const Object& object, const Value& name);
+  Object subscript(Node node);
+  Object call(Node node);
+  CallArguments arguments(Node node);
+  Object binary(Node node);
+  Object operate(Object left, std::string_view operation, Node right);
+  Object negation(Node node);
+  Object conditional(Node node);
+  Object comprehension(Node node);
+  void comprehend(std::span<const Node> clauses, Node body, const Object& results);
+  /// Conditions decide only in a script on disk, where its arguments choose what it does.
+  Truth holds(const Object& condition) const;
+
+  /// Follows code that runs only if the condition holds.
+  void assuming(Node condition, const std::function<void()>& body);
+  void assuming_equal(Node condition, const std::function<void()>& body);
+  /// The data of the variables whose names pass the test, which is judged as `env | grep` is.
+  std::optional<Flow> picked_variables(const NameTest& test);
+  /// All output is one effect, in which a harmless filter must not vouch for other variables.
+  void print_listings_apart();
+  /// `Object.entries(process.env).filter(function)`, if the function tests the name.
+  std::optional<Object> filtered_variables(const Object& entries, Node function);
+
+  /// Binds the names in a pattern: in the current frame if it `declares`.
+  void bind(Node pattern, const Object& value, bool declares);
+  void bind_items(Node pattern, const Object& value, bool declares);
+  void bind_fields(Node pattern, const Object& value, bool declares);
+  void store(const Object& object, const Value& key, const Object& value);
+  void bind_parameters(const Closure& closure, const CallArguments& arguments);
+  Object assignment(Node node);
+  Object update(Node node);
+  void import_python(Node node);
+  void import_javascript(Node clause, const Object& module);
+
+  /// The file that an import in inline code names; imports in a file on disk are not followed.
+  std::optional<Value> module_file(std::string_view name) const;
+  bool imports_local_module(std::string_view code) const;
+
+  Object statement(Node node);
+  /// What an error or a failed assertion carries reaches the output.
+  void print_operands(Node node);
+  void branch(Node node);
+  void loop(Node node);
+  void for_each(Node pattern, const Object& source, const std::function<void()>& body);
+  void repeat(const std::function<void()>& body);
+  Object closure(Node node);
+  void define(Node node, bool is_used);
+  void hoist(const std::vector<Node>& statements);
+  Object define_class(Node node);
+
+  Process& process_;
+  Runtime runtime_;
+  Heap& heap_ = runtime_.heap();
+  Variables variables_{heap_};
+  const bool is_python_ = process_.snippet.language == Language::python;
+  std::deque<SyntaxTree> trees_;
+  std::deque<Closure> closures_;
+  /// By path.
+  std::map<std::string, Object> local_modules_;
+  /// The modules after `from ... import *`.
+  std::vector<Object> opened_modules_;
+  /// The filtered data, by the read of the environment that it was picked from.
+  std::map<EffectId, Flow> picks_;
+  /// What the function at hand returns.
+  std::vector<Object> returned_;
+  /// Loops whose later rounds are not followed, so that no condition in them is certain.
+  unsigned open_loops_ = 0;
+  unsigned depth_ = 0;
+};
+
+using Shape = Object::Shape;
+
+void follow_tree(Process& process) { Evaluator(process).run(); }
+
+void Evaluator::run() {
+  const Snippet& snippet = process_.snippet;
+  if (!runtime_.may_have_effects(snippet.code.text) && !imports_local_module(snippet.code.text)) {
+    process_.print(snippet.code.flow);
+    for (const Value& parameter : snippet.parameters) process_.print(parameter.flow);
+    return;
+  }
+  const Object last = follow(snippet.code);
+  if (process_.scope.in_disk_script) return;
+  // `node -p` prints it.
+  if (!is_python_ && process_.scope.script.empty()) process_.print(heap_.flow_of(last));
+  // Handlers, tests and methods are called by code that is not followed. The list grows meanwhile.
+  for (std::size_t index = 0; index < closures_.size(); ++index) {  // NOLINT(modernize-loop-convert)
+    Closure& closure = closures_[index];
+    if (closure.is_used && closure.calls == 0 && !closure.is_on_disk) invoke(closure, {});
+  }
+  print_listings_apart();
+}
+
+Object Evaluator::follow(const Value& code) {
+  constexpr std::size_t kParsingCost = 32;
+  heap_.budget().spend(code.text.size() * kParsingCost);
+  return evaluate(trees_.emplace_back(code, process_.snippet.language).root());
+}
+
+Object Evaluator::evaluate_all(const std::vector<Node>& nodes) {
+  if (!is_python_) hoist(nodes);
+  Object last;
+  for (const Node node : nodes) last = evaluate(node);
+  return last;
+}
+
+Object Evaluator::statement(Node node) {
+  switch (node.construct()) {
+    case Construct::statement: {
+      const Node only = node.first_child();
+      if (only.construct() == Construct::name && !only.value().is_known())
+        process_.unseen_code(only.value().flow);
+      return evaluate_all(node.children());
+    }
+    case Construct::block:
+      variables_.within(variables_.current(), [&] { evaluate_all(node.children()); });
+      break;
+    case Construct::assignment:
+      return assignment(node);
+    case Construct::update:
+      return update(node);
+    case Construct::declarator:
+      bind(node.field("name"), node.field("value") ? evaluate(node.field("value")) : Object::nothing(), true);
+      break;
+    case Construct::alias:
+      bind(node.field("alias"), evaluate(node.first_child()), true);
+      break;
+    case Construct::branch:
+      branch(node);
+      break;
+    case Construct::loop:
+    case Construct::repetition:
+      loop(node);
+      break;
+    case Construct::uncertain:
+      variables_.perhaps([&] { evaluate_all(node.children()); });
+      break;
+    case Construct::definition:
+      if (is_python_) define(node, false);
+      break;
+    case Construct::decorated:
+      if (const Node inner = node.field("definition"); inner.construct() == Construct::definition) {
+        define(inner, true);
+      } else {
+        define_class(inner);
+      }
+      break;
+    case Construct::class_definition:
+      return define_class(node);
+    case Construct::result:
+      returned_.push_back(evaluate_all(node.children()));
+      break;
+    case Construct::failure:
+    case Construct::assertion:
+      print_operands(node);
+      break;
+    case Construct::outer_names:
+      for (const Node name : node.children()) variables_.share(name.text());
+      break;
+    case Construct::import:
+      if (is_python_) {
+        import_python(node);
+      } else {
+        import_javascript(node.first_child(), runtime_.module(evaluate(node.field("source")).value));
+      }
+      break;
+    default:
+      evaluate_all(node.children());
+  }
+  return {};
+}
+
+void Evaluator::print_operands(Node node) {
+  bool is_condition = node.construct() == Construct::assertion;
+  for (const Node child : node.children()) {
+    const Object operand = evaluate(child);
+    if (!std::exchange(is_condition, false)) process_.print(heap_.flow_of(operand));
+  }
+}
+
+void Evaluator::branch(Node node) {
+  // The clauses of a long chain are taken in turn, not nested.
+  std::vector<Node> clauses{node};
+  Truth is_open = Truth::yes;
+  for (std::size_t index = 0; index < clauses.size() && is_open != Truth::no; ++index) {
+    Node clause = clauses[index];
+    if (!is_python_ && clause.first_child().construct() == Construct::branch && index > 0)
+      clause = clause.first_child();
+    const Node condition = clause.field("condition");
+    const Truth test = condition ? holds(evaluate(condition)) : Truth::yes;
+    const Node body = condition ? clause.field("consequence") : clause.first_child();
+    const Truth runs = both(is_open, test);
+    if (runs == Truth::yes) evaluate(body);
+    if (runs == Truth::maybe) variables_.perhaps([&] { assuming(condition, [&] { evaluate(body); }); });
+    is_open = both(is_open, negate(test));
+    for (const Node child : clause.children()) {
+      if (child.construct() == Construct::alternative) clauses.push_back(child);
+    }
+  }
+}
+
+void Evaluator::loop(Node node) {
+  if (const Node source = node.field("right")) {
+    for_each(node.field("left"), evaluate(source), [&] { evaluate(node.field("body")); });
+    evaluate(node.field("alternative"));
+  } else {
+    runtime_.watch_loop([&] { repeat([&] { evaluate_all(node.children()); }); });
+  }
+}
+
+void Evaluator::for_each(Node pattern, const Object& source, const std::function<void()>& body) {
+  const std::vector<Object> elements = heap_.elements(source);
+  const bool is_exact = source.is(Shape::list) && source.parts->is_exact;
+  for (auto element = elements.begin(); element != elements.end(); ++element) {
+    const bool is_last_round = heap_.budget().is_low();
+    bind(pattern, is_last_round ? heap_.any_of({element, elements.end()}) : *element, true);
+    if (is_exact && !is_last_round) {
+      body();
+    } else {
+      repeat(body);
+    }
+    if (is_last_round) return;
+  }
+  // A list that looks empty may have been filled by code that is not followed.
+  if (elements.empty() && !process_.scope.in_disk_script) {
+    bind(pattern, {}, true);
+    repeat(body);
+  }
+}
+
+void Evaluator::repeat(const std::function<void()>& body) {
+  ++open_loops_;
+  variables_.perhaps(body);
+  --open_loops_;
+}
+
+Object Evaluator::closure(Node node) {
+  heap_.budget().spend(sizeof(Closure));
+  return {.closure = &closures_.emplace_back(
+              Closure{node, variables_.current(), {}, process_.scope.in_disk_script})};
+}
+
+void Evaluator::define(Node node, bool is_used) {
+  const Object function = closure(node);
+  const std::string_view name = node.field("name").text();
+  function.closure->is_used = is_used || name.starts_with("test");
+  variables_.declare(name, function);
+}
+
+void Evaluator::hoist(const std::vector<Node>& statements) {
+  for (const Node node : statements) {
+    if (node.construct() == Construct::definition) define(node, false);
+  }
+}
+
+Object Evaluator::define_class(Node node) {
+  const Object self = heap_.make(Shape::map);
+  for (Node part : node.field("body").children()) {
+    if (part.construct() == Construct::decorated) part = part.field("definition");
+    if (part.construct() != Construct::definition && part.construct() != Construct::function) {
+      evaluate(part);
+      continue;
+    }
+    const Object method = closure(part);
+    method.closure->self = self;
+    heap_.set_field(self, part.field("name").value(), method);
+  }
+  Object type = self;
+  type.closure = closure(node).closure;
+  *type.closure = {.definition = node, .self = self, .is_used = false};
+  variables_.declare(node.field("name").text(), type);
+  return type;
+}
+
+Object Evaluator::invoke(Closure& closure, const CallArguments& arguments) {
+  if (closure.definition.construct() == Construct::class_definition) {
+    const auto constructor = heap_.item(*closure.self, Object::of({is_python_ ? "__init__" : "constructor"}));
+    if (constructor && constructor->closure != nullptr && constructor->closure != &closure)
+      runtime_.call(*constructor, arguments);
+    return *closure.self;
+  }
+  // Once the budget is low, a last call with unknown arguments stands for all the later ones.
+  const bool is_last_call = closure.calls > 0 && heap_.budget().is_low();
+  const bool is_too_deep = process_.scope.in_disk_script && depth_ > kMaxNesting / 2;
+  if (closure.is_running || is_too_deep) return {};
+  closure.is_running = true;
+  ++closure.calls;
+  const bool was_definite = std::exchange(process_.scope.in_disk_script, closure.is_on_disk);
+  std::vector<Object> outer = std::exchange(returned_, {});
+  variables_.within(closure.frame, [&] {
+    bind_parameters(closure, is_last_call ? CallArguments{} : arguments);
+    const Node body = closure.definition.field("body");
+    const Object value = evaluate(body);
+    if (!body.type().ends_with("block")) returned_.push_back(value);
+  });
+  process_.scope.in_disk_script = was_definite;
+  closure.is_running = is_last_call;
+  return heap_.any_of(std::exchange(returned_, std::move(outer)));
+}
+
+namespace {
+
+Object boolean(Truth holds) {
+  if (holds == Truth::maybe) return {};
+  return holds == Truth::yes ? Object{{"1"}, Shape::number} : Object::nothing();
+}
+
+Truth truth_of(const Object& object) {
+  if (object.is(Shape::nothing)) return Truth::no;
+  const bool is_constant = (object.is(Shape::text) || object.is(Shape::number)) && object.value.is_known();
+  return is_constant
+             ? truth(!object.value.text.empty() && (object.is(Shape::text) || object.value.text != "0"))
+             : Truth::maybe;
+}
+
+Truth are_equal(const Object& a, const Object& b) {
+  const auto is_constant = [](const Object& each) {
+    return each.is(Shape::nothing) || (each.is(Shape::text) && each.value.is_known());
+  };
+  return is_constant(a) && is_constant(b) ? truth(a.value.text == b.value.text) : Truth::maybe;
+}
+
+Truth is_among(const Object& item, const Object& list) {
+  if (!list.is(Shape::list) || !list.parts->is_exact) return Truth::maybe;
+  Truth found = Truth::no;
+  for (const Object& each : list.parts->items) found = either(found, are_equal(item, each));
+  return found;
+}
+
+}  // namespace
+
+Object Evaluator::evaluate(Node node) {
+  if (!node) return {};
+  const Nesting nesting(depth_);
+  heap_.budget().spend(0);
+  switch (node.construct()) {
+    case Construct::name:
+      return lookup(node);
+    case Construct::string:
+      return string(node);
+    case Construct::concatenation: {
+      Object all = Object::of({});
+      for (const Node part : node.children()) all = heap_.add(std::move(all), evaluate(part));
+      return all;
+    }
+    case Construct::number:
+      return {node.value(), Shape::number};
+    case Construct::nothing:
+      return Object::nothing();
+    case Construct::list:
+      return list(node);
+    case Construct::map:
+      return map(node);
+    case Construct::pair:
+      return heap_.list({evaluate(node.field("key")), evaluate(node.field("value"))});
+    case Construct::member:
+      return member(evaluate(node.field("object")), node.field("attribute property").value());
+    case Construct::subscript:
+      return subscript(node);
+    case Construct::call:
+      return call(node);
+    case Construct::binary:
+      return binary(node);
+    case Construct::negation:
+      return negation(node);
+    case Construct::conditional:
+      return conditional(node);
+    case Construct::comprehension:
+      return comprehension(node);
+    case Construct::spread:
+    case Construct::wrapper:
+      return evaluate_all(node.children());
+    case Construct::function:
+      return closure(node);
+    case Construct::inert:
+      return {};
+    default:
+      return statement(node);
+  }
+}
+
+Object Evaluator::lookup(Node name) {
+  if (const Object* const variable = variables_.find(name.text())) {
+    if (variable->closure != nullptr) variable->closure->is_used = true;
+    heap_.budget().spend(variable->value.text.size());
+    return *variable;
+  }
+  if (const Value text = name.value(); !text.is_known()) return Object::unknown(text.flow);
+  // Every name is looked for in every opened module, so thousands of them are refused.
+  constexpr std::size_t kSearchCost = 8192;
+  heap_.budget().spend(opened_modules_.size() * kSearchCost);
+  for (const Object& module : opened_modules_) {
+    Object found = runtime_.member(module, name.value());
+    if (runtime_.declares(found.name) || found.name != module.name + "." + std::string(name.text()))
+      return found;
+  }
+  return runtime_.global(name.text());
+}
+
+Object Evaluator::string(Node node) {
+  const std::string prefix = is_python_ ? lower(node.first_child().text()) : "";
+  Object all = Object::of({});
+  for (const Node part : node.children()) {
+    const std::string_view type = part.type();
+    if (type == "interpolation" || type == "template_substitution") {
+      all = heap_.add(std::move(all), Object::of(heap_.value_of(evaluate(part.first_child()))));
+    } else if (type != "string_start" && type != "string_end") {
+      Value text = part.value();
+      if (!contains(prefix, 'r')) text.text = unescape(text.text, is_python_);
+      if (contains(prefix, 'f')) text.text = replace_all(replace_all(text.text, "{{", "{"), "}}", "}");
+      all = heap_.add(std::move(all), Object::of(std::move(text)));
+    }
+  }
+  return all;
+}
+
+Object Evaluator::list(Node node) {
+  Object made = heap_.list({});
+  for (const Node part : node.children()) {
+    if (part.construct() == Construct::spread) {
+      heap_.add_all(made, evaluate(part));
+    } else {
+      heap_.add_item(made, evaluate(part));
+    }
+  }
+  return made;
+}
+
+Object Evaluator::map(Node node) {
+  Object made = heap_.make(Shape::map);
+  for (const Node part : node.children()) {
+    if (part.construct() == Construct::spread) {
+      heap_.add_all(made, evaluate(part));
+    } else if (part.construct() == Construct::pair) {
+      heap_.set_field(made, key(part.field("key")).value, evaluate(part.field("value")));
+    } else {
+      heap_.set_field(made, (part.field("name") ? part.field("name") : part).value(), evaluate(part));
+    }
+  }
+  return made;
+}
+
+Object Evaluator::key(Node node) {
+  return !is_python_ && node.type().ends_with("identifier") ? Object::of(node.value()) : evaluate(node);
+}
+
+Object Evaluator::member(const Object& object, const Value& name) {
+  if (is_python_) return runtime_.member(object, name);
+  if (object.is_environment()) return heap_.item(object, Object::of(name)).value_or(Object{});
+  if (name.text == "length") return {};
+  return name.text == "default" && !object.name.empty() ? object : runtime_.member(object, name);
+}
+
+Object Evaluator::subscript(Node node) {
+  const Object object = evaluate(node.field("value object"));
+  const Node index = node.field("subscript index");
+  if (index.type() == "slice" && object.is(Shape::list)) {
+    const Object start = evaluate_all(index.children());
+    return heap_.tail(object, index.text().ends_with(':') ? start : Object{});
+  }
+  if (index.text() == "::-1" && object.is(Shape::text) && object.value.is_known())
+    return Object::of(object.value.with(std::string(object.value.text.rbegin(), object.value.text.rend())));
+  const Object key = evaluate(index);
+  if (auto found = heap_.item(object, key)) return std::move(*found);
+  const bool names_member = !key.is(Shape::number) && (!is_python_ || object.name == kGlobalObject ||
+                                                       runtime_.declares(object.name + "." + key.value.text));
+  return names_member ? member(object, key.value) : Object::unknown(heap_.flow_of(object));
+}
+
+CallArguments Evaluator::arguments(Node node) {
+  CallArguments all;
+  // A generator or a template can stand in place of the brackets.
+  for (const Node part : node.construct() == Construct::other ? node.children() : std::vector{node}) {
+    if (part.construct() == Construct::keyword_argument) {
+      all.named[std::string(part.field("name").text())] = evaluate(part.field("value"));
+    } else if (part.type() == "dictionary_splat") {
+      const Object more = evaluate(part);
+      if (more.is(Shape::map)) all.named.insert(more.parts->fields.begin(), more.parts->fields.end());
+    } else if (part.construct() == Construct::spread) {
+      for (Object& each : heap_.elements(evaluate(part))) all.positional.push_back(std::move(each));
+    } else {
+      all.positional.push_back(evaluate(part));
+    }
+  }
+  return all;
+}
+
+Object Evaluator::call(Node node) {
+  const Node function = node.field("function constructor");
+  std::optional<Object> self;
+  if (function.construct() == Construct::member) self = evaluate(function.field("object"));
+  const Node method = function.field("attribute property");
+  if (self && method.text() == "filter") {
+    if (auto some = filtered_variables(*self, node.field("arguments").first_child())) return std::move(*some);
+  }
+  const Object callee = self ? member(*self, method.value()) : evaluate(function);
+  CallArguments given = arguments(node.field("arguments"));
+  given.self = std::move(self);
+  given.method = method.text();
+  return runtime_.call(callee, given);
+}
+
+Object Evaluator::binary(Node node) {
+  // A long sum leans to the left, and is taken in turn so that its length is no nesting.
+  std::vector<Node> chain;
+  for (; node.construct() == Construct::binary; node = node.first_child()) chain.push_back(node);
+  Object value = evaluate(node);
+  for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
+    const std::vector<Node> operands = link->children();
+    for (std::size_t index = 1; index < operands.size(); ++index) {
+      value = operate(std::move(value), link->field("operator operators").text(), operands[index]);
+    }
+  }
+  return value;
+}
+
+Object Evaluator::operate(Object left, std::string_view operation, Node right_side) {
+  const bool is_or = has_word("or || ??", operation);
+  if (is_or || has_word("and &&", operation)) {
+    const Truth settles = is_or ? holds(left) : negate(holds(left));
+    if (settles == Truth::yes) return left;
+    Object right;
+    variables_.perhaps([&] { right = evaluate(right_side); });
+    if (settles == Truth::no || left.is(Shape::nothing) || (!is_or && truth_of(right) == Truth::no))
+      return right;
+    return heap_.either(left, right);
+  }
+  const Object right = evaluate(right_side);
+  if (operation == "+") return heap_.add(std::move(left), right);
+  if (has_word("== === is", operation)) return boolean(are_equal(left, right));
+  if (has_word("!= !==", operation)) return boolean(negate(are_equal(left, right)));
+  if (operation == "in") return boolean(is_among(left, right));
+  if (operation == "not in") return boolean(negate(is_among(left, right)));
+  if (has_word("< > <= >= instanceof", operation) || operation == "is not") return {};
+  if (is_python_ && operation == "%" && left.is(Shape::text)) {
+    std::vector<Value> values = heap_.values_in(right);
+    values.insert(values.begin(), left.value);
+    return Object::of(format_printf(values, process_.state.flows()));
+  }
+  // Libraries declare an operator as a member: `Path("a") / "b"` calls `pathlib.Path./`.
+  for (const Object* const side : {&std::as_const(left), &right}) {
+    const Object method = runtime_.member(*side, {std::string(operation)});
+    if (runtime_.declares(method.name)) return runtime_.call(method, {.self = left, .positional = {right}});
+  }
+  return Object::unknown(process_.merge(heap_.flow_of(left), heap_.flow_of(right)));
+}
+
+Object Evaluator::negation(Node node) {
+  const Object operand = evaluate(node.field("argument"));
+  if (node.text().starts_with('-') && operand.is(Shape::number)) return {node.value(), Shape::number};
+  const bool is_not = node.text().starts_with('!') || node.text().starts_with("not");
+  return is_not ? boolean(negate(truth_of(operand))) : Object{};
+}
+
+Object Evaluator::conditional(Node node) {
+  const std::vector<Node> parts = node.children();
+  if (parts.size() != 3) return evaluate_all(parts);
+  const Truth test = holds(evaluate(parts[is_python_ ? 1 : 0]));
+  std::vector<Object> values;
+  if (test != Truth::no) variables_.perhaps([&] { values.push_back(evaluate(parts[is_python_ ? 0 : 1])); });
+  if (test != Truth::yes) variables_.perhaps([&] { values.push_back(evaluate(parts[2])); });
+  return heap_.any_of(values);
+}
+
+Object Evaluator::comprehension(Node node) {
+  const std::vector<Node> parts = node.children();
+  Object results = heap_.list({});
+  if (parts.empty()) return results;
+  variables_.within(variables_.current(),
+                    [&] { comprehend(std::span(parts).subspan(1), parts.front(), results); });
+  return node.type() == "dictionary_comprehension" ? Object::unknown(results.parts->flow) : results;
+}
+
+void Evaluator::comprehend(std::span<const Node> clauses, Node body, const Object& results) {
+  const Nesting nesting(depth_);
+  if (clauses.empty()) return heap_.add_item(results, evaluate(body));
+  const auto rest = [&] { comprehend(clauses.subspan(1), body, results); };
+  const Node source = clauses.front().field("right");
+  const Object value = evaluate(source ? source : clauses.front());
+  if (!source || !value.is(Shape::list) || !value.parts->is_exact) results.parts->is_exact = false;
+  if (!source) return assuming(clauses.front().first_child(), rest);
+  for_each(clauses.front().field("left"), value, rest);
+}
+
+Truth Evaluator::holds(const Object& condition) const {
+  return process_.scope.in_disk_script && open_loops_ == 0 ? truth_of(condition) : Truth::maybe;
+}
+
+void Evaluator::bind(Node pattern, const Object& value, bool declares) {
+  const Nesting nesting(depth_);
+  switch (pattern.construct()) {
+    case Construct::name:
+      return declares ? variables_.declare(pattern.text(), value) : variables_.assign(pattern.text(), value);
+    case Construct::list:
+      return bind_items(pattern, value, declares);
+    case Construct::map:
+      return bind_fields(pattern, value, declares);
+    case Construct::member:
+      return store(evaluate(pattern.field("object")), pattern.field("attribute property").value(), value);
+    case Construct::subscript:
+      return store(evaluate(pattern.field("value object")), evaluate(pattern.field("subscript index")).value,
+                   value);
+    default:
+      // A pattern with a default or a type around it.
+      if (const Node inner = pattern.first_child()) bind(inner, value, declares);
+  }
+}
+
+void Evaluator::bind_items(Node pattern, const Object& value, bool declares) {
+  std::size_t index = 0;
+  for (const Node part : pattern.children()) {
+    const Object place{{std::to_string(index++)}, Shape::number};
+    const bool takes_rest = part.construct() == Construct::spread && value.is(Shape::list);
+    bind(part,
+         takes_rest ? heap_.tail(value, place)
+                    : heap_.item(value, place).value_or(Object::unknown(heap_.flow_of(value))),
+         declares);
+  }
+}
+
+void Evaluator::bind_fields(Node pattern, const Object& value, bool declares) {
+  for (const Node part : pattern.children()) {
+    if (part.construct() == Construct::pair) {
+      bind(part.field("value"), member(value, key(part.field("key")).value), declares);
+    } else if (part.construct() == Construct::spread) {
+      bind(part, value, declares);
+    } else {
+      bind(part, member(value, (part.field("left") ? part.field("left") : part).value()), declares);
+    }
+  }
+}
+
+void Evaluator::store(const Object& object, const Value& key, const Object& value) {
+  if (object.is_environment()) process_.set_variable(key, heap_.value_of(value));
+  if (object.is(Shape::map)) {
+    heap_.set_field(object, key, value);
+  } else if (object.is(Shape::list)) {
+    const auto index = static_cast<std::size_t>(parse_integer(key.text).value_or(-1));
+    heap_.add_item(object, value);
+    auto& items = object.parts->items;
+    if (index < items.size() - 1) {
+      items[index] = value;
+      items.pop_back();
+    }
+  }
+}
+
+void Evaluator::bind_parameters(const Closure& closure, const CallArguments& arguments) {
+  const Node single = closure.definition.field("parameter");
+  std::vector<Object> given = arguments.positional;
+  const std::vector<Node> parameters =
+      single ? std::vector{single} : closure.definition.field("parameters").children();
+  if (closure.self && !is_python_) variables_.declare("this", *closure.self);
+  if (closure.self && !parameters.empty() && has_word("self cls", parameters.front().text()))
+    given.insert(given.begin(), *closure.self);
+  auto next = given.begin();
+  for (const Node parameter : parameters) {
+    const Node name = parameter.construct() == Construct::name ? parameter : parameter.first_child();
+    if (parameter.construct() == Construct::spread) {
+      bind(parameter, heap_.list({std::exchange(next, given.end()), given.end()}), true);
+    } else if (const auto named = arguments.named.find(name.text()); named != arguments.named.end()) {
+      bind(parameter, named->second, true);
+    } else if (name && next != given.end()) {
+      bind(parameter, *next++, true);
+    } else {
+      bind(parameter, evaluate(parameter.field("value right")), true);
+    }
+  }
+}
+
+Object Evaluator::assignment(Node node) {
+  Object value = evaluate(node.field("right value"));
+  bind(node.field("left name"), value, is_python_);
+  return value;
+}
+
+Object Evaluator::update(Node node) {
+  const Node target = node.field("left argument");
+  const std::string_view operation = node.field("operator").text();
+  Object value = evaluate(target);
+  if (value.is(Shape::list) && operation == "+=") {
+    heap_.add_all(value, evaluate(node.field("right")));
+    return value;
+  }
+  value = operate(std::move(value), operation.substr(0, operation.find('=')), node.field("right"));
+  bind(target, value, false);
+  return value;
+}
+
+void Evaluator::import_python(Node node) {
+  const Node source = node.field("module_name");
+  const Object module = source ? runtime_.module(source.value()) : Object{};
+  for (const Node part : node.children()) {
+    if (part == source) continue;
+    if (part.type() == "wildcard_import") {
+      opened_modules_.push_back(module);
+      continue;
+    }
+    const Node alias = part.field("alias");
+    // `import os.path` binds `os`.
+    const Value name = (alias ? part.field("name") : part.first_child()).value();
+    variables_.declare(alias ? alias.text() : name.text,
+                       source ? runtime_.member(module, name) : runtime_.module(name));
+  }
+}
+
+void Evaluator::import_javascript(Node clause, const Object& module) {
+  const Nesting nesting(depth_);
+  for (const Node part : clause.children()) {
+    if (part.construct() == Construct::name) {
+      variables_.declare(part.text(), module);
+    } else if (const Node name = part.field("name")) {
+      variables_.declare(part.field("alias name").text(), member(module, key(name).value));
+    } else {
+      import_javascript(part, module);
+    }
+  }
+}
+
+std::optional<Value> Evaluator::module_file(std::string_view name) const {
+  const bool is_path = name.starts_with('.') || name.starts_with('/');
+  if (process_.scope.in_disk_script || is_path == is_python_) return std::nullopt;
+  const std::string stem = is_python_ ? replace_all(name, ".", "/") : std::string(name);
+  const bool has_suffix =
+      !is_python_ && (name.ends_with("js") || name.ends_with(".ts")) && contains(name.substr(1), '.');
+  const Value path{stem + (has_suffix ? "" : is_python_ ? ".py" : ".js")};
+  return process_.state.kind(path, process_.scope) == FileKind::file ? std::optional(path) : std::nullopt;
+}
+
+bool Evaluator::imports_local_module(std::string_view code) const {
+  if (process_.scope.in_disk_script || !contains(code, "import")) return false;
+  const auto words = split_words(code, " \t\r\n;,'\"");
+  const auto names_one = [&](std::string_view keyword, std::string_view name) {
+    return has_word("import from", keyword) && module_file(name);
+  };
+  return std::ranges::adjacent_find(words, names_one) != words.end();
+}
+
+std::optional<Object> Evaluator::local_module(std::string_view name) {
+  // Larger ones are bundles, which take long to parse.
+  constexpr std::size_t kMaxModuleBytes = 64U << 10U;
+  if (!is_python_ && !process_.scope.in_disk_script && name.ends_with(".json"))
+    return Object::unknown(process_.state.read({std::string(name)}, process_.scope).flow);
+  const auto path = module_file(name);
+  if (!path) return std::nullopt;
+  if (const auto known = local_modules_.find(path->text); known != local_modules_.end()) return known->second;
+  const Value contents = process_.state.peek(*path, process_.scope);
+  const auto file = process_.state.look_behind(contents);
+  const Value code = file ? Value{file->contents.text} : contents;
+  if (code.text.size() > kMaxModuleBytes || !runtime_.may_have_effects(code.text)) return std::nullopt;
+
+  const Object names = local_modules_[path->text] = heap_.make(Object::Shape::map);
+  const Object module = heap_.make(Object::Shape::map);
+  heap_.set_field(module, {"exports"}, names);
+  const Scope outer = process_.scope;
+  process_.scope.in_disk_script = file.has_value();
+  if (file) process_.scope.script = file->path;
+  variables_.within(nullptr, [&] {
+    variables_.declare("__name__", Object::of({std::string(name)}));
+    variables_.declare("module", module);
+    variables_.declare("exports", names);
+    follow(code);
+    // Set directly, since the data of one name says nothing about another's.
+    names.parts->fields.merge(std::map(variables_.current()->variables));
+  });
+  process_.scope.in_disk_script = outer.in_disk_script;
+  process_.scope.script = outer.script;
+  return local_modules_[path->text] = module.parts->fields.at("exports");
+}
+
+// What a condition tells about the variables in the code that it guards.
+
+/// `name.startswith("text")`, `name.includes("text")` or `"text" in name`.
+struct NameTest {
+  Node name;
+  /// A string, or a tuple of them.
+  Node text;
+  bool is_prefix = false;
+  bool ignores_case = false;
+};
+
+namespace {
+
+Node without_brackets(Node node) {
+  while (node.type() == "parenthesized_expression") node = node.first_child();
+  return node;
+}
+
+/// In lower case; empty unless the node calls a method.
+std::string method_of(Node call) { return lower(call.field("function").field("attribute property").text()); }
+Node object_of(Node call) { return call.field("function").field("object"); }
+
+std::optional<NameTest> name_test(Node condition) {
+  NameTest test;
+  if (const std::string method = method_of(condition); method == "startswith" || method == "includes") {
+    const std::vector<Node> given = condition.field("arguments").children();
+    if (given.size() == 1) test = {object_of(condition), given.front(), method == "startswith"};
+  } else if (condition.field("operators").text() == "in") {
+    if (const auto sides = condition.children(); sides.size() == 2) test = {sides[1], sides[0]};
+  }
+  const std::string conversion = method_of(test.name);
+  test.ignores_case = !conversion.empty() && has_word("lower upper tolowercase touppercase", conversion);
+  if (test.ignores_case) test.name = object_of(test.name);
+  return test.name.construct() == Construct::name ? std::optional(test) : std::nullopt;
+}
+
+/// The reads of the whole environment that the data comes from.
+std::vector<EffectId> listings_in(Flow data, CallState& state) {
+  std::vector<EffectId> listings;
+  for (const EffectId id : state.flows().origins(data)) {
+    const Effect& origin = state.analysis().effects[id];
+    if (origin.kind == EffectKind::getenv && origin.target.text == "*") listings.push_back(id);
+  }
+  return listings;
+}
+
+}  // namespace
+
+void Evaluator::assuming(Node condition, const std::function<void()>& body) {
+  condition = without_brackets(condition);
+  const auto test = name_test(condition);
+  const Object* const key = test ? variables_.find(test->name.text()) : nullptr;
+  if (key == nullptr || key->variable_value() == nullptr) return assuming_equal(condition, body);
+  Parts& value = *key->variable_value()->parts;
+  const auto picked = picked_variables(*test);
+  if (!picked) return body();
+  Parts any = std::exchange(value, {.flow = *picked});
+  body();
+  value = std::move(any);
+}
+
+void Evaluator::assuming_equal(Node condition, const std::function<void()>& body) {
+  const std::vector<Node> sides = condition.children();
+  const bool compares = sides.size() == 2 && sides[0].construct() == Construct::name &&
+                        sides[1].construct() == Construct::string &&
+                        has_word("== ===", condition.field("operator operators").text());
+  const Object* const variable = compares ? variables_.find(sides[0].text()) : nullptr;
+  if (variable == nullptr || variable->value.is_known() || process_.scope.in_disk_script) return body();
+  const Object before = *variable;
+  const Object constant = evaluate(sides[1]);
+  if (!constant.value.is_known()) return body();
+  variables_.assign(sides[0].text(), constant);
+  body();
+  if (variable->value == constant.value) variables_.assign(sides[0].text(), before);
+}
+
+std::optional<Flow> Evaluator::picked_variables(const NameTest& test) {
+  const std::string search =
+      std::string("env | grep ").append(test.ignores_case ? "-i " : "").append(test.is_prefix ? "^" : "");
+  const Object texts = evaluate(test.text);
+  if (texts.is(Object::Shape::list) && !texts.parts->is_exact) return std::nullopt;
+  if (process_.scope.in_disk_script) return std::nullopt;
+  std::optional<Flow> picked;
+  for (const Value& part : heap_.values_in(texts)) {
+    if (part.text.empty() || !std::ranges::all_of(part.text, is_word_char)) return std::nullopt;
+    constexpr std::size_t kPipelineCost = 256U << 10U;
+    heap_.budget().spend(kPipelineCost);
+    const Value lines = process_.launcher.run_shell({search + part.text}, std::nullopt, process_.scope);
+    for (const EffectId listing : listings_in(lines.flow, process_.state)) picks_[listing] = lines.flow;
+    picked = process_.merge(picked.value_or(Flow::none), lines.flow);
+  }
+  return picked;
+}
+
+void Evaluator::print_listings_apart() {
+  if (picks_.empty()) return;
+  CallState& state = process_.state;
+  const std::vector<EffectId> listings = listings_in(process_.output, state);
+  if (listings.size() < 2) return;
+  for (const EffectId listing : listings) {
+    const auto pick = picks_.find(listing);
+    state.print(pick != picks_.end() ? pick->second : state.record(EffectKind::getenv, {"*"}, process_.scope),
+                process_.scope);
+  }
+}
+
+std::optional<Object> Evaluator::filtered_variables(const Object& entries, Node function) {
+  const bool is_environment = entries.is(Object::Shape::list) && entries.parts->items.size() == 1 &&
+                              entries.parts->items[0].name == kVariableEntry;
+  if (!is_environment || function.construct() != Construct::function) return std::nullopt;
+  const auto test = name_test(without_brackets(function.field("body")));
+  const Node first = function.field("parameters").first_child();
+  if (!test || first.construct() != Construct::list || first.first_child().text() != test->name.text() ||
+      first.text().starts_with("[,"))
+    return std::nullopt;
+  const auto picked = picked_variables(*test);
+  return picked ? std::optional(heap_.list({heap_.variable_entry(*picked)}, false)) : std::nullopt;
+}
+
+}  // namespace seatbelt::code

@@ -1,0 +1,110 @@
+// The roles that need git's own state: branches, refspecs and aliases.
+#include "host/git.hpp"
+#include "analysis/programs/step.hpp"
+#include "base/strings.hpp"
+#include "effect/limits.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr std::string_view kBranchPrefix = "refs/heads/";
+
+std::vector<std::string> local_branches(const std::string& root, const Host& host) {
+  std::vector<std::string> branches;
+  for (std::vector<std::string> folders{""}; !folders.empty() && branches.size() < kMaxExpansion;) {
+    const std::string folder = std::move(folders.back());
+    folders.pop_back();
+    for (const FolderEntry& entry : host.list((root + "/.git/refs/heads/").append(folder), kMaxExpansion)) {
+      const bool nests = entry.kind == FileKind::folder;
+      (nests ? folders : branches).push_back(folder + entry.name + (nests ? "/" : ""));
+    }
+  }
+  const FileText packed = host.read(root + "/.git/packed-refs", kMaxScriptBytes);
+  for (const std::string_view word : split_words(packed.text)) {
+    if (word.starts_with(kBranchPrefix)) branches.emplace_back(word.substr(kBranchPrefix.size()));
+  }
+  return branches;
+}
+
+void push(Step& step, const Value& refspec) {
+  std::string_view name = refspec.text;
+  if (name.starts_with('+')) name.remove_prefix(1);
+  // A lone colon pushes every branch that the remote has too.
+  name = name == ":" ? "*" : name.substr(name.rfind(':') + 1);
+  if (name.starts_with(kBranchPrefix)) name.remove_prefix(kBranchPrefix.size());
+  if (name.starts_with("heads/")) name.remove_prefix(6);
+
+  const auto record = [&](std::string_view branch) {
+    step.state.record(EffectKind::push, refspec.with(branch), step.scope, step.self);
+  };
+  if (name == "HEAD" || name == "@") return record(branch_at(step.session, step.scope).text);
+  if (!contains(name, '*')) return record(name);
+  const Value current = branch_at(step.session, step.scope);
+  if (glob_match(name, current.text)) record(current.text);
+  const auto root = work_tree(step.session, step.scope);
+  for (const std::string& branch :
+       root ? local_branches(*root, step.state.host()) : std::vector<std::string>{}) {
+    if (branch != current.text && glob_match(name, branch)) record(branch);
+  }
+}
+
+void check_out(Step& step, const Value& branch) {
+  const auto root = work_tree(step.session, step.scope);
+  if (!root || step.state.kind(branch, step.scope).value_or(FileKind::missing) != FileKind::missing) return;
+  Value& previous = step.session.previous_branches.try_emplace(*root, Value::unknown()).first->second;
+  Value next = branch.text.starts_with("@{") ? Value::unknown() : branch;
+  if (branch.text == "-" || branch.text == "@{-1}") next = previous;
+  previous = branch_at(step.session, step.scope);
+  step.session.branches[*root] = std::move(next);
+}
+
+}  // namespace
+
+std::optional<std::string> work_tree(const Session& session, const Scope& scope) {
+  const auto folder = scope.remote ? std::nullopt : scope.folder.known();
+  if (!folder) return std::nullopt;
+  return repository_root(*folder, session.state.host()).value_or(std::string(*folder));
+}
+
+std::optional<Value> branch_checked_out(const Session& session, const Scope& scope) {
+  const auto root = session.branches.empty() ? std::nullopt : work_tree(session, scope);
+  const auto found = root ? session.branches.find(*root) : session.branches.end();
+  return found == session.branches.end() ? std::nullopt : std::optional(found->second);
+}
+
+Value branch_at(const Session& session, const Scope& scope) {
+  if (auto branch = branch_checked_out(session, scope)) return std::move(*branch);
+  const auto folder = scope.remote ? std::nullopt : scope.folder.known();
+  const auto branch = folder ? current_branch(*folder, session.state.host()) : std::nullopt;
+  return branch ? Value{*branch} : Value::unknown();
+}
+
+std::optional<Value> alias_code(const Step& step, const BoundWords& binding) {
+  if (binding.words.empty() || !binding.value().is_known()) return std::nullopt;
+  const std::string key = "alias." + lower(binding.value().text);
+  std::optional<Value> alias;
+  if (const auto set = step.session.git_settings.find(key); set != step.session.git_settings.end()) {
+    alias = set->second;
+  } else if (!step.scope.remote && step.scope.folder.is_known()) {
+    if (auto stored = step.state.host().git_setting(step.scope.folder.text, key))
+      alias = Value{std::move(*stored)};
+  }
+  if (!alias) return std::nullopt;
+  const std::string program = shell_quote(step.invocation.words[0].value.text);
+  const std::string code = alias->text.starts_with('!') ? alias->text.substr(1) : program + " " + alias->text;
+  return alias->with(code + " \"$@\"");
+}
+
+void apply_git_roles(Step& step) {
+  for (const BoundWords& binding : step.bindings) {
+    if (binding.role == Role::refspec) push(step, binding.value());
+    if (binding.role == Role::checkout) check_out(step, binding.value());
+    if (binding.role != Role::git_setting) continue;
+    const std::string& setting = binding.value().text;
+    const auto equals = setting.find('=');
+    step.session.git_settings[lower(setting.substr(0, equals))] =
+        binding.value().with(setting.substr(equals + 1));
+  }
+}
+
+}  // namespace seatbelt

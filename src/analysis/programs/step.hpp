@@ -1,0 +1,138 @@
+// One command while its effects are worked out. Each family of roles has a file that reads and adds to it.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "analysis/programs/arguments.hpp"
+#include "analysis/programs/session.hpp"
+#include "analysis/state/call_state.hpp"
+
+namespace seatbelt {
+
+/// Values in a role. Only roles that take a run of words, such as `run...`, have more than one.
+struct BoundWords {
+  Role role = Role::text;
+  Flags<Refinement> refinements;
+  std::vector<Argument> words;
+  /// It comes from the environment or from `does`, so it is not the code that the command is given.
+  bool implied = false;
+
+  bool is(Refinement refinement) const { return refinements.has(refinement); }
+  const Value& value() const { return words.front().value; }
+};
+
+struct Step {
+  Session& session;
+  CallState& state;
+  const Invocation& invocation;
+  const ParsedArguments& arguments;
+  /// Its command is this one, and its folder follows `chdir`.
+  Scope scope;
+  Value remote_folder;
+  /// In the order of the command line, then the implied ones. No forms are left.
+  std::vector<BoundWords> bindings;
+  Output output = Output::unspecified;
+
+  /// The data of its own `run` effect.
+  Flow self = Flow::none;
+  /// The text of the files that it reads, one after the other; nothing if it reads none.
+  std::optional<Value> files;
+  /// The data of the files that it copies, moves, links or uploads.
+  Flow carried = Flow::none;
+  /// The data of the answers that it gets and of the variables that it reads.
+  Flow received = Flow::none;
+  /// What a `list` or a `search` finds.
+  std::vector<Argument> listed;
+  /// The output of the commands and code that it starts; nothing if it starts none.
+  std::optional<Outcome> started;
+
+  bool is(Trait trait) const { return arguments.traits.has(trait); }
+  bool has(Role role) const {
+    return std::any_of(bindings.begin(), bindings.end(),
+                       [&](const BoundWords& binding) { return binding.role == role; });
+  }
+  bool input_is(Role role) const {
+    const auto slot = arguments.latest(&Behaviour::input);
+    return !slot.empty() && slot[0].role == role;
+  }
+  Flow input_flow() const { return invocation.input ? invocation.input->flow : Flow::none; }
+  Flow files_flow() const { return files ? files->flow : Flow::none; }
+  bool is_recursive(const BoundWords& binding) const {
+    return is(Trait::recursive) || binding.is(Refinement::recursive);
+  }
+
+  /// Where a binding has its effect: here, or on the other machine.
+  Scope scope_of(const BoundWords& binding) const {
+    Scope where = scope;
+    if (is(Trait::remote) || binding.is(Refinement::remote)) {
+      where.remote = true;
+      where.folder = remote_folder;
+    }
+    return where;
+  }
+};
+
+/// Whether a file name means standard input or output.
+inline bool is_standard_stream(const Value& path) {
+  return path.text == "-" || descriptor_named(path.text) == 0;
+}
+
+// Gives each argument its role.
+
+/// Fills in the step's bindings, and moves its scope by those that are `chdir`.
+void bind_roles(Step& step);
+
+// The templates of `does` and `prints`, such as "{1}.gz".
+
+/// One word; none if a placeholder has no value; or one for each operand with `{*}`.
+std::vector<Argument> fill_template(std::string_view text, const Step& step);
+/// The template split at the spaces outside its placeholders.
+std::vector<std::string_view> template_words(std::string_view text);
+
+// The roles that read, write, copy and delete files.
+
+/// Returns the contents of each source of a copy, move or link, in the order of the bindings.
+std::vector<Value> read_files(Step& step);
+/// `made` is what goes into the files that the command writes.
+void change_files(Step& step, const std::vector<Value>& sources, const Value& made);
+/// Whether it names standard output as a file to write.
+bool writes_to_output(const Step& step);
+
+/// Reads a file, or standard input, into Step::files.
+void take_in(Step& step, const Value& path, const Scope& scope, const FileAccess& access);
+
+// The roles that search or list a tree.
+
+void search_and_list(Step& step);
+
+// The roles that narrow a tree by name and type, combined as in an expression of `find`.
+
+void select_names(const Step& step, Selection& selection);
+/// The files that a recursive read takes when the command excludes some; null if it takes all.
+std::shared_ptr<const Selection> files_not_excluded(const Step& step);
+/// Whether the filters let only empty files and folders through.
+bool lists_only_empty(const Step& step);
+
+// The roles that need git's own state: branches, refspecs and aliases.
+
+/// The top of the scope's repository, or else its folder, where the call may be about to make one.
+/// Nothing if the folder is remote or not known.
+std::optional<std::string> work_tree(const Session& session, const Scope& scope);
+/// The branch that an earlier command of the call checked out in the scope's work tree.
+std::optional<Value> branch_checked_out(const Session& session, const Scope& scope);
+/// The current branch there; a hole if there is none.
+Value branch_at(const Session& session, const Scope& scope);
+/// The shell code that a `git-alias` binding stands for, with the arguments as "$@".
+std::optional<Value> alias_code(const Step& step, const BoundWords& binding);
+
+void apply_git_roles(Step& step);
+
+// The roles that start something: other commands, code, and a project's tasks.
+
+void launch(Step& step);
+
+}  // namespace seatbelt

@@ -1,0 +1,538 @@
+#include "analysis/state/call_state.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <iterator>
+#include <string>
+#include <utility>
+
+#include "base/address.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "effect/limits.hpp"
+#include "host/file_tree.hpp"
+#include "host/host.hpp"
+
+namespace seatbelt {
+
+unsigned Scope::deeper() const {
+  if (depth >= kMaxNesting)
+    throw LimitExceeded("Commands are nested more than " + std::to_string(kMaxNesting) + " deep.");
+  return depth + 1;
+}
+
+Scope nested(Scope scope) {
+  scope.depth = scope.deeper();
+  return scope;
+}
+
+std::vector<Value> values_of(std::span<const Argument> arguments) {
+  std::vector<Value> values;
+  values.reserve(arguments.size());
+  for (const Argument& argument : arguments) values.push_back(argument.value);
+  return values;
+}
+
+namespace {
+
+/// Longer paths cannot exist, and would make the walks up their folders quadratic.
+bool has_folders(std::string_view path) { return path.size() > 1 && path.size() < PATH_MAX; }
+
+}  // namespace
+
+const Overlay::File* Overlay::find(std::string_view path) const {
+  const auto found = files_.find(path);
+  return found == files_.end() ? nullptr : &found->second;
+}
+
+Overlay::File& Overlay::at(const std::string& path, const File& fresh) {
+  for (auto folder = parent_path(path); has_folders(folder); folder = parent_path(folder)) {
+    if (!files_.try_emplace(std::string(folder), File{FileKind::folder}).second) break;
+  }
+  return files_.try_emplace(path, fresh).first->second;
+}
+
+Flow Overlay::data_at(std::string_view path, bool above, bool below, FlowGraph& flows) const {
+  Flow data = Flow::none;
+  for (auto at = path; has_folders(at) && (above || at == path); at = parent_path(at)) {
+    if (const File* file = find(at)) data = flows.merge(data, file->contents.flow);
+  }
+  if (!below) return data;
+  const std::string prefix = join_path(path, "");
+  for (auto at = files_.lower_bound(prefix); at != files_.end() && at->first.starts_with(prefix); ++at) {
+    data = flows.merge(data, at->second.contents.flow);
+  }
+  return data;
+}
+
+std::optional<std::string> Overlay::original_of(std::string_view path) const {
+  for (auto at = path; has_folders(at); at = parent_path(at)) {
+    const File* file = find(at);
+    if (file == nullptr) continue;
+    if (!file->copy_of.empty()) return std::string(file->copy_of).append(path.substr(at.size()));
+    if (file->kind != FileKind::folder || file->contents.flow != Flow::none) break;
+  }
+  return std::nullopt;
+}
+
+std::vector<FolderEntry> Overlay::children(const std::string& folder) const {
+  std::vector<FolderEntry> entries;
+  const std::string prefix = join_path(folder, "");
+  for (auto at = files_.lower_bound(prefix); at != files_.end() && at->first.starts_with(prefix); ++at) {
+    std::string name = at->first.substr(prefix.size());
+    if (name.find_first_of({'/', kHole}) == name.npos) entries.push_back({std::move(name), at->second.kind});
+  }
+  return entries;
+}
+
+namespace {
+
+// The effects that are not about files. machine/files.cpp has the rest of CallState.
+
+/// Other values of the hook's environment could be secrets, which must not end up in a reason.
+bool is_plain(std::string_view name, const std::string& value, const Host& host) {
+  if (value.empty() || name == "USER" || name == "LOGNAME") return true;
+  return value[0] == '/' && host.kind(value.substr(0, value.find_first_of("/:", 1))) != FileKind::missing;
+}
+
+}  // namespace
+
+CallState::CallState(Analysis& analysis, const Host& host) : analysis_(analysis), host_(host) {}
+
+Flow CallState::add(Effect effect, const Scope& scope) {
+  if (analysis_.effects.size() >= kMaxEffects) {
+    throw LimitExceeded("The call has more than " + std::to_string(kMaxEffects) + " effects.");
+  }
+  effect.remote = scope.remote;
+  effect.in_disk_script = scope.in_disk_script;
+  effect.command = scope.command;
+  effect.span = scope.span;
+  if (!scope.script.empty()) effect.note.append(effect.note.empty() ? "in " : ", in ").append(scope.script);
+  analysis_.effects.push_back(std::move(effect));
+  return flows().source(static_cast<EffectId>(analysis_.effects.size() - 1));
+}
+
+Flow CallState::record(EffectKind kind, Value target, const Scope& scope, Flow from) {
+  return add({.kind = kind, .target = std::move(target), .from = from}, scope);
+}
+
+bool CallState::holds_file_data(Flow flow) const {
+  if (flow == Flow::none) return false;
+  const auto origins = analysis_.flows.origins(flow);
+  return std::any_of(origins.begin(), origins.end(), [&](EffectId id) {
+    const Effect& origin = analysis_.effects[id];
+    return origin.kind == EffectKind::read ||
+           (origin.kind == EffectKind::getenv && origin.target.text == "*");
+  });
+}
+
+Flow CallState::connect(const Value& address, const Scope& scope, std::optional<Flow> sent, Flow headers) {
+  if (lower(address.text.substr(0, 5)) == "file:") {
+    const auto path = std::string_view(address.text).substr(5);
+    const auto start = path.starts_with("//") ? std::min(path.find('/', 2), path.size()) : 0;
+    if (sent) write(address.with(path.substr(start)), Value::unknown(*sent), scope);
+    return sent ? Flow::none : read(address.with(path.substr(start)), scope).flow;
+  }
+  const Address parsed = parse_address(address.text);
+  Effect effect{.kind = EffectKind::connect, .target = address.with(parsed.host), .port = parsed.port};
+  const Flow request = flows().merge(address.flow, headers);
+  effect.from = flows().merge(request, sent.value_or(Flow::none));
+  const Flow answer = add(effect, scope);
+  if (sent || holds_file_data(request)) {
+    effect.kind = EffectKind::send;
+    add(std::move(effect), scope);
+  }
+  return answer;
+}
+
+void CallState::print(Flow data, const Scope& scope) { record(EffectKind::print, {}, scope, data); }
+
+void CallState::unseen_code(std::string_view why, const Scope& scope, Flow from) {
+  add({.kind = EffectKind::eval, .target = Value::unknown(), .from = from, .note = std::string(why)}, scope);
+}
+
+std::optional<Value> CallState::variable(std::string_view name, const Scope& scope) {
+  if (const auto* bound = analysis_.variable(scope.environment, name)) return *bound;
+  // A here-document may name one variable on each of its lines.
+  VariableRead& latest = variable_reads_[std::string(name)];
+  const Scope& earlier = latest.scope;
+  if (latest.flow == Flow::none || earlier.command != scope.command || earlier.span != scope.span ||
+      earlier.remote != scope.remote || earlier.in_disk_script != scope.in_disk_script) {
+    latest = {scope, record(EffectKind::getenv, {std::string(name)}, scope)};
+  }
+  Value value = Value::unknown(latest.flow);
+  if (name == "HOME") return value.with(host_.home());
+  const auto inherited = scope.remote ? std::nullopt : host_.variable(name);
+  if (inherited && is_plain(name, *inherited, host_)) value.text = *inherited;
+  value.may_vanish = !inherited;
+  // An agent's sandbox may set it for commands and not for hooks.
+  if (!inherited && name == "TMPDIR") value.text = kTemporaryFolder;
+  return value;
+}
+
+namespace {
+
+// The paths of CallState that are not files: /dev/null, descriptors and bash's /dev/tcp.
+
+constexpr std::string_view kTerminal = "/dev/tty";
+
+std::optional<Value> socket_of(const Value& path) {
+  if (!path.text.starts_with("/dev/tcp/") && !path.text.starts_with("/dev/udp/")) return std::nullopt;
+  const auto parts = split(path.text, '/');
+  return path.with("[" + std::string(parts[3]) + "]:" + std::string(parts.size() > 4 ? parts[4] : ""));
+}
+
+bool is_generator(std::string_view path) {
+  return has_word("/dev/zero /dev/full /dev/random /dev/urandom", path);
+}
+
+Value* offer_at(std::optional<int> descriptor, std::vector<Value>& offers) {
+  const bool offered =
+      descriptor && *descriptor >= kFirstOffer && *descriptor - kFirstOffer < std::ssize(offers);
+  return offered ? &offers[static_cast<std::size_t>(*descriptor - kFirstOffer)] : nullptr;
+}
+
+}  // namespace
+
+std::optional<int> descriptor_named(std::string_view path) {
+  if (path == "/dev/stdin") return 0;
+  if (path == "/dev/stdout") return 1;
+  if (path == "/dev/stderr") return 2;
+  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
+    const auto number = path.starts_with(folder) ? parse_integer(path.substr(folder.size())) : std::nullopt;
+    if (number && std::in_range<int>(*number)) return static_cast<int>(*number);
+  }
+  return std::nullopt;
+}
+
+Value CallState::offer(Value contents) {
+  offers_.push_back(std::move(contents));
+  return {"/dev/fd/" + std::to_string(kFirstOffer + std::ssize(offers_) - 1)};
+}
+
+std::optional<Value> CallState::read_device(const Value& path, const Scope& scope) {
+  if (path.text == "/dev/null") return Value{};
+  if (const auto socket = socket_of(path)) return Value::unknown(connect(*socket, scope));
+  const auto descriptor = descriptor_named(path.text);
+  if (const Value* offered = offer_at(descriptor, offers_)) return *offered;
+  if (descriptor || path.text == kTerminal || is_generator(path.text)) return Value::unknown();
+  return std::nullopt;
+}
+
+bool CallState::write_device(const Value& path, const Value& contents, const Scope& scope) {
+  const auto descriptor = descriptor_named(path.text);
+  if (const auto socket = socket_of(path)) {
+    const bool only_opens = contents.text.empty();
+    connect(*socket, scope, only_opens ? std::nullopt : std::optional(contents.flow));
+  } else if (Value* offered = offer_at(descriptor, offers_)) {
+    flows().append(*offered, contents);
+  } else if (descriptor || path.text == kTerminal) {
+    print(contents.flow, scope);
+  } else {
+    return path.text == "/dev/null" || is_generator(path.text);
+  }
+  return true;
+}
+
+namespace {
+
+// The file effects of CallState.
+
+/// Keeps remote paths apart from local ones in the overlay.
+constexpr std::string_view kRemotePrefix = "remote:";
+
+/// The listed files, as far as a search would print from them.
+std::shared_ptr<const Selection> searched(Selection listed, const Selection& search) {
+  listed.lines = search.lines;
+  listed.syntax = search.syntax;
+  listed.ignores_case = search.ignores_case;
+  return std::make_shared<Selection>(std::move(listed));
+}
+
+/// The overlay's name for the path of an effect.
+std::string name_of(const Effect& effect, const Scope& scope) {
+  if (effect.selection) return effect.selection->root;
+  if (scope.remote) return std::string(kRemotePrefix) + effect.target.text;
+  return effect.resolved.empty() ? effect.target.text : effect.resolved;
+}
+
+}  // namespace
+
+Value CallState::locate(const Value& path, const Scope& scope) const {
+  return path.with(normalise_path(join_path(scope.folder.text, path.text)));
+}
+
+std::string CallState::resolve(const Value& path, const Scope& scope, bool follow_last) const {
+  const std::string joined = join_path(scope.folder.text, path.text);
+  if (scope.remote) return std::string(kRemotePrefix) + normalise_path(joined);
+  if (!joined.starts_with('/')) return normalise_path(joined);
+  return resolve_links(joined, follow_last, [&](const std::string& candidate) -> std::optional<std::string> {
+    const Overlay::File* file = overlay_.find(candidate);
+    if (file != nullptr && file->kind == FileKind::link) return file->contents.text;
+    // These would lead to the hook's own folder and descriptors, not the command's.
+    if (candidate == "/proc/self/cwd") return scope.folder.text;
+    if (candidate == "/proc/self") return std::nullopt;
+    return host_.link_target(candidate);
+  });
+}
+
+Effect CallState::path_effect(EffectKind kind, const Value& path, const Scope& scope,
+                              const FileAccess& access) const {
+  Effect effect{
+      .kind = kind, .target = locate(path, scope), .recursive = access.recursive, .appends = access.appends};
+  if (access.selection && effect.target.is_known()) {
+    auto selection = std::make_shared<Selection>(*access.selection);
+    selection->root = effect.target.text;
+    effect.selection = std::move(selection);
+    effect.target.text = any_below(effect.target.text);
+  } else if (!effect.target.is_known()) {
+    effect.selection = selection_behind(effect.target);
+    if (effect.selection && access.selection)
+      effect.selection = searched(*effect.selection, *access.selection);
+  }
+  if (scope.remote) return effect;
+  std::string resolved = resolve(effect.selection ? effect.target : path, scope, kind != EffectKind::remove);
+  if (resolved != effect.target.text) effect.resolved = std::move(resolved);
+  return effect;
+}
+
+Value CallState::contents_of(const std::string& resolved, Flow flow, const Scope& scope) {
+  const Overlay::File* file = overlay_.find(resolved);
+  if (file != nullptr && file->kind == FileKind::file && !file->extends_disk)
+    return carry(file->contents, flow);
+  Value contents = Value::unknown(flow);
+  if (file != nullptr && file->kind != FileKind::file) {
+    if (file->kind == FileKind::other && !file->contents.text.empty()) contents.text = file->contents.text;
+    return contents;
+  }
+  if (file != nullptr) contents.text += file->contents.text;
+  if (!scope.remote && !contains(resolved, kHole)) disk_file_of_[flow] = &*disk_paths_.insert(resolved).first;
+  return contents;
+}
+
+Value CallState::read(const Value& path, const Scope& scope, const FileAccess& access) {
+  if (path.text.empty()) return {};
+  if (auto contents = read_device(locate(path, scope), scope)) return std::move(*contents);
+  Effect effect = path_effect(EffectKind::read, path, scope, access);
+  if (auto contents = read_device({effect.resolved}, scope)) return std::move(*contents);
+  const std::string name = name_of(effect, scope);
+  const bool is_tree = effect.recursive || effect.selection;
+  if (const auto original = is_tree ? std::nullopt : overlay_.original_of(name);
+      original && scope.depth < kMaxNesting) {
+    const Flow own = add(std::move(effect), scope);
+    Scope deeper = scope;
+    ++deeper.depth;
+    return carry(read({*original}, deeper), own);
+  }
+  // What is unpacked into a folder does not taint the files that were there before.
+  const bool is_new =
+      !overlay_.empty() && (scope.remote || contains(name, kHole) || host_.kind(name) == FileKind::missing);
+  const Flow written = effect.from = overlay_.data_at(name, is_new, is_tree, flows());
+  const Flow flow = flows().merge(add(std::move(effect), scope), written);
+  return is_tree ? Value::unknown(flow) : contents_of(name, flow, scope);
+}
+
+Value CallState::peek(const Value& path, const Scope& scope) {
+  return contents_of(resolve(path, scope), flows().channel(), scope);
+}
+
+Value CallState::carry(Value value, Flow more) {
+  const auto file = disk_file_of_.find(value.flow);
+  const Flow before = std::exchange(value.flow, flows().merge(value.flow, more));
+  if (file != disk_file_of_.end() && value.flow != before) disk_file_of_[value.flow] = file->second;
+  return value;
+}
+
+std::optional<std::string_view> CallState::disk_path_of(const Value& value) const {
+  const auto found = disk_file_of_.find(value.flow);
+  if (found == disk_file_of_.end() || !value.text.starts_with(kHole)) return std::nullopt;
+  return *found->second;
+}
+
+std::optional<DiskFile> CallState::look_behind(const Value& value) const {
+  const auto path = disk_path_of(value);
+  if (!path) return std::nullopt;
+  const Overlay::File* changes = overlay_.find(*path);
+  DiskFile file{*path, host_.read(std::string(*path), kMaxScriptBytes)};
+  file.edited = changes != nullptr && changes->edited;
+
+  std::string& text = file.contents.text;
+  // Bash's own test for a file that is not a script.
+  file.is_binary = contains(std::string_view(text).substr(0, text.find('\n')), '\0');
+  std::erase(text, '\0');
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  if (contains(text, '\r')) text = replace_all(text, "\r\n", "\n");
+  text.append(value.text, 1);
+  if (file.contents.problem == FileText::Problem::missing && !text.empty()) file.contents.problem = {};
+  return file;
+}
+
+Value CallState::reveal(const Value& value) const {
+  const auto file = look_behind(value);
+  return file && file->contents && !file->is_binary && !file->edited ? value.with(file->contents.text)
+                                                                     : value;
+}
+
+void CallState::write(const Value& path, const Value& contents, const Scope& scope,
+                      const FileAccess& access) {
+  if (path.text.empty() || write_device(locate(path, scope), contents, scope)) return;
+  Effect effect = path_effect(EffectKind::write, path, scope, access);
+  if (write_device({effect.resolved}, contents, scope)) return;
+  effect.from = contents.flow;
+  effect.copy_of = access.copy_of;
+  const std::string name = name_of(effect, scope);
+  const auto existing = kind(path, scope);
+  const bool is_tree =
+      effect.selection || existing == FileKind::folder || (effect.recursive && existing != FileKind::file);
+  const bool may_miss = scope.uncertain || !effect.target.is_known();
+  add(std::move(effect), scope);
+  if (is_tree && contents.flow == Flow::none) return;
+
+  const bool on_disk = !scope.remote && !contains(name, kHole);
+  Overlay::File& file = overlay_.at(name, {is_tree ? FileKind::folder : FileKind::file, {}, on_disk});
+  const bool replaces = !may_miss && (!is_tree || file.contents == Value{});
+  file.copy_of = replaces ? access.copy_of : "";
+  if (file.kind == FileKind::other) {
+    flows().feed(file.contents.flow, contents.flow);
+    file.contents.text += contents.text;
+  } else if (!access.appends && !may_miss && !is_tree) {
+    file = {.contents = contents, .copy_of = access.copy_of};
+  } else if (file.contents == Value{} && (!file.extends_disk || host_.kind(name) == FileKind::missing)) {
+    file = {.kind = file.kind, .contents = contents, .copy_of = file.copy_of};
+  } else {
+    // Where either text may be there, code that is run from the file is judged as both.
+    if (!access.appends) file.contents.text += '\n';
+    flows().append(file.contents, contents);
+  }
+  // Each `cat f >> f` would double it.
+  if (file.contents.text.size() > kMaxCommandBytes) file = {file.kind, Value::unknown(file.contents.flow)};
+}
+
+void CallState::edit(const Value& path, Flow added, const Scope& scope) {
+  const Flow old = read(path, scope).flow;
+  Effect effect = path_effect(EffectKind::write, path, scope, {});
+  effect.from = flows().merge(old, added);
+  if (effect.target.is_known()) {
+    Overlay::File& file = overlay_.at(name_of(effect, scope), {.extends_disk = true});
+    file.edited = true;
+    file.copy_of.clear();
+    file.contents.flow = effect.from;
+    if (!file.extends_disk) file.contents.text += kHole;
+  }
+  add(std::move(effect), scope);
+}
+
+void CallState::remove(const Value& path, const Scope& scope, const FileAccess& access) {
+  if (!path.text.empty()) add(path_effect(EffectKind::remove, path, scope, access), scope);
+}
+
+void CallState::make_folder(const Value& path, const Scope& scope) {
+  if (path.text.empty() || kind(path, scope) == FileKind::folder) return;
+  Effect effect = path_effect(EffectKind::write, path, scope, {.appends = true});
+  overlay_.at(name_of(effect, scope), {FileKind::folder});
+  add(std::move(effect), scope);
+}
+
+void CallState::make_link(const Value& path, const Value& target, const Scope& scope) {
+  Effect effect{.kind = EffectKind::write, .target = locate(path, scope), .from = target.flow};
+  const std::string name = resolve(path, scope, false);
+  if (!scope.remote && name != effect.target.text) effect.resolved = name;
+  overlay_.at(name, {}) = {FileKind::link, target};
+  add(std::move(effect), scope);
+}
+
+void CallState::make_fifo(const Value& path, const Scope& scope) {
+  Effect effect = path_effect(EffectKind::write, path, scope, {.appends = true});
+  overlay_.at(name_of(effect, scope), {}) = {FileKind::other, {{}, flows().channel()}};
+  add(std::move(effect), scope);
+}
+
+std::optional<FileKind> CallState::kind(const Value& path, const Scope& scope) const {
+  if (scope.remote) return std::nullopt;
+  const std::string name = resolve(path, scope);
+  if (const Overlay::File* file = overlay_.find(name)) return file->kind;
+  return contains(name, kHole) ? std::nullopt : std::optional(host_.kind(name));
+}
+
+std::vector<FolderEntry> CallState::list(const Value& folder, const Scope& scope) const {
+  const std::string name = resolve(folder, scope);
+  std::vector<FolderEntry> entries = overlay_.children(name);
+  if (!scope.remote && !contains(name, kHole)) {
+    std::vector<FolderEntry> on_disk = host_.list(name, kMaxExpansion + 1);
+    entries.insert(entries.end(), std::make_move_iterator(on_disk.begin()),
+                   std::make_move_iterator(on_disk.end()));
+  }
+  if (entries.size() > kMaxExpansion) {
+    throw LimitExceeded("A glob looks at a folder of more than " + std::to_string(kMaxExpansion) +
+                        " entries.");
+  }
+  std::stable_sort(entries.begin(), entries.end(),
+                   [](const auto& a, const auto& b) { return a.name < b.name; });
+  const auto same_name = [](const auto& a, const auto& b) { return a.name == b.name; };
+  entries.erase(std::unique(entries.begin(), entries.end(), same_name), entries.end());
+  return entries;
+}
+
+// The paths of CallState that stand for whatever a listing such as `find` prints.
+
+Value CallState::listed(const Value& root, Selection selection, Flow origin, const Scope& scope) {
+  const Value located = locate(root, scope);
+  const Flow mark = flows().channel();
+  selection.root = located.text;
+  if (located.is_known())
+    listings_.emplace(any_below(located.text),
+                      Listing{mark, std::make_shared<Selection>(std::move(selection))});
+  return {any_below(root.text), flows().merge(flows().merge(root.flow, origin), mark)};
+}
+
+Value CallState::filtered(const Value& lines, PathFilter filter, const Scope& scope) {
+  // Each filter walks the flows behind it, so later ones are passed over, which only selects more.
+  constexpr std::size_t kMostFilters = 256;
+  if (listings_.empty() || lines.is_known() || ++filters_applied_ > kMostFilters) return lines;
+  // The same origins, without the marks of the wider listings.
+  Flow flow = Flow::none;
+  for (const EffectId origin : flows().origins(lines.flow))
+    flow = flows().merge(flow, flows().source(origin));
+  bool is_listing = false;
+  for (const std::string_view line : split_words(lines.text, "\n")) {
+    const auto wider = contains(line, kHole) ? selection_behind(locate(lines.with(line), scope)) : nullptr;
+    if (!wider) continue;
+    Selection narrower = *wider;
+    filter.start = line.substr(0, line.size() - 1);
+    if (line.ends_with(any_below("/"))) narrower.filters.push_back(filter);
+    flow = listed({wider->root}, std::move(narrower), flow, scope).flow;
+    is_listing = true;
+  }
+  return is_listing ? Value{lines.text, flow, lines.may_vanish} : lines;
+}
+
+std::shared_ptr<const Selection> CallState::selection_behind(const Value& located) const {
+  const auto [first, last] = listings_.equal_range(located.text);
+  if (first == last) return nullptr;
+  const auto behind = analysis_.flows.nodes_behind(located.flow);
+  std::shared_ptr<const Selection> found;
+  for (auto at = first; at != last; ++at) {
+    if (std::ranges::find(behind, at->second.mark) == behind.end()) continue;
+    // Paths from two listings of one folder may be anything in it.
+    found = found ? std::make_shared<Selection>(Selection{found->root}) : at->second.selection;
+  }
+  return found;
+}
+
+std::optional<std::vector<Value>> CallState::listed_files(const Value& path, const Scope& scope) const {
+  const auto selection = selection_behind(locate(path, scope));
+  if (!selection) return std::nullopt;
+  std::vector<Value> files;
+  if (scope.remote) return files;
+  Listings listings(host_);
+  FileTree tree(*selection, false, listings);
+  tree.walk("", [&](const std::string& folder, const FolderEntry& entry) {
+    const std::string below = folder + "/" + entry.name;
+    if (entry.kind != FileKind::folder && tree.selects(below, entry.kind))
+      files.push_back({tree.absolute(below)});
+    return files.size() < kMaxAlternatives ? FileTree::Step::go_on : FileTree::Step::stop;
+  });
+  return files;
+}
+
+}  // namespace seatbelt

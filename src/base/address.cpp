@@ -1,0 +1,81 @@
+#include "base/address.hpp"
+
+#include <arpa/inet.h>
+#include <netinet/in.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "base/glob.hpp"
+#include "base/strings.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, std::uint16_t>, 7> kSchemePorts{
+    {{"http", 80}, {"https", 443}, {"ws", 80}, {"wss", 443}, {"ftp", 21}, {"ssh", 22}, {"sftp", 22}}};
+
+std::optional<std::string> standard_number(const std::string& host) {
+  if (host.empty() || contains(host, kHole) || !(is_digit(host[0]) || contains(host, ':')))
+    return std::nullopt;
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  in_addr four{};
+  in6_addr six{};
+  if (inet_aton(host.c_str(), &four) != 0) return inet_ntop(AF_INET, &four, text.data(), text.size());
+  if (inet_pton(AF_INET6, host.substr(0, host.find('%')).c_str(), &six) != 1) return std::nullopt;
+  if (IN6_IS_ADDR_V4MAPPED(&six)) return inet_ntop(AF_INET, &six.s6_addr[12], text.data(), text.size());
+  return inet_ntop(AF_INET6, &six, text.data(), text.size());
+}
+
+std::string standard_host(std::string_view typed) {
+  std::string host = lower(percent_decode(typed));
+  if (host.ends_with('.')) host.pop_back();
+  if (auto number = standard_number(host)) return std::move(*number);
+  const auto fits = [](char c) { return is_identifier_char(c) || c == '-' || c == '.' || c == kHole; };
+  return !host.empty() && std::all_of(host.begin(), host.end(), fits) ? host : std::string(1, kHole);
+}
+
+/// Takes the scheme off the text. curl accepts one to three slashes after it.
+std::string take_scheme(std::string_view& text) {
+  const auto colon = text.find(":/");
+  if (colon == text.npos || text.substr(0, colon).find_first_of("/@?#") != text.npos) return {};
+  std::string scheme = lower(text.substr(0, colon));
+  if (!text.substr(colon).starts_with("://") && !scheme.starts_with("http")) return {};
+  text.remove_prefix(std::min(text.find_first_not_of('/', colon + 1), text.size()));
+  return scheme;
+}
+
+}  // namespace
+
+Address parse_address(std::string_view text) {
+  text = trim(text);
+  const std::string scheme = take_scheme(text);
+  std::string_view authority = text.substr(0, text.find_first_of("/?#"));
+  // Programs disagree on whether a backslash ends the authority.
+  if (contains(authority, '\\')) return {std::string(1, kHole)};
+  const bool has_user = contains(authority, '@');
+  authority.remove_prefix(authority.rfind('@') + 1);
+
+  std::string_view host = authority, port;
+  if (const auto close = authority.find(']'); authority.starts_with('[') && close != authority.npos) {
+    host = authority.substr(1, close - 1);
+    port = trim(authority.substr(close + 1), ":");
+  } else if (std::count(authority.begin(), authority.end(), ':') == 1) {
+    host = authority.substr(0, authority.find(':'));
+    port = authority.substr(host.size() + 1);
+  }
+
+  Address address{standard_host(host)};
+  for (const auto& [name, usual] : kSchemePorts) {
+    if (name == scheme && port.empty()) address.port = usual;
+  }
+  // `user@host:path`, as git and scp write it.
+  if (scheme.empty() && has_user && !port.empty() && !is_digit(port[0])) address.port = 22;
+  std::from_chars(port.data(), port.data() + port.size(), address.port);
+  return address;
+}
+
+}  // namespace seatbelt

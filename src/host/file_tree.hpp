@@ -1,0 +1,92 @@
+// The paths below a folder that a recursive effect, a listing or a search touches.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "effect/value.hpp"
+#include "host/host.hpp"
+
+namespace re2 {
+class RE2;
+}
+
+namespace seatbelt {
+
+/// Whether a search such as `grep -r` would print from a file. The only user of RE2.
+class LineSearch {
+ public:
+  /// Compiles only the expressions that are more than plain text.
+  explicit LineSearch(const Selection& selection);
+
+  /// An expression that RE2 cannot stand in for counts as matching.
+  bool matches(std::string_view text) const;
+  /// False if `matches` may hold for more than the search would print.
+  bool is_exact() const { return is_exact_; }
+
+ private:
+  bool ignores_case_;
+  bool is_exact_ = true;
+  std::vector<std::string> plain_;
+  std::vector<std::shared_ptr<const re2::RE2>> compiled_;
+};
+
+/// Lists each folder once, however many walks pass through it, and bounds their work together.
+class Listings {
+ public:
+  explicit Listings(const Host& host) : host_(host) {}
+
+  const Host& host() const { return host_; }
+  /// Sorted by name. Null once the bound is reached.
+  const std::vector<FolderEntry>* of(const std::string& folder);
+
+ private:
+  const Host& host_;
+  std::map<std::string, std::vector<FolderEntry>> folders_;
+  std::size_t entries_ = 0;
+};
+
+/// Paths here are relative to the selection's root, and each of their segments starts with `/`.
+class FileTree {
+ public:
+  enum class Step : std::uint8_t { go_on, skip_contents, stop };
+  using Visitor = std::function<Step(const std::string& folder, const FolderEntry& entry)>;
+
+  /// With `whole_folders`, what lies below a selected folder is touched too.
+  FileTree(Selection selection, bool whole_folders, Listings& listings);
+
+  std::string absolute(std::string_view path) const;
+  /// Whether the selection takes the path, by name and kind.
+  bool selects(std::string_view path, FileKind kind) const;
+  /// The costly rest of that question: git does not ignore it, and a search would print from it.
+  bool confirms(const std::string& path);
+  /// Visits the entries below `start`, breadth first, in the folders that the selection enters.
+  /// Follows no link and does not enter `.git`. False if kMaxTreeEntries cut it short.
+  bool walk(const std::string& start, const Visitor& visit);
+
+ private:
+  enum class Reach : std::uint8_t { left_out, passed_through, selected };
+  Reach reach(std::string_view path, FileKind kind) const;
+  bool is_included(std::string_view path) const;
+  bool passes_filters(std::string_view path) const;
+  bool prints_from(const std::string& file);
+  void note_if_ignored(std::string_view folder);
+
+  Selection selection_;
+  bool whole_folders_;
+  Listings& listings_;
+  std::optional<LineSearch> search_;
+  /// Those of the selection's filters, compiled when first needed.
+  mutable std::vector<LineSearch> filters_;
+  std::map<std::string, bool> confirmed_;
+  std::vector<std::string> ignored_folders_;
+  std::size_t bytes_searched_ = 0;
+};
+
+}  // namespace seatbelt

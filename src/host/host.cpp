@@ -1,0 +1,45 @@
+#include "host/host.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include "base/glob.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+
+namespace seatbelt {
+
+std::string resolve_links(std::string_view path, bool follow_last, const LinkReader& link_at) {
+  constexpr int kMaxLinks = 40;  // as in Linux
+  std::string resolved = "/";
+  std::string rest(path);
+  int links = 0;
+  for (std::size_t at = 0; at < rest.size();) {
+    const std::size_t end = std::min(rest.find('/', at), rest.size());
+    const auto segment = std::string_view(rest).substr(at, end - at);
+    if (contains(segment, kHole) || resolved.size() > PATH_MAX) {
+      return normalise_path(resolved.append("/").append(rest, at));
+    }
+    at = end + 1;
+    if (segment == "..") resolved.resize(parent_path(resolved).size());
+    if (segment.empty() || segment == "." || segment == "..") continue;
+
+    std::string next = join_path(resolved, segment);
+    const bool follow = (follow_last || end < rest.size()) && links < kMaxLinks;
+    if (const auto target = follow ? link_at(next) : std::nullopt) {
+      ++links;
+      if (target->starts_with('/')) resolved.resize(1);
+      rest = *target + rest.substr(end);
+      at = 0;
+    } else {
+      resolved = std::move(next);
+    }
+  }
+  return resolved;
+}
+
+std::string resolve_links(std::string_view path, const Host& host) {
+  return resolve_links(path, true, [&](const std::string& candidate) { return host.link_target(candidate); });
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,32 @@
+// Patterns such as `git push (--force|+*) ...`, matched against parsed arguments.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/enums.hpp"
+#include "base/flat.hpp"
+#include "effect/effect.hpp"
+
+namespace seatbelt {
+
+struct CommandPattern {
+  /// Each word is its choices. The first word names the program.
+  flat::List<flat::List<flat::Text>> words;
+  /// It ends in `...`.
+  bool open_ended = false;
+};
+
+/// A pattern that restricts is generous; one that loosens is exact.
+enum class Strictness : std::uint8_t { generous, exact };
+
+/// Takes the text between the backticks. A choice may stand inside a word, as in `db:(drop|reset)`.
+CommandPattern compile_pattern(std::string_view text, flat::Arena& arena);
+/// `home` is what a leading `~` of an operand stands for.
+Truth match(const CommandPattern& pattern, const Command& command, Strictness strictness,
+            std::string_view home = {});
+
+/// Whether a word of a pattern names an option, not a subcommand or an operand.
+constexpr bool is_option_word(std::string_view word) { return word.size() > 1 && word[0] == '-'; }
+
+}  // namespace seatbelt

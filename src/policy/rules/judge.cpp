@@ -1,0 +1,495 @@
+#include "policy/rules/judge.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "effect/limits.hpp"
+#include "host/git.hpp"
+#include "host/host.hpp"
+#include "policy/rules/footprint.hpp"
+#include "policy/rules/index.hpp"
+#include "policy/rules/membership.hpp"
+#include "policy/rules/unit.hpp"
+
+namespace seatbelt {
+namespace {
+
+// Answers the conditions of rules about the effects of one call, and says what later calls must know.
+
+class ConditionEvaluator {
+ public:
+  ConditionEvaluator(const Policy& policy, const Query& query);
+
+  /// Lasts until it is asked for another effect's.
+  Footprint& footprint(EffectId effect);
+  const Facts& facts() const { return facts_; }
+  Truth all_hold(const flat::List<Condition>& conditions, EffectId effect, const Policy::Part& part);
+  Traces traces();
+
+ private:
+  Truth holds(const Condition& condition, EffectId id, const Policy::Part& part);
+  Truth of_command(const Condition& condition, CommandId command, const Policy::Part& part);
+  Truth of_folder(const Condition& condition, const Command* command, const Policy::Part& part);
+  Truth of_variable(const Condition& condition, const Command* command, const Policy::Part& part);
+  Truth of_input(const Condition& condition, const Policy::Part& part);
+  Truth among(const Condition& condition, const Subject& subject, const Policy::Part& part);
+
+  bool answers(const Condition& question, EffectId effect, const Policy::Part& part);
+  bool is_origin(const Condition& from, EffectId id, const Policy::Part& part);
+  bool reaches(const Condition& from, Flow flow, const Policy::Part& part);
+  std::optional<EffectId> first_answer(const Condition& after, const Policy::Part& part);
+  bool came_before(const Condition& after, EffectId effect, const Policy::Part& part);
+  Footprint::Parts parts_reached(const Condition& from, const Effect& write, const Policy::Part& part);
+  void trace_write(const Effect& write, Traces& traces);
+
+  const Query& query_;
+  const Analysis& analysis_;
+  Facts facts_;
+  Membership membership_;
+  EffectId current_ = 0;
+  std::optional<Footprint> footprint_;
+  /// So that rules and questions share the work on an effect. A long call keeps only those of searches.
+  std::map<EffectId, Footprint> kept_footprints_;
+  std::map<std::pair<const Condition*, CommandId>, Truth> of_long_commands_;
+  std::map<std::pair<const Condition*, std::string>, Truth> of_folders_;
+  std::map<const Condition*, Truth> of_inputs_;
+  std::map<Label, std::vector<bool>> reached_;
+  std::map<Label, std::optional<EffectId>> first_answers_;
+};
+
+// The conditions about an effect's own circumstances. engine/examiner_history.cpp has `from` and `after`.
+
+using Kind = Condition::Kind;
+
+/// A long command may have as many effects as it has words, each of which asks about all of it.
+bool is_long(const Command& command) {
+  constexpr std::size_t kManyArguments = 16;
+  constexpr std::size_t kManyBytes = 512;
+  if (command.operands.size() + command.options.size() >= kManyArguments) return true;
+  std::size_t bytes = command.names.size();
+  for (const Value& operand : command.operands) bytes += operand.text.size();
+  for (const Option& option : command.options)
+    bytes += option.names.size() + (option.value ? option.value->text.size() : 0);
+  return bytes >= kManyBytes;
+}
+
+ConditionEvaluator::ConditionEvaluator(const Policy& policy, const Query& query)
+    : query_(query), analysis_(query.analysis), facts_(policy, query), membership_(facts_) {}
+
+Footprint& ConditionEvaluator::footprint(EffectId effect) {
+  const Effect& touched = analysis_.effects[effect];
+  constexpr EffectId kMostKept = 256;
+  if (effect < kMostKept || touched.selection) {
+    return kept_footprints_.try_emplace(effect, touched, membership_).first->second;
+  }
+  if (!footprint_ || current_ != effect) footprint_.emplace(touched, membership_);
+  current_ = effect;
+  return *footprint_;
+}
+
+Truth ConditionEvaluator::all_hold(const flat::List<Condition>& conditions, EffectId effect,
+                                   const Policy::Part& part) {
+  Truth all = Truth::yes;
+  for (const Condition& condition : conditions) {
+    if (all != Truth::no) all = both(all, holds(condition, effect, part));
+  }
+  return all;
+}
+
+Truth ConditionEvaluator::holds(const Condition& condition, EffectId id, const Policy::Part& part) {
+  const Effect& effect = analysis_.effects[id];
+  const Command* command = effect.command == kNoCommand ? nullptr : &analysis_.commands[effect.command];
+  const CommandId parent = command == nullptr ? kNoCommand : command->parent;
+  Truth found = Truth::no;
+  switch (condition.kind) {
+    case Kind::all:
+      return all_hold(condition.operands, id, part);
+    case Kind::negation:
+      return negate(all_hold(condition.operands, id, part));
+    case Kind::any:
+      for (const Condition& operand : condition.operands) {
+        if (found != Truth::yes) found = either(found, holds(operand, id, part));
+      }
+      return found;
+    case Kind::by:
+      found = of_command(condition, effect.command, part);
+      return effect.kind == EffectKind::run ? either(found, of_command(condition, parent, part)) : found;
+    case Kind::under:
+      for (CommandId outer = parent; outer != kNoCommand; outer = analysis_.commands[outer].parent) {
+        found = either(found, of_command(condition, outer, part));
+      }
+      return found;
+    case Kind::cwd:
+    case Kind::branch:
+    case Kind::exists:
+      return of_folder(condition, command, part);
+    case Kind::env:
+      return of_variable(condition, command, part);
+    case Kind::input:
+      return of_input(condition, part);
+    case Kind::agent:
+      return among(condition, name_subject({std::string(name_of(query_.call.agent))}), part);
+    case Kind::from:
+      return truth(reaches(condition, effect.from, part));
+    case Kind::after:
+      return truth(came_before(condition, id, part));
+    case Kind::recursive:
+      return truth(effect.recursive || effect.selection);
+    case Kind::subagent:
+      return truth(!query_.call.subagent.empty());
+    case Kind::remote:
+      return truth(effect.remote ||
+                   (effect.kind == EffectKind::run && command != nullptr && command->remote));
+    case Kind::appends:
+      return truth(effect.appends);
+    case Kind::dry_run:
+      return truth(command != nullptr && command->dry_run);
+  }
+  return found;
+}
+
+Truth ConditionEvaluator::among(const Condition& condition, const Subject& subject,
+                                const Policy::Part& part) {
+  return membership_.contains(condition.targets, subject, MatchContext::in(part, condition.mode));
+}
+
+Truth ConditionEvaluator::of_command(const Condition& condition, CommandId command,
+                                     const Policy::Part& part) {
+  if (command == kNoCommand) return Truth::no;
+  const Command& started = analysis_.commands[command];
+  if (!is_long(started)) return among(condition, command_subject(started), part);
+  const auto [known, is_new] = of_long_commands_.try_emplace({&condition, command});
+  if (is_new) known->second = among(condition, command_subject(started), part);
+  return known->second;
+}
+
+Truth ConditionEvaluator::of_folder(const Condition& condition, const Command* command,
+                                    const Policy::Part& part) {
+  if (condition.kind == Kind::branch && command != nullptr && command->branch) {
+    return among(condition, name_subject({command->branch->text}), part);
+  }
+  const Value folder = command != nullptr ? command->folder : Value{query_.call.folder};
+  const bool remote = command != nullptr && command->remote;
+  if (remote || !folder.is_known()) {
+    if (condition.kind != Kind::cwd) return Truth::maybe;
+    const Subject subject{.shape = Subject::Shape::path,
+                          .spellings = {folder.text},
+                          .remote = remote,
+                          .may_be_folder = true,
+                          .matches_unknown = !folder.is_known()};
+    return among(condition, prepared(subject), part);
+  }
+
+  const auto [known, is_new] = of_folders_.try_emplace({&condition, folder.text});
+  if (!is_new) return known->second;
+  if (condition.kind == Kind::branch) {
+    const auto branch = current_branch(folder.text, query_.host);
+    known->second = branch ? among(condition, name_subject({*branch}), part) : Truth::no;
+  } else if (condition.kind == Kind::exists) {
+    known->second = among(condition, {.shape = Subject::Shape::files_around, .on_disk = folder.text}, part);
+  } else {
+    Effect presence{.kind = EffectKind::read, .target = folder};
+    presence.resolved = resolve_links(folder.text, query_.host);
+    known->second = Footprint(presence, membership_)
+                        .coverage_by(condition.targets, MatchContext::in(part, condition.mode))
+                        .truth;
+  }
+  return known->second;
+}
+
+Truth ConditionEvaluator::of_variable(const Condition& condition, const Command* command,
+                                      const Policy::Part& part) {
+  const Environment environment = command != nullptr ? command->environment : Environment::inherited;
+  if (const std::optional<Value>* changed = analysis_.variable(environment, condition.key)) {
+    return *changed ? among(condition, name_subject({(*changed)->text}), part) : Truth::no;
+  }
+  const auto inherited = query_.host.variable(condition.key);
+  return inherited ? among(condition, name_subject({*inherited}), part) : Truth::no;
+}
+
+Truth ConditionEvaluator::of_input(const Condition& condition, const Policy::Part& part) {
+  const auto [known, is_new] = of_inputs_.try_emplace(&condition);
+  if (!is_new) return known->second;
+  // One element of an array is enough to restrict, but all are needed to loosen.
+  std::vector<std::string> elements = query_.call.input_field(condition.key);
+  const bool needs_all = condition.mode.strictness == Strictness::exact;
+  Truth found = truth(needs_all && !elements.empty());
+  for (std::string& element : elements) {
+    const Truth one = among(condition, name_subject({std::move(element)}), part);
+    found = needs_all ? both(found, one) : either(found, one);
+  }
+  return known->second = found;
+}
+
+// The conditions `from` and `after`, which look at other effects and at earlier calls.
+
+/// The same words mean other paths in another folder, and layers differ in their sets and their doubt.
+Label label_in(const Condition& question, const Policy::Part& part) {
+  const Label placed = extend_label(question.label, part.folder);
+  if (part.layer == Layer::administrator) return extend_label(placed, "administrator");
+  return extend_label(placed, part.is_shipped() ? "shipped" : "");
+}
+
+auto marked_with(Label label, const History& history) {
+  return [label, &history](const std::string& path) { return history.holds(path, label); };
+}
+
+bool is_read_of_tree(const Effect& effect, std::string_view root) {
+  if (effect.kind != EffectKind::read) return false;
+  if (effect.selection) return effect.selection->root == root;
+  return effect.recursive && (effect.target.text == root || effect.resolved == root);
+}
+
+bool ConditionEvaluator::answers(const Condition& question, EffectId effect, const Policy::Part& part) {
+  const Effect& asked = analysis_.effects[effect];
+  if (!question.effects.has(asked.kind)) return false;
+  const MatchContext context = MatchContext::in(part, question.mode, part.is_shipped());
+  const Coverage coverage = footprint(effect).coverage_by(question.targets, context);
+  const bool doubt_counts =
+      !context.is_exact() && !asked.in_disk_script && !(coverage.cut_short && part.is_shipped());
+  return coverage.truth >= (doubt_counts ? Truth::maybe : Truth::yes);
+}
+
+bool ConditionEvaluator::is_origin(const Condition& from, EffectId id, const Policy::Part& part) {
+  const Effect& effect = analysis_.effects[id];
+  if (answers(from, id, part)) return true;
+  if (effect.kind != EffectKind::read || effect.remote) return false;
+  const auto is_marked = marked_with(label_in(from, part), query_.history);
+  if (effect.selection) return !footprint(id).files_where(is_marked, 0).has_value();
+  return effect.target.is_known() &&
+         is_marked(effect.resolved.empty() ? effect.target.text : effect.resolved);
+}
+
+bool ConditionEvaluator::reaches(const Condition& from, Flow flow, const Policy::Part& part) {
+  if (flow == Flow::none) return false;
+  const auto [known, is_new] = reached_.try_emplace(label_in(from, part));
+  if (is_new)
+    known->second = analysis_.flows.reached_from([&](EffectId id) { return is_origin(from, id, part); });
+  return known->second[static_cast<std::size_t>(flow)];
+}
+
+std::optional<EffectId> ConditionEvaluator::first_answer(const Condition& after, const Policy::Part& part) {
+  const auto [known, is_new] = first_answers_.try_emplace(label_in(after, part));
+  for (EffectId id = 0; is_new && !known->second && id < analysis_.effects.size(); ++id) {
+    if (answers(after, id, part)) known->second = id;
+  }
+  return known->second;
+}
+
+bool ConditionEvaluator::came_before(const Condition& after, EffectId effect, const Policy::Part& part) {
+  // The connect just before a send is the same request, not an earlier one.
+  const EffectId start =
+      analysis_.effects[effect].kind == EffectKind::send && effect > 0 ? effect - 1 : effect;
+  return first_answer(after, part).value_or(start) < start || query_.history.happened(label_in(after, part));
+}
+
+/// A copy of a folder holds the data only where the folder did.
+Footprint::Parts ConditionEvaluator::parts_reached(const Condition& from, const Effect& write,
+                                                   const Policy::Part& part) {
+  constexpr std::size_t kMostParts = 64;
+  if (!write.recursive || write.copy_of.empty() || from.mode.strictness == Strictness::exact)
+    return std::nullopt;
+  std::set<std::string> parts;
+  const auto add = [&](Footprint::Parts more) {
+    if (more) parts.merge(*more);
+    return more.has_value();
+  };
+  for (const EffectId id : analysis_.flows.origins(write.from)) {
+    if (!is_origin(from, id, part)) continue;
+    if (!is_read_of_tree(analysis_.effects[id], write.copy_of)) return std::nullopt;
+    const MatchContext context = MatchContext::in(part, from.mode, part.is_shipped());
+    if (from.effects.has(EffectKind::read) &&
+        !add(footprint(id).parts_among(from.targets, context, kMostParts)))
+      return std::nullopt;
+    if (!add(footprint(id).files_where(marked_with(label_in(from, part), query_.history), kMostParts)))
+      return std::nullopt;
+  }
+  return parts;
+}
+
+void ConditionEvaluator::trace_write(const Effect& write, Traces& traces) {
+  std::string path = write.resolved.empty() ? write.target.text : write.resolved;
+  if (write.selection) path = parent_path(path);
+  if (write.remote || contains(path, kHole) || path.size() > PATH_MAX) return;
+  for (const Policy::Part& part : facts_.policy().parts) {
+    for (const Condition& question : part.unit->questions) {
+      if (question.kind != Condition::Kind::from || !reaches(question, write.from, part)) continue;
+      for (const std::string& below :
+           parts_reached(question, write, part).value_or(std::set<std::string>{""})) {
+        traces.marks.push_back({path + below, label_in(question, part)});
+      }
+    }
+  }
+  const auto is_missing = [&](std::string_view candidate) {
+    return candidate.size() > 1 && facts_.kind(std::string(candidate)) == FileKind::missing;
+  };
+  if (!is_missing(path)) return;
+  std::string_view outermost = path;
+  while (is_missing(parent_path(outermost))) outermost = parent_path(outermost);
+  traces.made.emplace_back(outermost);
+}
+
+Traces ConditionEvaluator::traces() {
+  Traces traces;
+  for (const Policy::Part& part : facts_.policy().parts) {
+    for (const Condition& question : part.unit->questions) {
+      if (question.kind == Condition::Kind::after && first_answer(question, part)) {
+        traces.happened.push_back(label_in(question, part));
+      }
+    }
+  }
+  for (const Effect& effect : analysis_.effects) {
+    if (effect.kind == EffectKind::write) trace_write(effect, traces);
+  }
+  remove_repeats(traces.happened);
+  remove_repeats(traces.made);
+  remove_repeats(traces.marks, [](const Traces::Mark& mark) { return std::tie(mark.path, mark.from); });
+  return traces;
+}
+
+/// A rule that applies to the effect at hand.
+struct Match {
+  const Rule* rule = nullptr;
+  const Policy::Part* part = nullptr;
+  Decision decision = Decision::pass;
+  /// Only a match without doubt overrides other rules.
+  bool certain = false;
+  std::string detail;
+  const Rule* overridden_by = nullptr;
+};
+
+/// The numbers of the rules that could match, in order.
+std::vector<std::uint32_t> candidates(const Index& index, const Keys* keys) {
+  std::vector<std::uint32_t> numbers;
+  if (keys != nullptr) {
+    index.for_each(*keys, [&](std::uint32_t number) { numbers.push_back(number); });
+  } else {
+    for (const Index::Entry& entry : index.entries) numbers.push_back(entry.item);
+  }
+  remove_repeats(numbers);
+  return numbers;
+}
+
+std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, EffectId id,
+                              const Analysis& analysis, ConditionEvaluator& evaluator) {
+  const Effect& effect = analysis.effects[id];
+  const bool is_dry_run = effect.kind == EffectKind::run && effect.command != kNoCommand &&
+                          analysis.commands[effect.command].dry_run;
+  if (is_dry_run && part.is_shipped() && rule.decision >= Decision::ask) return std::nullopt;
+  const Truth needed = rule.decision == Decision::allow || effect.in_disk_script ? Truth::yes : Truth::maybe;
+
+  // Paths can need a walk or git, so their conditions go first; other targets are the cheaper test.
+  const bool is_path = syntax::type_of(effect.kind) == syntax::Type::paths;
+  Truth conditions = is_path ? evaluator.all_hold(rule.conditions, id, part) : Truth::yes;
+  if (conditions < needed) return std::nullopt;
+  Coverage coverage =
+      evaluator.footprint(id).coverage_by(rule.targets, MatchContext::in(part, rule.mode(), true));
+  if (coverage.truth < needed || (coverage.cut_short && part.is_shipped())) return std::nullopt;
+  if (!is_path) conditions = evaluator.all_hold(rule.conditions, id, part);
+  if (conditions < needed) return std::nullopt;
+
+  Match match{&rule, &part, rule.decision, both(coverage.truth, conditions) == Truth::yes,
+              std::move(coverage.path)};
+  if (coverage.cut_short) {
+    match.decision = std::min(rule.decision, Decision::ask);
+    match.detail = "more than " + std::to_string(kMaxTreeEntries) + " entries, too many to check";
+  } else if (rule.targets.asks_git &&
+             evaluator.facts().git_gave_no_answer(evaluator.footprint(id).on_disk())) {
+    match.detail = "git failed or ran out of time, so all of it counts as unsaved";
+  }
+  return match;
+}
+
+/// The administrator may override built-in rules; otherwise a part reaches those no nearer than itself.
+bool may_override(const Match& strong, const Match& weak) {
+  if (&strong == &weak || !strong.certain) return false;
+  if (weak.rule->is_protected || weak.part->layer == Layer::administrator) return false;
+  const auto rank = [](const Match& match) {
+    return std::pair(std::max(match.part->layer, Layer::builtin), match.part->nearness);
+  };
+  return rank(strong) >= rank(weak);
+}
+
+void mark_overridden(std::vector<Match>& matches) {
+  std::multimap<std::string_view, const Match*> overriders;
+  for (const Match& strong : matches) {
+    for (const std::string_view name : strong.rule->overrides) overriders.emplace(name, &strong);
+  }
+  if (overriders.empty()) return;
+  for (Match& weak : matches) {
+    for (auto [entry, end] = overriders.equal_range(weak.rule->name); entry != end; ++entry) {
+      if (may_override(*entry->second, weak)) weak.overridden_by = entry->second->rule;
+    }
+  }
+}
+
+/// Among equally strict rules, the one that is shown is the hardest to lift, and then the nearest.
+auto precedence(const Match& match) {
+  const Policy::Part& part = *match.part;
+  return std::tuple(match.decision, match.rule->is_protected || part.layer == Layer::administrator,
+                    match.certain, !part.is_shipped(), part.layer, part.nearness);
+}
+
+EffectVerdict verdict_of(std::vector<Match>& matches) {
+  Match* ordinary = nullptr;
+  Match* fallback = nullptr;
+  for (Match& match : matches) {
+    Match*& best = match.rule->is_default ? fallback : ordinary;
+    if (match.overridden_by == nullptr && (best == nullptr || precedence(match) > precedence(*best)))
+      best = &match;
+  }
+  const bool review_yields = ordinary != nullptr && ordinary->decision == Decision::review &&
+                             fallback != nullptr && fallback->decision > Decision::review;
+  Match* winner = ordinary == nullptr || review_yields ? fallback : ordinary;
+  if (winner == nullptr) return {};
+  return {winner->decision, winner->rule, winner->part->layer, std::move(winner->detail)};
+}
+
+std::vector<Match> matches_of(EffectId id, const Policy& policy, const Query& query,
+                              ConditionEvaluator& evaluator) {
+  std::vector<Match> matches;
+  const auto kind = static_cast<std::size_t>(query.analysis.effects[id].kind);
+  for (const Policy::Part& part : policy.parts) {
+    const Index& index = part.unit->rules_by_kind[kind];
+    if (index.entries.empty()) continue;
+    for (const auto number :
+         candidates(index, query.exhaustive ? nullptr : evaluator.footprint(id).keys(part))) {
+      auto match = try_rule(part.unit->rules[number], part, id, query.analysis, evaluator);
+      if (match) matches.push_back(std::move(*match));
+    }
+  }
+  mark_overridden(matches);
+  return matches;
+}
+
+}  // namespace
+
+Verdict judge(const Policy& policy, const Query& query, std::vector<RuleMatch>* all_matches) {
+  ConditionEvaluator evaluator(policy, query);
+  Verdict verdict;
+  verdict.effect_verdicts.reserve(query.analysis.effects.size());
+  for (EffectId id = 0; id < query.analysis.effects.size(); ++id) {
+    std::vector<Match> matches = matches_of(id, policy, query, evaluator);
+    for (const Match& match : matches) {
+      if (all_matches != nullptr) all_matches->push_back({id, match.rule, match.overridden_by});
+    }
+    verdict.effect_verdicts.push_back(verdict_of(matches));
+    if (verdict.effect_verdicts.back().decision > verdict.decision) {
+      verdict.decision = verdict.effect_verdicts.back().decision;
+      verdict.effect = id;
+    }
+  }
+  verdict.traces = evaluator.traces();
+  return verdict;
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,76 @@
+// Judges the effects of a call by a policy.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "effect/analysis.hpp"
+#include "effect/call.hpp"
+#include "host/host.hpp"
+#include "policy/rules/policy.hpp"
+
+namespace seatbelt {
+
+/// What earlier calls of the conversation did. By itself, a conversation that has just begun.
+class History {
+ public:
+  virtual ~History() = default;
+  virtual bool happened(Label /*after*/) const { return false; }
+  /// Whether such data was written to the path, to a folder above it, or to a path below it.
+  virtual bool holds(std::string_view /*path*/, Label /*from*/) const { return false; }
+  /// Whether the conversation created the path or a folder above it.
+  virtual bool made(std::string_view /*path*/) const { return false; }
+};
+
+/// What a call adds to the history if it runs.
+struct Traces {
+  struct Mark {
+    std::string path;
+    Label from = 0;
+  };
+  std::vector<Label> happened;
+  std::vector<Mark> marks;
+  std::vector<std::string> made;
+};
+
+struct Query {
+  const Call& call;
+  const Analysis& analysis;
+  const Host& host;
+  const History& history;
+  /// The folder of the set `project`, without its other work trees; empty if there is none.
+  std::string project;
+  /// Tries every rule and target in turn: the plain way that the evaluation tree must agree with.
+  bool exhaustive = false;
+};
+
+struct EffectVerdict {
+  Decision decision = Decision::pass;
+  /// Null for `pass`.
+  const Rule* rule = nullptr;
+  Layer layer = Layer::builtin;
+  /// The path below a recursive effect that the rule matched, or the bound that stopped the search.
+  std::string detail;
+};
+
+struct Verdict {
+  /// The strictest of the rulings.
+  Decision decision = Decision::pass;
+  /// The first effect with that decision.
+  EffectId effect = 0;
+  /// One for each effect.
+  std::vector<EffectVerdict> effect_verdicts;
+  Traces traces;
+};
+
+/// Every rule that matched, for `explain`, examples and lint.
+struct RuleMatch {
+  EffectId effect = 0;
+  const Rule* rule = nullptr;
+  const Rule* overridden_by = nullptr;
+};
+
+Verdict judge(const Policy& policy, const Query& query, std::vector<RuleMatch>* matches = nullptr);
+
+}  // namespace seatbelt

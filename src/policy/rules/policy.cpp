@@ -1,0 +1,274 @@
+#include "policy/rules/policy.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <tuple>
+#include <utility>
+
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "effect/limits.hpp"
+#include "host/files.hpp"
+#include "host/host.hpp"
+#include "policy/syntax/check.hpp"
+#include "policy/syntax/diagnostic.hpp"
+#include "policy/syntax/parse.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// A file's own settings beat those of the packs that it uses.
+bool outranks(const Policy::Part& a, const Policy::Part& b) {
+  const auto rank = [](const Policy::Part& part) {
+    return std::tuple(part.layer == Layer::administrator, part.layer, part.nearness, !part.is_shipped());
+  };
+  return rank(a) >= rank(b);
+}
+
+}  // namespace
+
+std::optional<std::string_view> Policy::setting(std::string_view name, Layer nearest) const {
+  const Part* winner = nullptr;
+  std::optional<std::string_view> value;
+  for (const Part& part : parts) {
+    if (part.layer > nearest || (winner != nullptr && !outranks(part, *winner))) continue;
+    for (const Setting& setting : part.unit->settings) {
+      if (setting.name.view() != name) continue;
+      winner = &part;
+      value = setting.value.view();
+      break;
+    }
+  }
+  return value;
+}
+
+std::span<const Policy::Part> Policy::parts_defining(std::string_view set, const Part& user) const {
+  const Part* first = parts.data();
+  for (const Part& part : parts) {
+    if (part.is_shipped()) continue;
+    const auto items = part.unit->sets_named(set);
+    if (items.empty() || items.front().extends) continue;
+    if (&part > &user) return {first, &part};
+    first = &part;
+  }
+  return {first, parts.data() + parts.size()};
+}
+
+std::vector<const Declaration*> Policy::declarations_of(std::string_view program) const {
+  std::vector<const Declaration*> all;
+  for (const Part& part : parts) {
+    for (const Declaration* declaration : part.unit->declarations.find(program)) all.push_back(declaration);
+  }
+  return all;
+}
+
+namespace {
+
+// The parts of a policy, as the checker sees them when one more is added.
+
+class PolicySurroundings final : public Surroundings {
+ public:
+  PolicySurroundings(const Policy& policy, Layer added) : policy_(policy), added_(added) {}
+
+  bool is_builtin() const override { return added_ == Layer::builtin; }
+  std::optional<Set> set(std::string_view name) const override;
+  std::vector<SetId> sets_in(SetId set) const override;
+  std::optional<Rule> rule(std::string_view name) const override;
+  std::vector<std::string_view> set_names() const override;
+  std::vector<std::string_view> rule_names() const override;
+
+ private:
+  /// The scope of a set is the number of the first part that may define it.
+  SetId id_of(std::string_view name, const Policy::Part& user) const;
+
+  const Policy& policy_;
+  Layer added_;
+};
+
+Surroundings::SetId PolicySurroundings::id_of(std::string_view name, const Policy::Part& user) const {
+  return {name, static_cast<std::size_t>(policy_.parts_defining(name, user).data() - policy_.parts.data())};
+}
+
+std::optional<Surroundings::Set> PolicySurroundings::set(std::string_view name) const {
+  if (std::ranges::count(syntax::kPredefinedSets, name) > 0) return Set{{name}};
+  for (const Policy::Part& part : policy_.parts) {
+    if (const auto items = part.unit->sets_named(name); !items.empty())
+      return Set{id_of(name, policy_.parts.back()), items.front().type, part.is_shipped()};
+  }
+  return std::nullopt;
+}
+
+std::vector<Surroundings::SetId> PolicySurroundings::sets_in(SetId set) const {
+  std::vector<SetId> members;
+  if (policy_.parts.empty()) return members;
+  const auto add = [&](const TargetList& list, const Policy::Part& part) {
+    for (const Target& target : list.targets) {
+      if (target.kind == Target::Kind::set) members.push_back(id_of(target.text, part));
+    }
+  };
+  for (const Policy::Part& part : policy_.parts_defining(set.name, policy_.parts[set.scope])) {
+    for (const NamedSet& item : part.unit->sets_named(set.name)) {
+      add(item.targets.included, part);
+      add(item.targets.excepted, part);
+    }
+  }
+  return members;
+}
+
+std::optional<Surroundings::Rule> PolicySurroundings::rule(std::string_view name) const {
+  for (const Policy::Part& part : policy_.parts) {
+    if (const auto* const found = part.unit->rule_named(name))
+      return Rule{found->is_protected || part.layer == Layer::administrator, part.is_shipped()};
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string_view> PolicySurroundings::set_names() const {
+  std::vector<std::string_view> names(syntax::kPredefinedSets.begin(), syntax::kPredefinedSets.end());
+  for (const Policy::Part& part : policy_.parts) {
+    for (const NamedSet& item : part.unit->sets) names.push_back(item.name);
+  }
+  return names;
+}
+
+std::vector<std::string_view> PolicySurroundings::rule_names() const {
+  std::vector<std::string_view> names;
+  for (const Policy::Part& part : policy_.parts) {
+    for (const auto& each : part.unit->rules) {
+      if (!each.name.empty()) names.push_back(each.name);
+    }
+  }
+  return names;
+}
+
+constexpr std::size_t kMaxFiles = 200;
+
+/// Reads a file and, depth first, those that it uses.
+class Reader {
+ public:
+  Reader(const LoadRequest& request, const Host& host, Loaded& loaded)
+      : request_(request), host_(host), loaded_(loaded) {}
+
+  void read_all() { read(request_.path, {std::make_shared<Source>(Source{request_.path}), {}}); }
+
+ private:
+  /// Where a problem with a file is shown: at the `use` that names it.
+  struct Mention {
+    std::shared_ptr<const Source> source;
+    Span span;
+  };
+
+  std::optional<std::string> complain(Code code, const Mention& place, std::string message,
+                                      std::string help = {}) {
+    report(loaded_.diagnostics, code, place.source, place.span, std::move(message), std::move(help));
+    return std::nullopt;
+  }
+
+  std::optional<std::string> text_of(const std::string& path, const std::string& real, const Mention& place) {
+    if (request_.text && seen_.empty()) return request_.text;
+    if (request_.confined_to &&
+        !(is_within(real, resolve_links(*request_.confined_to, host_)) && real.ends_with(".seatbelt"))) {
+      return complain(Code::outside_repository, place,
+                      cited(path) + " is not a `.seatbelt` file inside the repository",
+                      "an untrusted policy can load only those; check it, then run `seatbelt trust`");
+    }
+    FileText file = host_.read(path, kMaxPolicyBytes - bytes_);
+    if (file.problem == FileText::Problem::too_large || seen_.size() >= kMaxFiles) {
+      return complain(Code::file_too_large, place,
+                      "with " + cited(path) + " the policy passes the limit of " +
+                          std::to_string(kMaxPolicyBytes >> 20U) + " MB or " + std::to_string(kMaxFiles) +
+                          " files");
+    }
+    if (!file)
+      return complain(Code::unreadable_file, place, (cited(path) + " ").append(describe(file.problem)));
+    bytes_ += file.text.size();
+    return std::move(file.text);
+  }
+
+  void read(const std::string& path, const Mention& place) {
+    const std::string real = resolve_links(path, host_);
+    if (std::ranges::count(open_, real) > 0) {
+      complain(Code::use_cycle, place, cited(path) + " uses itself, directly or through other files",
+               "remove this `use`");
+      return;
+    }
+    if (std::ranges::count(seen_, real) > 0) return;
+    auto text = text_of(path, real, place);
+    if (!text) return;
+    seen_.push_back(real);
+    const auto source = std::make_shared<const Source>(Source{path, std::move(*text)});
+    loaded_.files.push_back(parse_policy(source, loaded_.diagnostics));
+
+    open_.push_back(real);
+    for (const syntax::Use& use : std::vector(loaded_.files.back().uses)) {
+      if (use.what.kind != syntax::Token::Kind::string) continue;
+      const std::string used = join_path(parent_path(path), expand_home(use.what.text, host_.home()));
+      read(normalise_path(used), {source, use.what.span});
+    }
+    open_.pop_back();
+  }
+
+  const LoadRequest& request_;
+  const Host& host_;
+  Loaded& loaded_;
+  std::vector<std::string> open_, seen_;
+  std::size_t bytes_ = 0;
+};
+
+const Unit* find_pack(const Policy& policy, std::string_view name) {
+  const auto found = std::ranges::find_if(policy.packs, [&](const Unit* pack) { return pack->pack == name; });
+  return found == policy.packs.end() ? nullptr : *found;
+}
+
+/// A pack that a farther layer uses is in force already.
+void add_pack(Policy& policy, const Unit& pack, const Policy::Part& user) {
+  if (std::ranges::count(policy.parts, &pack, &Policy::Part::unit) > 0) return;
+  for (const flat::Text& name : pack.packs) add_pack(policy, *find_pack(policy, name), user);
+  policy.parts.push_back({&pack, user.layer, user.nearness});
+}
+
+void add_packs(Policy& policy, const syntax::File& file, const Policy::Part& user, Diagnostics& diagnostics) {
+  for (const syntax::Use& use : file.uses) {
+    if (use.what.kind == syntax::Token::Kind::string) continue;
+    if (const Unit* pack = find_pack(policy, use.what.text)) {
+      add_pack(policy, *pack, user);
+      continue;
+    }
+    std::vector<std::string_view> names;
+    names.reserve(policy.packs.size());
+    for (const Unit* pack : policy.packs) names.push_back(pack->pack);
+    report_unknown(diagnostics, Code::unknown_pack, file.source, use.what.span, "pack", names,
+                   "the packs are " + join(names, ", ") + "; a file is named in double quotes");
+  }
+}
+
+}  // namespace
+
+const Unit* add_unit(Policy& policy, std::span<const syntax::File> files, Policy::Part part,
+                     flat::Arena& arena, Diagnostics& diagnostics) {
+  Policy extended = policy;
+  for (const syntax::File& file : files) add_packs(extended, file, part, diagnostics);
+  check(files, PolicySurroundings(extended, part.layer), diagnostics);
+  if (has_errors(diagnostics)) return nullptr;
+
+  std::vector<const Unit*> outer;
+  outer.reserve(extended.parts.size());
+  for (const Policy::Part& earlier : extended.parts) outer.push_back(earlier.unit);
+  part.unit = &compile(files, outer, arena, diagnostics);
+  if (has_errors(diagnostics)) return nullptr;
+  extended.parts.push_back(std::move(part));
+  policy = std::move(extended);
+  return policy.parts.back().unit;
+}
+
+Loaded load(Policy& policy, const LoadRequest& request, const Host& host) {
+  Loaded loaded;
+  Reader(request, host, loaded).read_all();
+  const auto arena = std::make_shared<flat::Arena>();
+  const std::string folder(request.layer == Layer::project ? parent_path(request.path) : "");
+  add_unit(policy, loaded.files, {nullptr, request.layer, request.nearness, folder, arena}, *arena,
+           loaded.diagnostics);
+  return loaded;
+}
+
+}  // namespace seatbelt

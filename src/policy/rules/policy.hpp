@@ -1,0 +1,84 @@
+// The rules in force: compiled units in their layers, and how a policy file joins them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/host.hpp"
+#include "policy/rules/unit.hpp"
+#include "policy/syntax/syntax.hpp"
+
+namespace seatbelt {
+
+// The rules in force: compiled units in their layers.
+
+/// Rules of `administrator` cannot be overridden; the rest run from far to near.
+enum class Layer : std::uint8_t { administrator, builtin, user, project };
+
+/// Cheap to copy, so a call can be judged with and without some of its parts.
+struct Policy {
+  struct Part {
+    const Unit* unit = nullptr;
+    Layer layer = Layer::builtin;
+    /// Among project files, higher is nearer. A pack shares the layer and nearness of its user.
+    unsigned nearness = 0;
+    /// What relative paths are relative to; empty for the current project.
+    std::string folder;
+    /// Keeps `unit` alive; null for a unit that is embedded in the binary.
+    std::shared_ptr<flat::Arena> arena;
+
+    /// The built-in layer, or a pack.
+    bool is_shipped() const { return layer == Layer::builtin || !unit->pack.empty(); }
+  };
+
+  /// In the order loaded: built-in, administrator, user, then projects from far to near.
+  std::vector<Part> parts;
+  /// The packs that `use` can name.
+  std::vector<const Unit*> packs;
+
+  /// The value that wins among the parts up to the `nearest` layer: the administrator's, else the nearest.
+  std::optional<std::string_view> setting(std::string_view name, Layer nearest = Layer::project) const;
+  /// The parts whose `let` and `+=` items make up the set that `user`, one of the parts, means by a name.
+  /// A `let` hides a farther one of that name from its own part and the nearer ones.
+  std::span<const Part> parts_defining(std::string_view set, const Part& user) const;
+  /// Of all the parts, in their order.
+  std::vector<const Declaration*> declarations_of(std::string_view program) const;
+};
+
+// stdlib/ and policies/, compiled at build time and used in place.
+
+/// The built-in layer alone, with every pack ready for `use`.
+Policy builtin_policy();
+
+// Reads a policy file and those that it uses, checks them, and adds them to a policy.
+
+struct LoadRequest {
+  std::string path;
+  Layer layer = Layer::project;
+  unsigned nearness = 0;
+  /// If set, only regular `.seatbelt` files inside this folder may be read.
+  std::optional<std::string> confined_to;
+  /// Stands in for the file at `path`.
+  std::optional<std::string> text;
+};
+
+struct Loaded {
+  /// The file and every file that it uses, as far as they could be read.
+  std::vector<syntax::File> files;
+  Diagnostics diagnostics;
+};
+
+/// Checks and compiles files that are parsed already, and adds them as `part`, after the packs that they
+/// use. If `diagnostics` holds errors, it returns null and leaves `policy` as it was.
+const Unit* add_unit(Policy& policy, std::span<const syntax::File> files, Policy::Part part,
+                     flat::Arena& arena, Diagnostics& diagnostics);
+
+/// Leaves `policy` as it was if there are errors.
+Loaded load(Policy& policy, const LoadRequest& request, const Host& host);
+
+}  // namespace seatbelt

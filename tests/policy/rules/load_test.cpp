@@ -1,0 +1,66 @@
+// What a policy may define, given those before it, and how far a short one may grow.
+#include "policy/rules/policy.hpp"
+
+#include <string>
+#include <string_view>
+
+#include "base/format.hpp"
+#include "policy/syntax/diagnostic.hpp"
+#include "tests/policy/rules/bench.hpp"
+#include "tests/support/catch.hpp"
+
+namespace seatbelt {
+namespace {
+
+/// The code of the first finding, or `clean`.
+std::string finding_in(const std::string& project_policy, std::string_view user_policy = {}) {
+  testing::RuleBench bench(user_policy);
+  const Loaded loaded = load(bench.policy, {.path = "/p/.seatbelt", .text = project_policy}, bench.host);
+  return loaded.diagnostics.empty() ? "clean" : name_of(loaded.diagnostics.front().code);
+}
+
+/// The line for each number from 1 to `count`, which is `{0}`; `{1}` is the number before it.
+std::string repeated(std::string_view line, int count) {
+  std::string text;
+  for (int number = 1; number <= count; ++number) text += format_text(fmt::runtime(line), number, number - 1);
+  return text;
+}
+
+TEST_CASE("nested policies can use one file that defines a set") {
+  testing::RuleBench bench("");
+  bench.host.add_file("team.seatbelt", R"(let dumps = paths "dumps"  deny no-dumps: read dumps)")
+      .add_file(".seatbelt", R"(use "team.seatbelt")")
+      .add_file("app/.seatbelt", R"(use "../team.seatbelt")");
+  for (const char* path : {".seatbelt", "app/.seatbelt"})
+    REQUIRE(load(bench.policy, {.path = MemoryHost::absolute(path)}, bench.host).diagnostics.empty());
+  CHECK(bench.decide("cat dumps/a") == "deny");
+  CHECK(bench.decide("cat app/dumps/a") == "deny");
+  CHECK(bench.decide("cat other/dumps/a") == "pass");
+}
+
+TEST_CASE("a set's name is taken by a built-in set, or by one of another type") {
+  CHECK(finding_in(R"(let secrets = paths "a")") == "SB2001");
+  CHECK(finding_in(R"(let project = paths "a")", R"(project += "b")") == "SB2001");
+  CHECK(finding_in(R"(let s = paths "a"  let s = paths "b")") == "SB2001");
+  CHECK(finding_in(R"(let s = paths "a")", R"(let s = names "a")") == "SB2001");
+  CHECK(finding_in("s += t", R"(let s = paths "a"  let t = paths s)") == "SB2003");
+}
+
+TEST_CASE("a short policy cannot take long to compile or to follow") {
+  const std::string first = R"(let s0 = paths "a" )";
+  CHECK(finding_in(first + repeated("let s{0} = paths s{1}, s{1} ", 10)) == "clean");
+  CHECK(finding_in(first + repeated("let s{0} = paths s{1}, s{1} ", 60)) == "SB1004");
+  CHECK(finding_in("command c0 {flag -a} " + repeated("command c{0} {{like c{1}, c{1}}} ", 60)) == "SB2011");
+  CHECK(finding_in(repeated("command c{1} {{like c{0}}} ", 100) + "command c100 {}") == "clean");
+  CHECK(finding_in(repeated("command c{1} {{like c{0}}} ", 5000) + "command c5000 {}") == "SB2011");
+  CHECK(finding_in("deny run `a " + repeated("(b|c)", 12) + "`") == "clean");
+  CHECK(finding_in("deny run `a " + repeated("(b|c)", 13) + "`") == "SB2009");
+}
+
+TEST_CASE("a network has no more bits than its address") {
+  CHECK(finding_in(R"(deny connect "10.0.0.0/8:22", "fd00::/64", "[fd00::/64]:22")") == "clean");
+  CHECK(finding_in(R"(deny connect "10.0.0.0/33")") == "SB2010");
+}
+
+}  // namespace
+}  // namespace seatbelt
