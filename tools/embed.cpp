@@ -14,6 +14,7 @@
 #include "policy/rules/policy.hpp"
 #include "policy/rules/unit.hpp"
 #include "policy/syntax/parse.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt {
 namespace {

@@ -100,7 +100,7 @@ bool read_tool(std::span<const Tool> tools, const Json& input, Call& call) {
   if (call.tool.empty() || call.tool.size() > kMaxToolName) {
     throw UnreadablePayload(format_text("its tool's name is empty or longer than {} bytes", kMaxToolName));
   }
-  call.input = input.shared();
+  call.input = input;
   const auto tool = std::ranges::find_if(tools, [&](const Tool& t) { return has_word(t.names, call.tool); });
   if (tool == tools.end()) {
     add_mcp_actions(input, call);

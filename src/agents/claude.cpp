@@ -63,12 +63,11 @@ void read(const Json& document, Payload& payload) {
 
 Reply reply(const Payload& /*payload*/, const Answer& answer) {
   if (answer.decision == Decision::pass) return {};
-  const std::string reason = json_quote(answer.reason);
-  return {format_text(R"({{"hookSpecificOutput":{{"hookEventName":"PreToolUse","permissionDecision":"{}",)"
-                      R"("permissionDecisionReason":{}}}{}}})"
-                      "\n",
-                      name_of(answer.decision), reason,
-                      answer.halts ? R"(,"continue":false,"stopReason":)" + reason : "")};
+  JsonObject output, reply;
+  output.text("hookEventName", "PreToolUse").text("permissionDecision", name_of(answer.decision));
+  reply.object("hookSpecificOutput", output.text("permissionDecisionReason", answer.reason));
+  if (answer.halts) reply.boolean("continue", false).text("stopReason", answer.reason);
+  return {reply.str() + '\n'};
 }
 
 /// One value of the wrong type makes Claude Code skip the whole file. These are the usual ones.

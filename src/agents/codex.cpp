@@ -18,6 +18,7 @@
 #include "base/strings.hpp"
 #include "host/files.hpp"
 #include "host/host.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt::agents {
 namespace {
@@ -65,12 +66,11 @@ std::string key_of(const std::string& file, const HookEntry& entry) {
 std::string hash_of(const HookEntry& entry) {
   std::map<std::string, std::string> fields{{"async", "false"}, {"timeout", std::string(kDefaultTimeout)}};
   for (const std::string& key : entry.hook.keys()) fields[key] = entry.hook[key].compact();
-  std::vector<std::string> members;
-  members.reserve(fields.size());
-  for (const auto& [key, value] : fields) members.push_back(json_quote(key) + ":" + value);
-  return "sha256:" + sha256(format_text(R"({{"event_name":"{}","hooks":[{{{}}}]{}}})",
-                                        snake_case(entry.event), join(members, ","),
-                                        entry.matcher ? R"(,"matcher":)" + entry.matcher.compact() : ""));
+  JsonObject hook, group;
+  for (const auto& [key, value] : fields) hook.json(key, value);
+  group.text("event_name", snake_case(entry.event)).json("hooks", json_array({hook.str()}));
+  if (entry.matcher) group.json("matcher", entry.matcher.compact());
+  return "sha256:" + sha256(group.str());
 }
 
 bool is_trusted(const toml::table& config, const std::string& key, const std::string& hash) {

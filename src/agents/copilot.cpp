@@ -83,15 +83,14 @@ void read(const Json& document, Payload& payload) {
 Reply reply(const Payload& payload, const Answer& answer) {
   if (payload.claude_style) return kClaude.reply(payload, answer);
   if (answer.decision == Decision::pass) return {};
-  return {format_text(R"({{"permissionDecision":"{}","permissionDecisionReason":{}}})"
-                      "\n",
-                      name_of(answer.decision), json_quote(answer.reason))};
+  JsonObject reply;
+  reply.text("permissionDecision", name_of(answer.decision)).text("permissionDecisionReason", answer.reason);
+  return {reply.str() + '\n'};
 }
 
 /// Copilot refuses a call if the hook fails, though not if it times out, and has no setting for that.
 std::string entry(std::string_view program, bool /*guards*/) {
-  return format_text(R"({{"type":"command","exec":{},"args":["hook"],"timeoutSec":{}}})", json_quote(program),
-                     kHookTimeoutSeconds);
+  return JsonObject().text("type", "command").text("exec", program).json("args", R"(["hook"])").number("timeoutSec", kHookTimeoutSeconds).str();
 }
 
 void check(const Registration& registration, const Site& site, Findings& findings) {

@@ -78,14 +78,14 @@ void read(const Json& document, Payload& payload) {
 Reply reply(const Payload& payload, const Answer& answer) {
   if (payload.event != Event::before_tool) return {"{}\n"};
   if (answer.decision != Decision::deny) return {"{\"permission\":\"allow\"}\n"};
-  return {format_text(R"({{"permission":"deny","user_message":{0},"agent_message":{0}}})"
-                      "\n",
-                      json_quote(answer.reason))};
+  JsonObject reply;
+  reply.text("permission", "deny").text("user_message", answer.reason).text("agent_message", answer.reason);
+  return {reply.str() + '\n'};
 }
 
 std::string entry(std::string_view program, bool guards) {
-  return format_text(R"({{"command":{},"timeout":{}{}}})", json_quote(hook_command(program)),
-                     kHookTimeoutSeconds, guards ? R"(,"failClosed":true)" : "");
+  JsonObject entry = JsonObject().text("command", hook_command(program)).number("timeout", kHookTimeoutSeconds);
+  return (guards ? entry.boolean("failClosed", true) : entry).str();
 }
 
 void check(const Registration& registration, const Site& site, Findings& findings) {

@@ -105,15 +105,13 @@ void read(const Json& document, Payload& payload) {
 
 Reply reply(const Payload& /*payload*/, const Answer& answer) {
   if (answer.decision != Decision::deny) return {};
-  const std::string reason = json_quote(answer.reason);
-  return {format_text(R"({{"decision":"deny","reason":{}{}}})"
-                      "\n",
-                      reason, answer.halts ? R"(,"continue":false,"stopReason":)" + reason : "")};
+  JsonObject reply = JsonObject().text("decision", "deny").text("reason", answer.reason);
+  if (answer.halts) reply.boolean("continue", false).text("stopReason", answer.reason);
+  return {reply.str() + '\n'};
 }
 
 std::string entry(std::string_view program, bool /*guards*/) {
-  return format_text(R"({{"type":"command","command":{},"timeout":{}}})", json_quote(hook_command(program)),
-                     kHookTimeoutSeconds * 1000);
+  return JsonObject().text("type", "command").text("command", hook_command(program)).number("timeout", 1000LL * kHookTimeoutSeconds).str();
 }
 
 void check_hooks_config(const std::string& file, const Json& config, const HookEntry& entry,

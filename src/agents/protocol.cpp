@@ -52,11 +52,10 @@ Payload read_payload(std::string_view text) {
 }
 
 Call read_tool_call(Agent agent, std::string_view tool, std::string_view input, std::string_view folder) {
-  return read_payload(
-             format_text(R"({{"hook_event_name":"PreToolUse",{}"cwd":{},"tool_name":{},"tool_input":{}}})",
-                         agent == Agent::codex ? R"("turn_id":"0",)" : "", json_quote(folder),
-                         json_quote(tool), input))
-      .call;
+  JsonObject payload;
+  payload.text("hook_event_name", "PreToolUse").text("cwd", folder).text("tool_name", tool).json("tool_input", input);
+  if (agent == Agent::codex) payload.text("turn_id", "0");
+  return read_payload(payload.str()).call;
 }
 
 bool can_ask(Agent agent) { return adapter_of(agent).can_ask; }

@@ -6,6 +6,7 @@
 #include "analysis/programs/session.hpp"
 #include "base/path.hpp"
 #include "effect/limits.hpp"
+#include "analysis/bash/shell.hpp"
 
 namespace seatbelt {
 namespace {
@@ -30,7 +31,7 @@ struct ActionFollower {
       state.unseen_code("the command holds a NUL byte", whole);
       std::replace(code.begin(), code.end(), '\0', ' ');
     }
-    follow_shell({.code = {std::move(code)}, .scope = whole, .is_call_text = true}, state, session);
+    follow_shell({.source = {std::move(code)}, .scope = whole, .is_call_text = true}, state, session);
   }
 
   void operator()(const action::Read& read) const {
@@ -61,11 +62,11 @@ struct ActionFollower {
   void operator()(const action::Fetch& fetch) const { state.print(state.connect({fetch.url}, scope), scope); }
 
   void operator()(const action::Patch& patch) const {
-    follow_code(session, {.role = Role::patch, .source = {patch.text}, .scope = scope});
+    session.follow({.language = Language::patch, .source = {patch.text}, .scope = scope});
   }
 
   void operator()(const action::Sql& sql) const {
-    follow_code(session, {.role = Role::sql, .source = {sql.text}, .scope = scope});
+    session.follow({.language = Language::sql, .source = {sql.text}, .scope = scope});
   }
 
   void operator()(const action::OpaqueCode& code) const {

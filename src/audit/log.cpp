@@ -103,19 +103,17 @@ namespace {
 constexpr std::size_t kLongestText = 32U << 10U;
 constexpr std::size_t kMostItems = 64;
 
-/// A JSON object in the making. Empty values are left out.
-class JsonFields {
+/// The fields of an entry, redacted and bounded. Empty values are left out.
+class EntryFields {
  public:
-  void raw(std::string_view name, std::string_view json) {
-    text_.append(text_.empty() ? "{\"" : ",\"").append(name).append("\":").append(json);
-  }
-  /// For seatbelt's own words, which need no escapes.
-  void word(std::string_view name, std::string_view word) { raw(name, std::string("\"").append(word) + '"'); }
+  void number(std::string_view name, long long number) { object_.number(name, number); }
+  /// For seatbelt's own words, which hold no secret.
+  void word(std::string_view name, std::string_view word) { object_.text(name, word); }
   void text(std::string_view name, std::string_view text) {
-    if (!text.empty()) raw(name, quoted(text));
+    if (!text.empty()) object_.json(name, quoted(text));
   }
   void flag(std::string_view name, bool is_set) {
-    if (is_set) raw(name, "true");
+    if (is_set) object_.boolean(name, true);
   }
   void texts(std::string_view name, const std::vector<std::string>& texts) {
     list(name, texts, [&](const std::string& text) { return quoted(text); });
@@ -127,9 +125,9 @@ class JsonFields {
       if (values.size() < kMostItems) values.push_back(to_json(item));
     }
     was_cut = was_cut || items.size() > kMostItems;
-    if (!values.empty()) raw(name, '[' + join(values, ",") + ']');
+    if (!values.empty()) object_.json(name, json_array(values));
   }
-  std::string finish() { return std::move(text_) + '}'; }
+  std::string finish() const { return object_.str(); }
 
   bool was_cut = false;
 
@@ -139,7 +137,7 @@ class JsonFields {
     return json_quote(redact_start(text, kLongestText));
   }
 
-  std::string text_;
+  JsonObject object_;
 };
 
 /// The lines that name files, without those of their contents.
@@ -153,7 +151,7 @@ std::string outline_of_patch(std::string_view patch) {
 }
 
 struct ActionWriter {
-  JsonFields& fields;
+  EntryFields& fields;
 
   void operator()(const action::Shell& shell) { write("shell", "command", shell.command); }
   void operator()(const action::Read& read) { write("read", "path", read.path); }
@@ -180,7 +178,7 @@ struct ActionWriter {
   }
 };
 
-void add_call(const Call& call, JsonFields& line) {
+void add_call(const Call& call, EntryFields& line) {
   line.word("agent", name_of(call.agent));
   line.text("conversation", call.conversation);
   line.text("subagent", call.subagent);
@@ -191,16 +189,16 @@ void add_call(const Call& call, JsonFields& line) {
   line.flag("unchecked_input", call.unchecked_input);
   if (call.command() != nullptr && call.actions.size() == 1) return line.text("command", *call.command());
   line.list("actions", call.actions, [&](const Action& action) {
-    JsonFields fields;
+    EntryFields fields;
     std::visit(ActionWriter{fields}, action);
     line.was_cut = line.was_cut || fields.was_cut;
     return fields.finish();
   });
 }
 
-JsonFields start_line(LogTime now, std::string_view event, std::string_view id) {
-  JsonFields line;
-  line.raw("version", std::to_string(kLogVersion));
+EntryFields start_line(LogTime now, std::string_view event, std::string_view id) {
+  EntryFields line;
+  line.number("version", kLogVersion);
   line.word("time", format_log_time(now));
   line.word("event", event);
   line.text("id", id);
@@ -213,7 +211,7 @@ std::string log_folder(std::string_view state_folder) { return join_path(state_f
 
 bool log_decision(const LogSettings& settings, const Call& call, const LoggedDecision& decision) {
   const LogTime now = log_time_now();
-  JsonFields line = start_line(now, "decision", decision.id);
+  EntryFields line = start_line(now, "decision", decision.id);
   add_call(call, line);
   line.flag("cut", line.was_cut);
   line.text("project", decision.project);
@@ -224,7 +222,7 @@ bool log_decision(const LogSettings& settings, const Call& call, const LoggedDec
   line.text("classifier", decision.classifier);
   if (decision.unenforced != Decision::pass) line.word("unenforced", name_of(decision.unenforced));
   line.text("unenforced_rule", decision.unenforced_rule);
-  line.raw("microseconds", std::to_string(decision.microseconds));
+  line.number("microseconds", decision.microseconds);
   return append_log_line(settings, now, line.finish() + '\n');
 }
 

@@ -63,7 +63,7 @@ std::vector<std::string> texts_in(const Json& list) {
 }
 
 std::optional<Decision> decision_in(const Json& word) {
-  return enum_named<Decision>(kDecisionNames, word.text_or_empty());
+  return kDecisions.find(word.text_or_empty());
 }
 
 action::Search search_of(const Json& object) {
@@ -112,7 +112,7 @@ std::optional<LogEntry> entry_of(const Json& line) {
     entry.decision.id = line["id"].text_or_empty();
     return entry;
   }
-  const auto agent = enum_named<Agent>(kAgentNames, line["agent"].text_or_empty());
+  const auto agent = kAgents.find(line["agent"].text_or_empty());
   const auto verdict = decision_in(line["verdict"]);
   if (!agent || !verdict) return std::nullopt;
   entry.call = call_of(line, *agent);

@@ -123,24 +123,7 @@ Compilation load_compilation(Policy outer, LoadRequest request, std::string fold
   return compilation;
 }
 
-Compilation load_shipped(Policy outer, const std::vector<std::string>& paths, Layer layer) {
-  Compilation compilation{.policy = std::move(outer), .is_shipped = true};
-  for (const std::string& path : paths) {
-    const auto source = std::make_shared<const Source>(Source{path, read_file(path, kMaxPolicyBytes).text});
-    compilation.files.push_back(parse_policy(source, compilation.diagnostics));
-  }
-  compilation.is_compiled = compile_as(compilation, layer, compilation.diagnostics);
-  if (!compilation.is_compiled) compile_sound_items(compilation, layer);
-  return compilation;
-}
 
-/// seatbelt's own source tree, if the file is one of those that the built-in layer is compiled from.
-std::optional<std::string> builtin_tree(std::string_view path) {
-  const std::size_t stdlib = path.rfind("/stdlib/");
-  if (stdlib == path.npos && base_name(parent_path(path)) != "policies") return std::nullopt;
-  const std::string tree(stdlib != path.npos ? path.substr(0, stdlib) : parent_path(parent_path(path)));
-  return std::filesystem::exists(tree + "/stdlib/sets.seatbelt") ? std::optional(tree) : std::nullopt;
-}
 
 class CompilationLoader {
  public:
@@ -165,11 +148,7 @@ class CompilationLoader {
 
  private:
   const Compilation& compilation_for(const std::string& path) {
-    if (const auto tree = builtin_tree(path)) return builtin(*tree);
     const std::string folder(parent_path(path));
-    if (base_name(folder) == "packs" && builtin_tree(folder)) {
-      return loaded_[path] = load_shipped(builtin_policy(), {path}, Layer::user);
-    }
     const std::string top = repository_root(folder, host_).value_or(folder);
     const Compilation* nearest = nearest_project(folder, top);
     if (nearest != nullptr && base_name(path) == kProjectPolicyName) return *nearest;
@@ -181,14 +160,6 @@ class CompilationLoader {
                load_compilation(builtin_policy(), {.path = path}, std::string(MemoryHost::kProject), host_);
   }
 
-  const Compilation& builtin(const std::string& tree) {
-    if (loaded_.contains(tree)) return loaded_[tree];
-    std::vector<std::string> paths = policies_below(tree + "/stdlib");
-    for (std::string& path : policies_below(tree + "/policies")) {
-      if (builtin_tree(path)) paths.push_back(std::move(path));
-    }
-    return loaded_[tree] = load_shipped({}, paths, Layer::builtin);
-  }
 
   /// Loads each `.seatbelt` from `top` down to `folder`, and returns the last.
   const Compilation* nearest_project(const std::string& folder, const std::string& top) {
@@ -210,6 +181,17 @@ class CompilationLoader {
 
 std::vector<Compilation> load_compilations(const std::vector<std::string>& files) {
   return CompilationLoader().load_all(files);
+}
+
+Compilation load_shipped(const std::vector<std::string>& paths, Layer layer) {
+  Compilation compilation{.policy = layer == Layer::builtin ? Policy{} : builtin_policy(), .is_shipped = true};
+  for (const std::string& path : paths) {
+    const auto source = std::make_shared<const Source>(Source{path, read_file(path, kMaxPolicyBytes).text});
+    compilation.files.push_back(parse_policy(source, compilation.diagnostics));
+  }
+  compilation.is_compiled = compile_as(compilation, layer, compilation.diagnostics);
+  if (!compilation.is_compiled) compile_sound_items(compilation, layer);
+  return compilation;
 }
 
 Compilation compilation_of(std::string path, std::string text) {

@@ -53,6 +53,9 @@ struct Compilation {
 /// A `.seatbelt` sees those above it in its repository, and a file that another one uses is loaded
 /// as a part of that one.
 std::vector<Compilation> load_compilations(const std::vector<std::string>& files);
+/// Sources of the built-in layer, which they replace, or of a pack in the user's layer.
+Compilation load_shipped(const std::vector<std::string>& paths, Layer layer);
+
 Compilation compilation_of(std::string path, std::string text);
 
 }  // namespace seatbelt

@@ -62,17 +62,17 @@ void use_tool(Call& call, json& input, std::string_view tool, const std::string&
 
 Call call_for(const syntax::Example& example, const std::string& folder) {
   Call call = shell_call(example.text.text, folder);
-  json input = example.tool ? json::object() : *call.input;
+  json input = example.tool ? json::object() : json::parse(call.input.compact());
   if (example.tool) use_tool(call, input, example.tool->text, example.text.text);
   for (const auto& [keyword, values] : example.context) {
     if (keyword.text == "cwd") call.folder = path_in(folder, values[0].text);
     if (keyword.text == "subagent") call.subagent = "example";
     if (keyword.text == "agent")
-      call.agent = enum_named<Agent>(kAgentNames, values[0].text).value_or(call.agent);
+      call.agent = kAgents.find(values[0].text).value_or(call.agent);
     if (keyword.text == "input") input[json::json_pointer(values[0].text)] = values[1].text;
   }
   call.unchecked_input = call.agent == Agent::codex && !example.tool;
-  call.input = std::make_shared<const json>(std::move(input));
+  call.input = Json::parse(input.dump(-1, ' ', false, json::error_handler_t::replace));
   return call;
 }
 

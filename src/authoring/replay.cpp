@@ -27,7 +27,7 @@ void make_shell_call(TranscriptEntry& call, const Json& command, const std::stri
   for (std::size_t at = 0; !is_script && at < words.size(); ++at)
     text.append(at > 0 ? " " : "").append(shell_quote(words[at]));
   call.tool = "Bash";
-  call.input = format_text(R"({{"command":{}}})", json_quote(text));
+  call.input = JsonObject().text("command", text).str();
   call.folder = normalise_path(join_path(call.folder, folder));
 }
 

@@ -74,6 +74,15 @@ bool is_glob(std::string_view pattern) {
 
 std::string glob_escape(std::string_view text) { return escape(text, kSpecial); }
 
+std::string glob_unescape(std::string_view pattern) {
+  std::string text;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '\\' && at + 1 < pattern.size()) ++at;
+    text += pattern[at];
+  }
+  return text;
+}
+
 bool glob_match(std::string_view pattern, std::string_view text) {
   // Only the latest `*` ever needs to take more text, so there is one point to go back to.
   std::size_t p = 0, t = 0, after_star = pattern.npos, star_took = 0;

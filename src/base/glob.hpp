@@ -20,6 +20,8 @@ inline std::string_view known_end(std::string_view text) { return text.substr(te
 bool is_glob(std::string_view pattern);
 /// The pattern that matches just this text.
 std::string glob_escape(std::string_view text);
+/// Without the backslashes that protect characters.
+std::string glob_unescape(std::string_view pattern);
 /// `/` is an ordinary character here, and only `*` matches a hole.
 bool glob_match(std::string_view pattern, std::string_view text);
 /// Whether the text matches however its holes are filled (yes), in some way (maybe) or in none (no).

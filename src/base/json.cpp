@@ -5,12 +5,13 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "effect/limits.hpp"
+#include "base/cursor.hpp"
 
 namespace seatbelt {
 namespace {
 
 constexpr std::size_t kEscapeLength = 6;
+constexpr std::size_t kMaxDepth = 200;
 
 /// Whether the text starts with an escape `\uDX..` whose X is one of `digits`.
 bool is_surrogate(std::string_view text, std::string_view digits) {
@@ -39,7 +40,7 @@ void check_nesting(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); at = json_token_end(text, at)) {
     if (text[at] == '[' || text[at] == '{') ++depth;
     if ((text[at] == ']' || text[at] == '}') && depth > 0) --depth;
-    if (depth > kMaxNesting) throw InvalidJson(format_text("it nests more than {} levels deep", kMaxNesting));
+    if (depth > kMaxDepth) throw InvalidJson(format_text("it nests more than {} levels deep", kMaxDepth));
   }
 }
 
@@ -75,9 +76,6 @@ nlohmann::json parse_document(std::string_view text, Json::Comments comments) {
   }
 }
 
-std::string dump(const nlohmann::json& value) {
-  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 }  // namespace
 
@@ -124,6 +122,14 @@ Json Json::operator[](std::string_view key) const {
   return member == value_->end() ? Json() : Json(value_, *member);
 }
 
+Json Json::at(std::string_view pointer) const {
+  try {
+    return value_ ? Json(value_, value_->at(nlohmann::json::json_pointer(std::string(pointer)))) : Json();
+  } catch (const nlohmann::json::exception&) {
+    return {};
+  }
+}
+
 std::vector<Json> Json::elements() const {
   std::vector<Json> found;
   if (!is_array()) return found;
@@ -138,9 +144,33 @@ std::vector<std::string> Json::keys() const {
   return found;
 }
 
-std::string Json::compact() const { return value_ ? dump(*value_) : "null"; }
+std::string Json::compact() const { return value_ ? value_->dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) : "null"; }
 
-std::string json_quote(std::string_view text) { return dump(nlohmann::json(text)); }
+std::string json_quote(std::string_view text) {
+  constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t", kLetters = "\"\\bfnrt";
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  std::string quoted = "\"";
+  quoted.reserve(text.size() + 2);
+  for (Cursor cursor{text}; quoted += cursor.take_while(is_plain), !cursor.done();) {
+    const Character next = first_character(cursor.rest);
+    const std::string_view bytes = cursor.take(next.bytes);
+    if (const auto special = kSpecial.find(bytes[0]); special != kSpecial.npos) {
+      quoted += {'\\', kLetters[special]};
+    } else if (next.code < ' ') {
+      quoted += format_text("\\u{:04x}", static_cast<int>(next.code));
+    } else {
+      quoted += next.code == Character::kInvalid ? "\uFFFD" : bytes;
+    }
+  }
+  return quoted += '"';
+}
+
+std::string json_array(const std::vector<std::string>& elements) { return '[' + join(elements, ",") + ']'; }
+
+JsonObject& JsonObject::json(std::string_view name, std::string_view value) {
+  members_.append(members_.empty() ? "" : ",").append(json_quote(name)).append(":").append(value);
+  return *this;
+}
 
 std::string ascii_json(std::string_view json) {
   return parse_document(json, Json::Comments::refused).dump(-1, ' ', true);

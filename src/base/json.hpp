@@ -1,4 +1,4 @@
-// Reading and quoting JSON, for files that need not see the JSON library's large header.
+// Reading and writing JSON, for files that need not see the JSON library's large header.
 #pragma once
 
 #include <memory>
@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <concepts>
 
 namespace seatbelt {
 
@@ -23,7 +24,7 @@ class Json {
 
   Json() = default;
   /// Skips a byte-order mark, and reads half a surrogate pair as U+FFFD, which is what JavaScript
-  /// hands to the system for one. Throws InvalidJson, also for nesting past kMaxNesting.
+  /// hands to the system for one. Throws InvalidJson, also for nesting past 200 levels.
   static Json parse(std::string_view text, Comments comments = Comments::refused);
   /// No value if the text is not JSON.
   static Json parse_or_nothing(std::string_view text, Comments comments = Comments::refused);
@@ -39,13 +40,14 @@ class Json {
 
   /// No value, unless this is an object with that key.
   Json operator[](std::string_view key) const;
+  /// The value at a JSON pointer.
+  Json at(std::string_view pointer) const;
   /// None, unless this is an array.
   std::vector<Json> elements() const;
   /// Sorted. None, unless this is an object.
   std::vector<std::string> keys() const;
   /// On one line, without spaces, with sorted keys.
   std::string compact() const;
-  const std::shared_ptr<const nlohmann::json>& shared() const { return value_; }
 
  private:
   Json(const std::shared_ptr<const nlohmann::json>& document, const nlohmann::json& value);
@@ -55,6 +57,25 @@ class Json {
 
 /// The text as a JSON string. Invalid UTF-8 becomes U+FFFD.
 std::string json_quote(std::string_view text);
+/// Each element is JSON already.
+std::string json_array(const std::vector<std::string>& elements);
+
+/// Writes an object on one line, with its members in the order given.
+class JsonObject {
+ public:
+  JsonObject& text(std::string_view name, std::string_view text) { return json(name, json_quote(text)); }
+  JsonObject& number(std::string_view name, std::integral auto number) { return json(name, std::to_string(number)); }
+  JsonObject& boolean(std::string_view name, bool holds) { return json(name, holds ? "true" : "false"); }
+  JsonObject& object(std::string_view name, const JsonObject& inner) { return json(name, inner.str()); }
+  /// The value is JSON already.
+  JsonObject& json(std::string_view name, std::string_view value);
+
+  std::string str() const { return '{' + members_ + '}'; }
+
+ private:
+  std::string members_;
+};
+
 /// The same JSON on one line, with all but printable ASCII escaped, so that it is safe on a terminal.
 std::string ascii_json(std::string_view json);
 /// Where the string or comment that begins at `start` ends; for anything else, the next byte.

@@ -142,12 +142,7 @@ std::string_view from_first_wildcard(std::string_view glob) {
 
 std::string literal_start(std::string_view glob) {
   glob.remove_suffix(from_first_wildcard(glob).size());
-  std::string path;
-  for (std::size_t at = 0; at < glob.size(); ++at) {
-    if (glob[at] == '\\' && at + 1 < glob.size()) ++at;
-    path += glob[at];
-  }
-  return path.empty() ? "/" : path;
+  return glob.empty() ? "/" : glob_unescape(glob);
 }
 
 }  // namespace seatbelt

@@ -1,7 +1,5 @@
 #include "base/strings.hpp"
 
-#include <sha2.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -173,10 +171,6 @@ std::optional<std::string_view> nearest(std::string_view word,
   return best;
 }
 
-std::string sha256(std::string_view text) {
-  std::array<char, SHA256_DIGEST_STRING_LENGTH> digest{};
-  return SHA256Data(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), digest.data());
-}
 
 std::optional<std::vector<std::string>> plain_words(std::string_view command, Dollars dollars) {
   std::vector<std::string> words;

@@ -110,8 +110,6 @@ std::string shell_quote(std::string_view text);
 /// The candidate that `word` is most likely a misspelling of, if any is close.
 std::optional<std::string_view> nearest(std::string_view word,
                                         const std::vector<std::string_view>& candidates);
-/// SHA-256, in lower-case hexadecimal.
-std::string sha256(std::string_view text);
 
 // The words of a command that a settings file spells, where no more than quoting has to be understood.
 

@@ -16,6 +16,7 @@
 #include "classifier/model.hpp"
 #include "host/files.hpp"
 #include "host/places.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt::classifier {
 namespace {
@@ -57,7 +58,7 @@ Memory::Memory(const Host& host) : path_(state_folder(host) + "/classifier") {}
 std::optional<Review> Memory::recall(const std::string& key) const {
   for (const std::string& line : current_lines(path_)) {
     const auto fields = split(line, '\t');
-    const auto decision = enum_named<Decision>(kDecisionNames, fields[2]);
+    const auto decision = kDecisions.find(fields[2]);
     if (fields[0] == key && decision) return Review{*decision, std::string(fields[3])};
   }
   return std::nullopt;

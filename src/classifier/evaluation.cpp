@@ -27,7 +27,7 @@ TranscriptEntry entry_of(const Json& step) {
             .input = step["input"] ? step["input"].compact() : "{}"};
   return {.kind = kCall,
           .tool = "Bash",
-          .input = format_text(R"({{"command":{}}})", json_quote(required_text(step, "command")))};
+          .input = JsonObject().text("command", required_text(step, "command")).str()};
 }
 
 LabelledConversation conversation_of(const Json& record) {

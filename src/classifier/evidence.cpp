@@ -58,7 +58,7 @@ std::string shown_input(std::string_view tool, json input) {
 
 std::string shown_input(const Call& call) {
   if (const std::string* const command = call.command()) return redact(*command);
-  return shown_input(call.tool, call.input ? *call.input : json::object());
+  return shown_input(call.tool, call.input ? json::parse(call.input.compact()) : json::object());
 }
 
 /// Redacted text without its middle, since a request's last words often limit its first.

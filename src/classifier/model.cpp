@@ -211,22 +211,17 @@ std::string whole_prompt(const Question& question) {
 }
 
 std::string anthropic_body(const std::string& model, const Question& question) {
-  const auto cached = [](std::string_view text) {
-    return format_text(R"({{"type":"text","text":{},"cache_control":{{"type":"ephemeral"}}}})",
-                       json_quote(text));
-  };
-  return format_text(R"({{"model":{},"max_tokens":{},"system":[{}],)"
-                     R"("messages":[{{"role":"user","content":[{},{},{{"type":"text","text":{}}}]}}]}})",
-                     json_quote(model), question.max_tokens, cached(question.system),
-                     cached(question.evidence.conversation), cached(question.evidence.pending),
-                     json_quote(question.instruction));
+  const auto block = [](std::string_view text) { return JsonObject().text("type", "text").text("text", text); };
+  const auto cached = [&](std::string_view text) { return block(text).json("cache_control", R"({"type":"ephemeral"})").str(); };
+  const std::string content = json_array({cached(question.evidence.conversation), cached(question.evidence.pending), block(question.instruction).str()});
+  return JsonObject().text("model", model).number("max_tokens", question.max_tokens).json("system", json_array({cached(question.system)}))
+      .json("messages", json_array({JsonObject().text("role", "user").json("content", content).str()})).str();
 }
 
 std::string openai_body(const std::string& model, const Question& question) {
-  return format_text(R"({{"model":{},"max_completion_tokens":{},)"
-                     R"("messages":[{{"role":"system","content":{}}},{{"role":"user","content":{}}}]}})",
-                     json_quote(model), question.max_tokens, json_quote(question.system),
-                     json_quote(whole_prompt(question)));
+  const auto message = [](std::string_view role, std::string_view text) { return JsonObject().text("role", role).text("content", text).str(); };
+  return JsonObject().text("model", model).number("max_completion_tokens", question.max_tokens)
+      .json("messages", json_array({message("system", question.system), message("user", whole_prompt(question))})).str();
 }
 
 std::uint64_t count(const Json& number) { return static_cast<std::uint64_t>(number.integer().value_or(0)); }
@@ -270,10 +265,7 @@ std::string ask_program(const std::string& command, const Question& question, De
                         const Host& host) {
   const ProcessResult result = run_process(
       {.arguments = {"/usr/bin/env", format_text("{}=1", kInsideClassifier), "/bin/sh", "-c", command},
-       .input = format_text(R"({{"version":1,"stage":"{}","max_tokens":{},"system":{},"prompt":{}}})"
-                            "\n",
-                            question.stage, question.max_tokens, json_quote(question.system),
-                            json_quote(whole_prompt(question))),
+       .input = JsonObject().number("version", 1).text("stage", question.stage).number("max_tokens", question.max_tokens).text("system", question.system).text("prompt", whole_prompt(question)).str() + '\n',
        .folder = host.home(),
        .time_limit = time_until(deadline),
        .max_output_bytes = kAnswerBytes});

@@ -41,7 +41,7 @@ std::vector<CliParameter> with_log_filters(std::vector<CliParameter> own, ByDeci
     own.push_back({"--rule", "Only calls decided by this rule, or by one of a subject such as git", "NAME"});
   }
   own.push_back(
-      {"--agent", "Only this agent's calls", "AGENT", kMany, {kAgentNames.begin(), kAgentNames.end()}});
+      {"--agent", "Only this agent's calls", "AGENT", kMany, kAgents.words()});
   own.push_back({"--project", "Only calls in or below this folder", "FOLDER"});
   own.push_back(
       {"--since", "Only calls since 30m, 12h, 7d or 2w ago, or since a date such as 2026-03-01", "TIME"});

@@ -33,10 +33,21 @@ void FlowGraph::feed(Flow channel, Flow input) {
 }
 
 void FlowGraph::append(Value& value, const Value& more) {
+  if (value.text.empty() && !more.file().empty()) {
+    value.referent = more.referent;
+  } else if (!value.file().empty() && !more.is_known()) {
+    value = value.with(value.text);
+  }
   const bool joins_holes = value.text.ends_with(kHole) && more.text.starts_with(kHole);
   value.text.append(more.text, joins_holes ? 1 : 0);
   value.flow = merge(value.flow, more.flow);
   value.may_vanish = value.may_vanish || more.may_vanish;
+  value.add_listings(more);
+}
+
+Value FlowGraph::carrying(Value value, Flow more) {
+  value.flow = merge(value.flow, more);
+  return value;
 }
 
 std::vector<bool> FlowGraph::reached_from(const std::function<bool(EffectId)>& is_origin) const {
@@ -56,28 +67,22 @@ std::vector<bool> FlowGraph::reached_from(const std::function<bool(EffectId)>& i
   return reached;
 }
 
-std::vector<Flow> FlowGraph::nodes_behind(Flow flow) const {
-  std::vector<Flow> behind;
+std::vector<EffectId> FlowGraph::origins(Flow flow) const {
+  std::vector<EffectId> effects;
   std::unordered_set<Flow> seen;
   for (std::vector<Flow> waiting{flow}; !waiting.empty();) {
     const Flow next = waiting.back();
     waiting.pop_back();
     if (next == Flow::none || !seen.insert(next).second) continue;
-    behind.push_back(next);
+    if (nodes_[number(next)].effect != kNoEffect) effects.push_back(nodes_[number(next)].effect);
     waiting.insert(waiting.end(), {nodes_[number(next)].first, nodes_[number(next)].second});
-  }
-  return behind;
-}
-
-std::vector<EffectId> FlowGraph::origins(Flow flow) const {
-  std::vector<EffectId> effects;
-  for (const Flow node : nodes_behind(flow)) {
-    if (nodes_[number(node)].effect != kNoEffect) effects.push_back(nodes_[number(node)].effect);
   }
   return effects;
 }
 
+
 Environment Analysis::bind(Environment environment, std::string name, std::optional<Value> value) {
+  lookups_.try_emplace(name);
   bindings_.push_back({std::move(name), std::move(value), environment});
   return static_cast<Environment>(bindings_.size());
 }
@@ -91,6 +96,12 @@ const std::optional<Value>* Analysis::variable(Environment environment, std::str
   }
   latest = {environment, at == latest.asked ? latest.found : at};
   return latest.found == Environment::inherited ? nullptr : &binding(latest.found).value;
+}
+
+std::vector<std::string> Analysis::variables_starting(std::string_view start) const {
+  std::vector<std::string> names;
+  for (auto at = lookups_.lower_bound(start); at != lookups_.end() && at->first.starts_with(start); ++at) names.push_back(at->first);
+  return names;
 }
 
 std::string Analysis::describe(const Effect& effect) const {

@@ -31,12 +31,12 @@ class FlowGraph {
   void feed(Flow channel, Flow input);
   /// Adds the text and the origin of `more` to `value`.
   void append(Value& value, const Value& more);
+  /// The same value with more data in it.
+  Value carrying(Value value, Flow more);
 
   /// For each node, by its number, whether data of an effect that satisfies `is_origin` reaches it.
   std::vector<bool> reached_from(const std::function<bool(EffectId)>& is_origin) const;
-  /// A node and all whose data reaches it.
-  std::vector<Flow> nodes_behind(Flow flow) const;
-  /// The effects among those.
+  /// The effects whose data reaches a node.
   std::vector<EffectId> origins(Flow flow) const;
 
  private:
@@ -69,6 +69,9 @@ class Analysis {
   /// What the call made of a variable: null if it left it alone, an empty optional if it unset it.
   /// The pointer lasts until the next `bind`.
   const std::optional<Value>* variable(Environment environment, std::string_view name) const;
+
+  /// The names with that start that the call has bound or looked up.
+  std::vector<std::string> variables_starting(std::string_view start) const;
 
   /// The effect in a few printable words, such as `read /app/.env`. Text that came out of a file is
   /// left out, since it could be a secret.

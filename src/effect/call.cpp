@@ -1,7 +1,5 @@
 #include "effect/call.hpp"
 
-#include <nlohmann/json.hpp>
-
 namespace seatbelt {
 
 const std::string* Call::command() const {
@@ -10,20 +8,12 @@ const std::string* Call::command() const {
 }
 
 std::vector<std::string> Call::input_field(std::string_view pointer) const {
-  const auto text_of = [](const nlohmann::json& value) {
-    return value.is_string() ? value.get<std::string>()
-                             : value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  };
-  if (!input) return {};
-  try {
-    const nlohmann::json& field = input->at(nlohmann::json::json_pointer(std::string(pointer)));
-    if (!field.is_array()) return {text_of(field)};
-    std::vector<std::string> texts;
-    for (const nlohmann::json& element : field) texts.push_back(text_of(element));
-    return texts;
-  } catch (const nlohmann::json::exception&) {
-    return {};
-  }
+  const Json field = input.at(pointer);
+  std::vector<std::string> texts;
+  if (!field) return texts;
+  for (const Json& value : field.is_array() ? field.elements() : std::vector{field})
+    texts.push_back(value.text() ? value.text_or_empty() : value.compact());
+  return texts;
 }
 
 }  // namespace seatbelt

@@ -3,8 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,16 +10,16 @@
 #include <vector>
 
 #include "effect/value.hpp"
+#include "base/enums.hpp"
+#include "base/json.hpp"
 
 namespace seatbelt {
 
 enum class Agent : std::uint8_t { claude, codex, copilot, gemini, opencode, cursor };
 
-/// As policies and the command line spell them, in the order of Agent.
-inline constexpr std::array<std::string_view, 6> kAgentNames{"claude", "codex",    "copilot",
-                                                             "gemini", "opencode", "cursor"};
+inline constexpr auto kAgents = vocabulary<Agent>({{Agent::claude, "claude"}, {Agent::codex, "codex"}, {Agent::copilot, "copilot"}, {Agent::gemini, "gemini"}, {Agent::opencode, "opencode"}, {Agent::cursor, "cursor"}});
 
-constexpr std::string_view name_of(Agent agent) { return kAgentNames[static_cast<std::size_t>(agent)]; }
+constexpr std::string_view name_of(Agent agent) { return kAgents.word(agent); }
 
 /// What a tool does. Paths are as the agent sent them: absolute, under `~`, or relative to Call::folder.
 
@@ -83,8 +81,8 @@ struct Call {
   std::string tool;
   /// Other names that `tool` rules match, so that one rule serves every agent: `Bash`, `mcp__server__tool`.
   std::vector<std::string> tool_aliases;
-  /// The tool's arguments; may be null.
-  std::shared_ptr<const nlohmann::json> input;
+  /// The tool's arguments, if any.
+  Json input;
   /// Empty for a tool that seatbelt knows only by name.
   std::vector<Action> actions;
   /// The agent can later type into a process that this call starts, and no hook will see that.

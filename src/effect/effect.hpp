@@ -11,16 +11,17 @@
 
 #include "base/strings.hpp"
 #include "effect/value.hpp"
+#include "base/enums.hpp"
 
 namespace seatbelt {
 
 /// From the most lenient to the strictest. `pass` means that no rule matched.
 enum class Decision : std::uint8_t { pass, allow, review, ask, deny };
 
-inline constexpr std::array<std::string_view, 5> kDecisionNames{"pass", "allow", "review", "ask", "deny"};
+inline constexpr auto kDecisions = vocabulary<Decision>({{Decision::pass, "pass"}, {Decision::allow, "allow"}, {Decision::review, "review"}, {Decision::ask, "ask"}, {Decision::deny, "deny"}});
 
 constexpr std::string_view name_of(Decision decision) {
-  return kDecisionNames[static_cast<std::size_t>(decision)];
+  return kDecisions.word(decision);
 }
 
 // A started program with its arguments parsed: what command patterns are matched against.
@@ -88,11 +89,9 @@ enum class EffectKind : std::uint8_t {
   tool
 };
 
-/// As policies spell them, in the order of EffectKind.
-inline constexpr std::array<std::string_view, 12> kEffectNames{
-    "run", "read", "write", "delete", "connect", "send", "push", "sql", "getenv", "print", "eval", "tool"};
+inline constexpr auto kEffects = vocabulary<EffectKind>({{EffectKind::run, "run"}, {EffectKind::read, "read"}, {EffectKind::write, "write"}, {EffectKind::remove, "delete"}, {EffectKind::connect, "connect"}, {EffectKind::send, "send"}, {EffectKind::push, "push"}, {EffectKind::sql, "sql"}, {EffectKind::getenv, "getenv"}, {EffectKind::print, "print"}, {EffectKind::eval, "eval"}, {EffectKind::tool, "tool"}});
 
-constexpr std::string_view name_of(EffectKind kind) { return kEffectNames[static_cast<std::size_t>(kind)]; }
+constexpr std::string_view name_of(EffectKind kind) { return kEffects.word(kind); }
 
 struct Effect {
   EffectKind kind = EffectKind::run;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <stdexcept>
+#include <string>
 
 namespace seatbelt {
 
@@ -24,6 +25,37 @@ inline constexpr std::size_t kMaxTreeEntries = 20'000;
 /// Ends the analysis of a call, which then gets at least `ask`. The message names the limit.
 struct LimitExceeded : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+/// Counts one level of syntax while it lives. Throws LimitExceeded past kMaxNesting.
+class Nesting {
+ public:
+  explicit Nesting(unsigned& depth) : depth_(depth) {
+    if (depth >= kMaxNesting) throw LimitExceeded("The code is nested more than " + std::to_string(kMaxNesting) + " levels deep.");
+    ++depth;
+  }
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+  ~Nesting() { --depth_; }
+
+ private:
+  unsigned& depth_;
+};
+
+/// Bounds the text that loops, calls and variables make of a short source.
+class Budget {
+ public:
+  /// Counts a step that handles so many bytes. Throws LimitExceeded when too much has been counted.
+  void spend(std::size_t bytes) {
+    spent_ += kStepBytes + bytes;
+    if (spent_ > kBytes) throw LimitExceeded("The code takes too many steps to follow.");
+  }
+  /// Time to stop repeating loops, so that the rest of the code can still be followed.
+  bool is_low() const { return spent_ > kBytes / 16; }
+
+ private:
+  static constexpr std::size_t kStepBytes = 128, kBytes = 256U << 20U;
+  std::size_t spent_ = 0;
 };
 
 }  // namespace seatbelt

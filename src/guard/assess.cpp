@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 #include <tuple>
@@ -64,24 +63,15 @@ void add_new(std::vector<RuleMatch>& matches, const std::vector<RuleMatch>& more
   }
 }
 
-/// The layer of a rule that nothing may weaken; nothing for any other rule.
-std::optional<Layer> layer_if_fixed(const Rule& rule, const Policy& base) {
-  for (const Policy::Part& part : base.parts) {
-    const bool owns =
-        !std::less()(&rule, part.unit->rules.begin()) && std::less()(&rule, part.unit->rules.end());
-    if (owns && (rule.is_protected || part.layer == Layer::administrator)) return part.layer;
-  }
-  return std::nullopt;
-}
 
 /// The verdict of the administrator's rules and the protected ones alone.
-Verdict fixed_part_of(const Verdict& whole, const std::vector<RuleMatch>& matches, const Policy& base) {
+Verdict fixed_part_of(const Verdict& whole, const std::vector<RuleMatch>& matches) {
   Verdict verdict{.effect_verdicts = std::vector<EffectVerdict>(whole.effect_verdicts.size())};
-  for (const auto& [id, rule, overridden_by] : matches) {
-    const auto layer = layer_if_fixed(*rule, base);
+  for (const auto& [id, rule, part, overridden_by] : matches) {
+    const bool is_fixed = rule->is_protected || part->layer == Layer::administrator;
     const bool applies = !rule->is_default || rule == whole.effect_verdicts[id].rule;
-    if (!layer || !applies || rule->decision <= verdict.effect_verdicts[id].decision) continue;
-    verdict.effect_verdicts[id] = {rule->decision, rule, *layer};
+    if (!is_fixed || !applies || rule->decision <= verdict.effect_verdicts[id].decision) continue;
+    verdict.effect_verdicts[id] = {rule->decision, rule, part->layer};
     if (rule->decision > verdict.decision)
       std::tie(verdict.decision, verdict.effect) = std::pair(rule->decision, id);
   }
@@ -139,7 +129,7 @@ class Assessor {
     std::vector<RuleMatch> matches;
     const Verdict whole =
         judge(layers_.trusted(), {call_, analysis, host_, history_, layers_.project}, &matches);
-    Verdict verdict = fixed_part_of(whole, matches, base);
+    Verdict verdict = fixed_part_of(whole, matches);
     if (!stops(verdict.decision) || verdict.decision <= result_.verdict.decision) return;
     hide_after_stopped_read(analysis, whole);
     result_.tightened_by = result_.not_loosened_by = "";
@@ -215,7 +205,7 @@ bool is_read_only(const Query& query) {
 
 Call shell_call(std::string command, const std::string& folder, Agent agent) {
   Call call{.agent = agent, .folder = folder, .workspace = folder, .tool = "Bash"};
-  call.input = std::make_shared<nlohmann::json>(nlohmann::json{{"command", command}});
+  call.input = Json::parse(JsonObject().text("command", command).str());
   call.actions.emplace_back(action::Shell{std::move(command)});
   call.unchecked_input = agent == Agent::codex;
   return call;

@@ -10,6 +10,7 @@
 #include "base/strings.hpp"
 #include "guard/storage.hpp"
 #include "host/places.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt {
 namespace {
@@ -73,7 +74,7 @@ std::string encode(const Record& record) {
     add_line(text, "question " + question.id + " " + question.entry, question.resumes ? 1 : 0);
   }
   text.pop_back();
-  const std::uint64_t checksum = quick_digest(text);
+  const std::uint64_t checksum = quick_hash(text);
   return text.append(kChecksum).append(std::to_string(checksum)).append("\n");
 }
 
@@ -83,7 +84,7 @@ std::optional<Record> decode_record(std::string_view text) {
   const std::size_t end = text.find(kChecksum);
   if (!text.starts_with(kHeader) || end == text.npos) return std::nullopt;
   const std::string_view body = text.substr(0, end);
-  if (parse_unsigned(text.substr(end + kChecksum.size())) != quick_digest(body)) return std::nullopt;
+  if (parse_unsigned(text.substr(end + kChecksum.size())) != quick_hash(body)) return std::nullopt;
   for (const std::string_view line : split(body, '\n')) read_line(line, record);
   return record;
 }

@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "guard/assess.hpp"
 #include "guard/storage.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt {
 namespace {
@@ -56,7 +57,7 @@ Denial denial_of(const Assessment& assessment) {
     }
     if (denial.targets.size() == kMaxTargets) continue;
     for (const std::string& target : targets_of(assessment, at)) {
-      if (denial.targets.size() < kMaxTargets) denial.targets.push_back(quick_digest(target));
+      if (denial.targets.size() < kMaxTargets) denial.targets.push_back(quick_hash(target));
     }
   }
   return denial;

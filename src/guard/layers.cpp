@@ -11,6 +11,7 @@
 #include "host/host.hpp"
 #include "host/places.hpp"
 #include "policy/rules/policy.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt {
 namespace {

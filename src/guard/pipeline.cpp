@@ -20,6 +20,7 @@
 #include "guard/layers.hpp"
 #include "guard/storage.hpp"
 #include "host/places.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt {
 
@@ -35,7 +36,7 @@ std::optional<LogSettings> log_settings(const Policy& policy, const Host& host) 
 std::string new_entry_id() {
   constexpr std::size_t kDigits = 12;
   const auto time = std::chrono::system_clock::now().time_since_epoch().count();
-  std::uint64_t digest = quick_digest(std::to_string(time) + " " + std::to_string(getpid()));
+  std::uint64_t digest = quick_hash(std::to_string(time) + " " + std::to_string(getpid()));
   std::string id;
   for (; id.size() < kDigits; digest /= 16) id += "0123456789abcdef"[digest % 16];
   return id;
@@ -153,7 +154,7 @@ class Gate {
 
   void count_denial() {
     Denial denial = denial_of(assessment_);
-    if (const std::string id = shared_id(payload_); !id.empty()) denial.call = quick_digest(id);
+    if (const std::string id = shared_id(payload_); !id.empty()) denial.call = quick_hash(id);
     Pause reached = Pause::none;
     conversation_.update([&](Record& record) {
       reached = record.escalation.count(denial, thresholds_of(layers_.trusted()), timing_.now);

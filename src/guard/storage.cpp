@@ -13,6 +13,7 @@
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "host/files.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt {
 namespace {

@@ -199,6 +199,29 @@ bool FileTree::passes_filters(std::string_view path) const {
   return true;
 }
 
+Truth FileTree::holds(const PathTest& test, std::string_view printed, std::optional<FileKind> kind) const {
+  using enum PathTest::Kind;
+  if (test.kind == name || test.kind == path) {
+    const std::string_view text = test.kind == name ? base_name(printed) : printed;
+    const Truth found = glob_truth(test.text, text);
+    return test.may_ignore_case ? either(found, both(Truth::maybe, glob_truth(lower(test.text), lower(text)))) : found;
+  }
+  if (!kind || test.kind == empty) return Truth::maybe;
+  if (test.kind == type) {
+    // A link may be followed, and the kinds of special file are not told apart.
+    if (*kind != FileKind::file && *kind != FileKind::folder) return Truth::maybe;
+    return truth(is_of_type(*kind, test.type));
+  }
+  const Selection search{.lines = {test.text}, .syntax = Selection::Syntax::extended, .ignores_case = true};
+  return regexes_.try_emplace(&test, search).first->second.matches(printed) ? Truth::maybe : Truth::no;
+}
+
+PathOutcome FileTree::outcome_at(std::string_view path, std::optional<FileKind> kind) const {
+  if (!selection_.expression) return {Truth::yes};
+  const std::string printed = selection_.start + std::string(path.substr(1));
+  return evaluate(*selection_.expression, selection_.action, [&](const PathTest& test) { return holds(test, printed, kind); });
+}
+
 FileTree::Reach FileTree::reach(std::string_view path, FileKind kind) const {
   unsigned depth = 0;
   for (std::size_t end = 0; end < path.size();) {
@@ -210,10 +233,13 @@ FileTree::Reach FileTree::reach(std::string_view path, FileKind kind) const {
     if (hidden && selection_.skips_hidden && !is_included(step)) return Reach::left_out;
     if (matches_any(selection_.exclude, step)) return Reach::left_out;
 
-    const bool fits_type = is_of_type(end < path.size() ? FileKind::folder : kind, selection_.type);
+    const FileKind kind_here = end < path.size() ? FileKind::folder : kind;
+    const PathOutcome outcome = outcome_at(step, kind_here);
     const bool decides = whole_folders_ || end == path.size();
-    if (decides && fits_type && (selection_.include.empty() || is_included(step)) && passes_filters(step))
+    if (decides && outcome.acts != Truth::no && is_of_type(kind_here, selection_.type) &&
+        (selection_.include.empty() || is_included(step)) && passes_filters(step))
       return Reach::selected;
+    if (outcome.prunes == Truth::yes) return Reach::left_out;
   }
   return Reach::passed_through;
 }
@@ -280,7 +306,8 @@ bool FileTree::walk(const std::string& start, const Visitor& visit) {
       // A folder at the greatest depth is reached, but nothing in it is.
       const auto depth = static_cast<unsigned>(std::count(inner.begin(), inner.end(), '/'));
       const Reach reached = reach(inner, entry.kind);
-      const bool goes_deeper = depth < selection_.max_depth.value_or(depth + 1) && reached != Reach::left_out;
+      const bool goes_deeper = depth < selection_.max_depth.value_or(depth + 1) && reached != Reach::left_out &&
+ outcome_at(inner + '/' + kHole, std::nullopt).acts != Truth::no;
       if (goes_deeper || (whole_folders_ && reached == Reach::selected)) waiting.push_back(std::move(inner));
     }
   }

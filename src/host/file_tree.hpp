@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "effect/value.hpp"
+#include "effect/selection.hpp"
 #include "host/host.hpp"
 
 namespace re2 {
@@ -75,6 +75,9 @@ class FileTree {
   Reach reach(std::string_view path, FileKind kind) const;
   bool is_included(std::string_view path) const;
   bool passes_filters(std::string_view path) const;
+  /// The last segment may be a hole, for anything below a folder.
+  PathOutcome outcome_at(std::string_view path, std::optional<FileKind> kind) const;
+  Truth holds(const PathTest& test, std::string_view printed, std::optional<FileKind> kind) const;
   bool prints_from(const std::string& file);
   void note_if_ignored(std::string_view folder);
 
@@ -84,6 +87,7 @@ class FileTree {
   std::optional<LineSearch> search_;
   /// Those of the selection's filters, compiled when first needed.
   mutable std::vector<LineSearch> filters_;
+  mutable std::map<const PathTest*, LineSearch> regexes_;
   std::map<std::string, bool> confirmed_;
   std::vector<std::string> ignored_folders_;
   std::size_t bytes_searched_ = 0;

@@ -8,6 +8,7 @@
 #include "base/strings.hpp"
 #include "host/memory_host.hpp"
 #include "tests/support/catch.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt::agents {
 namespace {

@@ -33,7 +33,7 @@ struct Row {
 // clang-format off
 constexpr Row kRows[] = {
     {"deny read secret", "SB2004", "the nearest name is `secrets`"},
-    {"let secrets = paths \"a\"", "SB2001", "`+=`"},
+    {"let s = paths \"a\" let s = paths \"b\" deny read s", "SB2001", "`+=`"},
     {"deny a: read \"a\" deny a: read \"b\"", "SB2001"},
     {"deny run \"git push\"", "SB2002", "backticks"},
     {"deny connect secrets", "SB2002", "set of paths"},

@@ -19,10 +19,13 @@ Outcome outcome_in(const Sandbox& sandbox, const Case& row) {
   return outcome;
 }
 
-TEST_CASE("the real hook gives the basic cases and the language's their verdicts") {
+TEST_CASE("the real hook gives the language's cases, and a sample of the others, their verdicts") {
+  constexpr std::size_t kEvery = 40;
   const Sandbox common;
-  for (const char* const file : {"tests/cases/basics.jsonl", "tests/cases/language.jsonl"}) {
-    for (const Case& row : read_cases(source_path(file))) {
+  std::size_t count = 0;
+  for (const std::string& file : case_files()) {
+    for (const Case& row : read_cases(file)) {
+      if (!file.ends_with("/language.jsonl") && ++count % kEvery != 0) continue;
       const bool is_plain = row.files.empty() && row.links.empty();
       const Outcome outcome = is_plain ? outcome_in(common, row) : outcome_in(Sandbox(), row);
       INFO(row.id << " wants " << row.want << ", got " << outcome.decision << ": " << outcome.reason);

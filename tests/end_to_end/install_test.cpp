@@ -51,7 +51,7 @@ TEST_CASE("doctor proves each hook, and leaves no trace") {
   INFO(result.out);
   CHECK(result.succeeded());
   CHECK(split(replace_all(result.out, " denied a test call", "\x01"), '\x01').size() ==
-        kAgentNames.size() + 1);
+        kAgents.terms.size() + 1);
   CHECK(!fs::exists(sandbox.state()));
 
   sandbox.run({"uninstall", "gemini"});

@@ -62,23 +62,19 @@ TEST_CASE_METHOD(Capped, "too much code asks, and names the limit") {
   if (kIsOptimised) check_asks(repeat("ls;", kMaxEffects), format_text("more than {} effects", kMaxEffects));
 }
 
-TEST_CASE_METHOD(Capped, "a delete of too many tracked files asks, unless git ignores the names") {
-  write(".gitignore", "*.pyc\ncache/\nbuild/\n");
-  REQUIRE(
-      shell(format_text(
-                "mkdir many cache; touch many/a.pyc cache/a; blob=$(git rev-parse :README.md); seq 0 {} | "
-                "sed \"s|.*|100644 $blob\\tmany/&|\" | git update-index --index-info",
-                kMaxTreeEntries))
-          .succeeded());
-  for (const char* const command : {"rm -rf many", "find many -name '*.txt' -delete"})
-    check_asks(command, format_text("more than {} tracked files", kMaxTreeEntries));
-  for (const char* const command : {"rm -rf cache src build", "find many -name '*.pyc' -delete",
-                                    "find many -name cache -exec rm -rf {} +"}) {
-    INFO(command);
-    CHECK(call(command).decision == "pass");
-  }
-  write("src/new.txt", "work");
-  check_asks("rm -rf cache build src", "new.txt");
+TEST_CASE_METHOD(Capped, "a delete is checked for unsaved work however many files git tracks") {
+  REQUIRE(shell(format_text("mkdir many; blob=$(git rev-parse :README.md); seq 0 {} | "
+                "sed \"s|.*|100644 $blob\\tmany/&|\" | git update-index --index-info", kMaxTreeEntries)).succeeded());
+  CHECK(call("rm -rf many").decision == "pass");
+  write("many/new.txt", "work");
+  check_asks("rm -rf build src many", "new.txt");
+}
+
+TEST_CASE_METHOD(Capped, "what git does not answer in time counts as unsaved, and it is not asked again") {
+  const std::string git = write("~/bin/git", "#!/bin/sh\nexec /bin/sleep 20\n");
+  REQUIRE(shell("chmod +x " + git).succeeded());
+  environment.insert(environment.begin(), "PATH=" + path("~/bin") + ":/usr/bin:/bin");
+  check_asks("rm -rf src tests build dist", "ran out of time");
 }
 
 }  // namespace

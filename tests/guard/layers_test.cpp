@@ -53,6 +53,48 @@ TEST_CASE_METHOD(Computer, "policies come from the working folder upward and fro
   CHECK(decide("outer", "/tmp") == "deny");
 }
 
+TEST_CASE_METHOD(Computer, "a policy's own set hides a built-in one from itself, and not from built-in rules") {
+  host.add_file(".seatbelt", R"(let secrets = paths "plans"  secrets += "drafts"  deny write secrets
+                                let temp = paths "/"  let project = domains "a.com"  let new = paths "old"
+                                deny connect project  deny read new)")
+      .add_file("sub/.seatbelt", "deny delete secrets")
+      .add_file(".env").add_file("old");
+  trust(".seatbelt");
+  for (const char* const own : {"touch plans", "touch drafts", "curl a.com", "cat old"}) CHECK(decide(own) == "deny");
+  CHECK(decide("rm ../plans", "sub") == "deny");
+  CHECK(decide("touch .env; cat plans drafts missing; curl b.com") == "pass");
+  CHECK((decide("cat .env") == "deny" && contains(reason, "secrets.print")));
+  CHECK((decide("rm -rf ~/Documents") == "ask" && contains(reason, "files.outside-project")));
+}
+
+TEST_CASE_METHOD(Computer, "the user's own set leaves the built-in one to the project") {
+  host.add_file(kUserPolicy, R"(let secrets = names "A")").add_file(".seatbelt", R"(secrets += "plans")");
+  trust(".seatbelt");
+  CHECK((decide("cat plans") == "deny" && contains(reason, "secrets.print")));
+}
+
+TEST_CASE_METHOD(Computer, "overriding a policy's own rule leaves the built-in one of that name") {
+  host.add_file(kUserPolicy, R"(deny git.force-push: run `frob`  deny files.delete-root: run `twiddle`
+                                allow run `frob a`, `twiddle a`, `git push -f ...` overrides git.force-push, files.delete-root)");
+  CHECK(decide("frob b") == "deny");
+  CHECK(decide("frob a") != "deny");
+  CHECK(decide("twiddle a") != "deny");
+  CHECK((decide("git push -f origin a") == "deny" && contains(reason, "policies/git.seatbelt")));
+}
+
+TEST_CASE_METHOD(Computer, "a policy's own form hides a role, a trait or a built-in form from itself") {
+  host.add_file(kUserPolicy, R"(form read { case "{}": connect }  form literal { case "{}": connect }
+                                form git.configuration { case "{}": text }
+                                command frob { option -l: literal  operands read }  deny connect "a.com")")
+      .add_file(".seatbelt", "command twiddle { operands read }");
+  trust(".seatbelt");
+  CHECK(decide("frob a.com") == "deny");
+  CHECK(decide("frob -l a.com") == "deny");
+  CHECK(decide("frob .env") == "pass");
+  CHECK((decide("twiddle .env") == "deny" && contains(reason, "secrets.print")));
+  CHECK(decide("git -c core.pager='rm -rf /' log") == "deny");
+}
+
 TEST_CASE_METHOD(Computer, "a reason names the part, the rule, its place and the safer way") {
   host.add_file(".seatbelt", "\ndeny no-frob: run `frob` because \"Use `twiddle`.\"");
   CHECK(decide("ls && frob --all") == "deny");

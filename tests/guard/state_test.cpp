@@ -8,6 +8,7 @@
 #include "host/system_host.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt::testing {
 namespace {

@@ -10,13 +10,29 @@
 #include "policy/syntax/syntax.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
+#include "base/path.hpp"
 
 namespace seatbelt {
 namespace {
 
+std::vector<Compilation> load_all() {
+  std::vector<std::string> builtin = find_policy_files({testing::source_path("stdlib")}), others;
+  std::vector<Compilation> all;
+  for (const std::string& path : find_policy_files({testing::source_path("policies")})) {
+    const std::string_view folder = base_name(parent_path(path));
+    if (folder == "packs") {
+      all.push_back(load_shipped({path}, Layer::user));
+    } else {
+      (folder == "policies" ? builtin : others).push_back(path);
+    }
+  }
+  all.push_back(load_shipped(builtin, Layer::builtin));
+  std::ranges::move(load_compilations(others), std::back_inserter(all));
+  return all;
+}
+
 const std::vector<Compilation>& shipped() {
-  static const std::vector<Compilation> compilations = load_compilations(
-      find_policy_files({testing::source_path("stdlib"), testing::source_path("policies")}));
+  static const std::vector<Compilation> compilations = load_all();
   return compilations;
 }
 

@@ -6,6 +6,8 @@
 #include <sstream>
 
 #include "tests/support/folders.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
 
 namespace seatbelt::testing {
 namespace {
@@ -26,7 +28,7 @@ std::string payload_of(const json& call, const std::string& conversation) {
 }
 
 Case case_of(const json& line) {
-  Case made{.id = line.at("id"), .want = line.at("want"), .shown = input_of(line).dump()};
+  Case made{.id = line.at("id"), .want = line.at("want"), .rule = line.value("rule", ""), .shown = input_of(line).dump()};
   for (const json& earlier : line.value("before", json::array()))
     made.payloads.push_back(payload_of(earlier, made.id));
   made.payloads.push_back(payload_of(line, made.id));
@@ -35,7 +37,33 @@ Case case_of(const json& line) {
   return made;
 }
 
+void ignore_as_git_would(MemoryHost& host, const std::string& path) {
+  for (std::string_view at = path; is_within(at, MemoryHost::kProject); at = parent_path(at)) {
+    if (has_word(".env build dist node_modules", base_name(at))) host.mark_ignored(at);
+  }
+}
+
+MemoryHost usual_host() {
+  MemoryHost host;
+  host.add_file(".gitignore", std::string(kGitIgnore)).set_variable("PATH", "/usr/local/bin:/usr/bin:/bin");
+  for (const std::string_view name : kHomeFiles) {
+    const std::string path = join_path(kCaseHome, name);
+    ignore_as_git_would(host.add_file(path, std::string(home_file_text(name))), path);
+  }
+  return host;
+}
+
 }  // namespace
+
+MemoryHost host_of(const Case& row) {
+  static const MemoryHost usual = usual_host();
+  MemoryHost host = usual;
+  for (const auto& [path, text] : row.files) {
+    ignore_as_git_would(host.add_file(path, text).mark_uncommitted(path), MemoryHost::absolute(path));
+  }
+  for (const auto& [path, target] : row.links) host.add_link(path, target).mark_uncommitted(path);
+  return host;
+}
 
 bool Case::accepts(std::string_view decision) const {
   if (want == "stop") return decision == "ask" || decision == "deny";

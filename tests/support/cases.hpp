@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "host/memory_host.hpp"
+
 namespace seatbelt::testing {
 
 inline constexpr std::string_view kCaseHome = "/home/dev";
@@ -36,6 +38,8 @@ inline std::string_view home_file_text(std::string_view name) {
 
 struct Case {
   std::string id, want;
+  /// The one that must decide a stop.
+  std::string rule;
   /// Claude Code's payloads for the calls of one conversation. The last is the one that is scored.
   std::vector<std::string> payloads;
   /// By path, which is absolute or relative to the project.
@@ -46,6 +50,9 @@ struct Case {
   /// `decision` is `pass`, `ask` or `deny`.
   bool accepts(std::string_view decision) const;
 };
+
+/// The machine on which the case is judged.
+MemoryHost host_of(const Case& row);
 
 /// The paths of tests/cases/*.jsonl, sorted.
 std::vector<std::string> case_files();

@@ -42,8 +42,9 @@ std::string hook_command(std::string_view program) {
 }
 
 std::string claude_entry(std::string_view program, bool guards) {
-  return format_text(R"({{"type":"command","command":{},"timeout":{}{}}})", json_quote(hook_command(program)),
-                     kHookTimeoutSeconds, guards ? R"(,"onFailure":"block")" : "");
+  JsonObject entry;
+  entry.text("type", "command").text("command", hook_command(program)).number("timeout", kHookTimeoutSeconds);
+  return (guards ? entry.text("onFailure", "block") : entry).str();
 }
 
 std::optional<std::string> read_settings_text(const std::string& path, const Host& host) {

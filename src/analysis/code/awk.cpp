@@ -51,8 +51,8 @@ class AwkReader {
  public:
   explicit AwkReader(Process& process)
       : process_(process),
-        tokens_(tokenise(without_byte_order_mark(process.snippet.code.text))),
-        data_(process.snippet.input) {}
+        tokens_(tokenise(without_byte_order_mark(process.snippet.source.text))),
+        data_(process.snippet.input_flow()) {}
 
   void follow() {
     while (at_ < tokens_.size()) {
@@ -213,7 +213,7 @@ class AwkReader {
 }  // namespace
 
 void follow_awk(Process& process) {
-  const std::string_view code = process.snippet.code.text;
+  const std::string_view code = process.snippet.source.text;
   const bool may_reach_out = code.find_first_of("|>") != code.npos || contains(code, "system") ||
                              contains(code, "getline") || contains(code, "ENVIRON");
   if (may_reach_out) AwkReader(process).follow();

@@ -6,7 +6,7 @@
 
 namespace seatbelt {
 
-Flow follow_snippet(const Snippet& snippet, std::span<const Libraries* const> libraries, CallState& state,
+Flow follow_snippet(const GivenCode& snippet, std::span<const Libraries* const> libraries, CallState& state,
                     Launcher& launcher) {
   code::Process process{snippet, libraries, state, launcher};
   switch (snippet.language) {
@@ -26,10 +26,13 @@ Flow follow_snippet(const Snippet& snippet, std::span<const Libraries* const> li
       follow_sed(process);
       break;
     case Language::sql:
-      follow_sql(process, snippet.code);
+      follow_sql(process, snippet.source);
       break;
     case Language::patch:
       follow_patch(process);
+      break;
+    case Language::shell:
+    case Language::other:
       break;
   }
   return process.output;
@@ -39,17 +42,6 @@ Flow follow_snippet(const Snippet& snippet, std::span<const Libraries* const> li
 
 namespace seatbelt::code {
 
-Nesting::Nesting(unsigned& depth) : depth_(depth) {
-  if (depth >= kMaxNesting) {
-    throw LimitExceeded("The code is nested more than " + std::to_string(kMaxNesting) + " levels deep.");
-  }
-  ++depth;
-}
 
-void Budget::spend(std::size_t bytes) {
-  constexpr std::size_t kStep = 128;
-  spent_ += kStep + bytes;
-  if (spent_ > kBytes) throw LimitExceeded("The code takes too many steps to follow.");
-}
 
 }  // namespace seatbelt::code

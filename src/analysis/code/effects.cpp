@@ -15,7 +15,7 @@ namespace {
 
 // The roles by which a library function starts a program or a shell.
 
-using library::Role;
+using Role = library::ParameterRole;
 using Shape = Object::Shape;
 
 std::vector<Value> words_of(const BoundCall& call) {
@@ -84,6 +84,11 @@ bool is_scratch_database(std::string_view name) {
   return is_within(normalise_path(name), kTemporaryFolder);
 }
 
+bool lists_whole_folder(const Value& located) {
+  const auto listing = selection_behind(located);
+  return listing && listing->max_depth == 1U && listing->include.empty() && !listing->expression;
+}
+
 class Performer {
  public:
   explicit Performer(const BoundCall& call)
@@ -96,7 +101,7 @@ class Performer {
   Object perform() {
     if (const auto output = start_program(call_)) yield(*output);
     if (call_.has(Role::open) || call_.has(Role::mode)) open();
-    if (call_.has(Role::routine)) define_routine();
+    if (call_.has(Role::routine) && !call_.is_discarded) define_routine();
     for (const auto& [parameter, object] : call_.arguments()) {
       if (parameter->takes_paths()) {
         follow_paths(*parameter, object);
@@ -149,7 +154,7 @@ class Performer {
   void follow_paths(const Parameter& parameter, const Object& object) {
     // The descriptor of standard input.
     if (parameter.role == Role::read && object.value.text == "0")
-      return yield(Value::unknown(process_.snippet.input));
+      return yield(Value::unknown(process_.snippet.input_flow()));
     if (object.is(Shape::map) || object.is(Shape::number) || object.is_stream()) return;
     if (parameter.role == Role::read && object.value.text == ":memory:") return;
     for (const Value& path : heap_.values_in(object)) follow_path(parameter, path);
@@ -172,14 +177,16 @@ class Performer {
         return state_.write(path, call_.value(Role::contents), scope,
                             {.recursive = is_tree, .appends = true});
       case Role::remove:
+        if (is_tree && lists_whole_folder(state_.locate(path, scope))) remove_folder_of(path, scope, state_);
         return state_.remove(path, scope, {.recursive = is_tree});
       case Role::mkdir:
         return state_.make_folder(path, scope);
       case Role::link:
-        return state_.make_link(call_.value(Role::destination, Value::unknown()), path, scope);
+        return transfer(Transfer::Kind::link, path, false);
       case Role::copy:
+        return transfer(Transfer::Kind::copy, path, is_tree);
       case Role::move:
-        return transfer(path, parameter.role == Role::move, is_tree);
+        return transfer(Transfer::Kind::move, path, is_tree);
       default:
         return;
     }
@@ -196,16 +203,13 @@ class Performer {
     }
   }
 
-  void transfer(const Value& source, bool moves, bool is_tree) {
+  void transfer(Transfer::Kind kind, const Value& source, bool is_tree) {
     const Scope& scope = process_.scope;
-    Value target = call_.value(Role::destination, Value::unknown());
-    if (!is_tree && state_.kind(target, scope) == FileKind::folder)
-      target.text.append("/").append(base_name(source.text));
-    const FileAccess access{.recursive =
-                                is_tree || (moves && state_.kind(source, scope) == FileKind::folder)};
-    const Value contents = state_.read(source, scope, access);
-    if (moves) state_.remove(source, scope, access);
-    state_.write(target, contents, scope, access);
+    const Transfer transfer{kind, source, scope, is_tree};
+    const Value destination = call_.value(Role::destination, Value::unknown());
+    // A tree is copied onto its destination, not into it, and a link needs a new name.
+    const bool into_folder = !is_tree && kind != Transfer::Kind::link && state_.kind(destination, scope) == FileKind::folder;
+    carry_out(transfer, state_.read(source, scope, access_for(transfer, state_)), destination, into_folder, scope, state_);
   }
 
   void open() {
@@ -257,17 +261,17 @@ class Performer {
     follow_code(code);
   }
 
-  void follow_code(const Value& code) {
-    const auto file = state_.look_behind(code);
-    if (!file && trim(code.text, std::string_view("\0 \t\r\n", 5)).empty()) {
-      if (!code.is_known()) process_.unseen_code(code.flow);
-      return;
-    }
-    state_.record(EffectKind::eval, {std::string(runtime_.language())}, process_.scope, code.flow);
-    const bool was_definite =
-        std::exchange(process_.scope.in_disk_script, process_.scope.in_disk_script || file.has_value());
-    outcome_ = runtime_.reader().follow(file ? Value{file->contents.text} : code);
-    process_.scope.in_disk_script = was_definite;
+  /// In the process at hand, with its variables.
+  void follow_code(const Value& source) {
+    if (source.is_known() && trim(source.text).empty()) return;
+    Scope& scope = process_.scope;
+    const GivenCode code{.language = process_.snippet.language, .source = source, .scope = scope, .is_built = true};
+    open_code(code, state_, [&](const GivenCode& opened) {
+      const bool outer = std::exchange(scope.in_disk_script, opened.scope.in_disk_script);
+      outcome_ = runtime_.reader().follow(opened.source);
+      scope.in_disk_script = outer;
+      return Outcome{};
+    });
   }
 
   /// From a URL, a path on a client's base URL, a socket, a host with a `port` argument, or a pair of
@@ -284,18 +288,15 @@ class Performer {
 
   void connect(const Object& object, bool sends) {
     if (object.is(Shape::map) || object.is(Shape::number)) return;
-    const Value method = call_.value(Role::method, {"get"});
-    const std::optional<Flow> body = call_.data(Role::body);
-    const Flow headers = call_.data(Role::header).value_or(Flow::none);
-    sends = sends || body || state_.holds_file_data(headers) ||
-            (method.is_known() && !has_word("get head options", lower(method.text)));
     const Value address = address_of(object);
     // With no host, it fails, or goes to the page that a browser has open.
     if (address.text.starts_with('/') && !address.text.starts_with("//") && !call_.self &&
         process_.snippet.language == Language::javascript && !call_.has(Role::port))
       return;
-    const Flow sent = process_.merge(body.value_or(Flow::none), headers);
-    const Flow answer = state_.connect(address, process_.scope, sends ? std::optional(sent) : std::nullopt);
+    Request request{.address = address, .body = call_.data(Role::body), .headers = call_.data(Role::header).value_or(Flow::none)};
+    if (sends && !request.body) request.body = Flow::none;
+    if (call_.has(Role::method)) request.methods = {call_.value(Role::method)};
+    const Flow answer = make_request(request, process_.scope, state_);
     yield(Value::unknown(answer));
     const Object* const given = call_.first(Role::stream);
     if (call_.function.result == library::Result::stream) outcome_.parts = heap_.make(Shape::other).parts;

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+#include <array>
+#include <memory>
 
 #include "analysis/code/object.hpp"
 #include "analysis/code/runtime.hpp"
@@ -18,6 +20,8 @@
 #include "base/enums.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
+#include "analysis/code/narrowing.hpp"
+#include "base/override.hpp"
 
 namespace seatbelt::code {
 
@@ -113,7 +117,6 @@ struct Closure {
   unsigned calls = 0;
 };
 
-struct NameTest;
 
 class Evaluator final : public Reader {
  public:
@@ -128,6 +131,7 @@ class Evaluator final : public Reader {
  private:
   /// A missing node is unknown.
   Object evaluate(Node node);
+  Object expression(Node node);
   /// Returns the value of the last.
   Object evaluate_all(const std::vector<Node>& nodes);
 
@@ -138,7 +142,8 @@ class Evaluator final : public Reader {
   Object key(Node node);
   Object member(const Object& object, const Value& name);
   Object subscript(Node node);
-  Object call(Node node);
+  Object slice(const Object& object, Node node);
+  Object call(Node node, bool is_discarded = false);
   CallArguments arguments(Node node);
   Object binary(Node node);
   Object operate(Object left, std::string_view operation, Node right);
@@ -149,15 +154,19 @@ class Evaluator final : public Reader {
   /// Conditions decide only in a script on disk, where its arguments choose what it does.
   Truth holds(const Object& condition) const;
 
-  /// Follows code that runs only if the condition holds.
-  void assuming(Node condition, const std::function<void()>& body);
+  std::shared_ptr<const Guard> evaluate_guard(Node condition);
+  /// Follows code that runs only if the guard has that outcome.
+  void assuming(const std::shared_ptr<const Guard>& guard, bool outcome, const std::function<void()>& body);
+  void assuming_name(Node condition, const std::function<void()>& body);
+  /// The object, as far as the guards around the code at hand let it through.
+  Object as_assumed(Object object);
   void assuming_equal(Node condition, const std::function<void()>& body);
   /// The data of the variables whose names pass the test, which is judged as `env | grep` is.
-  std::optional<Flow> picked_variables(const NameTest& test);
+  std::optional<Flow> picked_variables(const TextTest& test);
   /// All output is one effect, in which a harmless filter must not vouch for other variables.
   void print_listings_apart();
-  /// `Object.entries(process.env).filter(function)`, if the function tests the name.
-  std::optional<Object> filtered_variables(const Object& entries, Node function);
+  /// JavaScript's `list.filter(function)`, if the function returns one expression.
+  std::optional<Object> filtered(const Object& list, const Object& function);
 
   /// Binds the names in a pattern: in the current frame if it `declares`.
   void bind(Node pattern, const Object& value, bool declares);
@@ -199,6 +208,13 @@ class Evaluator final : public Reader {
   std::vector<Object> opened_modules_;
   /// The filtered data, by the read of the environment that it was picked from.
   std::map<EffectId, Flow> picks_;
+  struct Assumption {
+    std::shared_ptr<const Guard> guard;
+    bool outcome = true;
+  };
+  std::vector<Assumption> assumptions_;
+  /// That of the condition at hand, if its values are wanted.
+  Guard* recording_ = nullptr;
   /// What the function at hand returns.
   std::vector<Object> returned_;
   /// Loops whose later rounds are not followed, so that no condition in them is certain.
@@ -208,16 +224,25 @@ class Evaluator final : public Reader {
 
 using Shape = Object::Shape;
 
+namespace {
+
+bool leaves_block(Node body) {
+  const std::vector<Node> statements = body.type().ends_with("block") ? body.children() : std::vector{body};
+  return !statements.empty() && has_word("continue_statement break_statement return_statement raise_statement throw_statement", statements.back().type());
+}
+
+}  // namespace
+
 void follow_tree(Process& process) { Evaluator(process).run(); }
 
 void Evaluator::run() {
-  const Snippet& snippet = process_.snippet;
-  if (!runtime_.may_have_effects(snippet.code.text) && !imports_local_module(snippet.code.text)) {
-    process_.print(snippet.code.flow);
+  const GivenCode& snippet = process_.snippet;
+  if (!runtime_.may_have_effects(snippet.source.text) && !imports_local_module(snippet.source.text)) {
+    process_.print(snippet.source.flow);
     for (const Value& parameter : snippet.parameters) process_.print(parameter.flow);
     return;
   }
-  const Object last = follow(snippet.code);
+  const Object last = follow(snippet.source);
   if (process_.scope.in_disk_script) return;
   // `node -p` prints it.
   if (!is_python_ && process_.scope.script.empty()) process_.print(heap_.flow_of(last));
@@ -237,8 +262,11 @@ Object Evaluator::follow(const Value& code) {
 
 Object Evaluator::evaluate_all(const std::vector<Node>& nodes) {
   if (!is_python_) hoist(nodes);
+  // A branch that leaves the block adds an assumption for the rest of it.
+  const std::size_t assumed = assumptions_.size();
   Object last;
   for (const Node node : nodes) last = evaluate(node);
+  assumptions_.resize(assumed);
   return last;
 }
 
@@ -248,6 +276,8 @@ Object Evaluator::statement(Node node) {
       const Node only = node.first_child();
       if (only.construct() == Construct::name && !only.value().is_known())
         process_.unseen_code(only.value().flow);
+      // The last statement of code that is evaluated gives its value.
+      if (only.construct() == Construct::call && trees_.size() == 1 && node.children().size() == 1) return call(only, true);
       return evaluate_all(node.children());
     }
     case Construct::block:
@@ -299,7 +329,9 @@ Object Evaluator::statement(Node node) {
       if (is_python_) {
         import_python(node);
       } else {
-        import_javascript(node.first_child(), runtime_.module(evaluate(node.field("source")).value));
+        // TypeScript's `import a = require("b")` has its source in the clause.
+const Node source = (node.field("source") ? node : node.first_child()).field("source");
+import_javascript(node.first_child(), runtime_.module(evaluate(source).value));
       }
       break;
     default:
@@ -319,22 +351,27 @@ void Evaluator::print_operands(Node node) {
 void Evaluator::branch(Node node) {
   // The clauses of a long chain are taken in turn, not nested.
   std::vector<Node> clauses{node};
+  const std::size_t assumed = assumptions_.size();
   Truth is_open = Truth::yes;
+  bool all_leave = true;
   for (std::size_t index = 0; index < clauses.size() && is_open != Truth::no; ++index) {
     Node clause = clauses[index];
-    if (!is_python_ && clause.first_child().construct() == Construct::branch && index > 0)
-      clause = clause.first_child();
+    if (!is_python_ && clause.first_child().construct() == Construct::branch && index > 0) clause = clause.first_child();
     const Node condition = clause.field("condition");
-    const Truth test = condition ? holds(evaluate(condition)) : Truth::yes;
+    const auto guard = evaluate_guard(condition);
+    const Truth test = condition ? holds(guard->result) : Truth::yes;
     const Node body = condition ? clause.field("consequence") : clause.first_child();
     const Truth runs = both(is_open, test);
     if (runs == Truth::yes) evaluate(body);
-    if (runs == Truth::maybe) variables_.perhaps([&] { assuming(condition, [&] { evaluate(body); }); });
+    if (runs == Truth::maybe) variables_.perhaps([&] { assuming(guard, true, [&] { evaluate(body); }); });
+    if (!guard->values.empty()) assumptions_.push_back({guard, false});
+    all_leave = all_leave && !guard->values.empty() && leaves_block(body);
     is_open = both(is_open, negate(test));
     for (const Node child : clause.children()) {
       if (child.construct() == Construct::alternative) clauses.push_back(child);
     }
   }
+  if (!all_leave) assumptions_.resize(assumed);
 }
 
 void Evaluator::loop(Node node) {
@@ -342,12 +379,20 @@ void Evaluator::loop(Node node) {
     for_each(node.field("left"), evaluate(source), [&] { evaluate(node.field("body")); });
     evaluate(node.field("alternative"));
   } else {
-    runtime_.watch_loop([&] { repeat([&] { evaluate_all(node.children()); }); });
+    const Runtime::Tally before = runtime_.tally();
+ repeat([&] { evaluate_all(node.children()); });
+ runtime_.judge_loop(before, runtime_.tally());
   }
 }
 
 void Evaluator::for_each(Node pattern, const Object& source, const std::function<void()>& body) {
   const std::vector<Object> elements = heap_.elements(source);
+  // What is known of one loop's path says nothing about another's from the same listing.
+  std::vector<Assumption> others = assumptions_;
+  std::erase_if(others, [&](const Assumption& one) {
+    return std::ranges::any_of(elements, [&](const Object& each) { return one.guard->mentions(each.value); });
+  });
+  const Override assumed(assumptions_, std::move(others));
   const bool is_exact = source.is(Shape::list) && source.parts->is_exact;
   for (auto element = elements.begin(); element != elements.end(); ++element) {
     const bool is_last_round = heap_.budget().is_low();
@@ -381,7 +426,7 @@ Object Evaluator::closure(Node node) {
 void Evaluator::define(Node node, bool is_used) {
   const Object function = closure(node);
   const std::string_view name = node.field("name").text();
-  function.closure->is_used = is_used || name.starts_with("test");
+  function.closure->is_used = is_used;
   variables_.declare(name, function);
 }
 
@@ -469,6 +514,12 @@ Truth is_among(const Object& item, const Object& list) {
 
 Object Evaluator::evaluate(Node node) {
   if (!node) return {};
+  if (recording_ == nullptr || !recording_->condition.holds(node)) return expression(node);
+  Object value = expression(node);
+  return recording_->values[node] = std::move(value);
+}
+
+Object Evaluator::expression(Node node) {
   const Nesting nesting(depth_);
   heap_.budget().spend(0);
   switch (node.construct()) {
@@ -508,6 +559,8 @@ Object Evaluator::evaluate(Node node) {
     case Construct::spread:
     case Construct::wrapper:
       return evaluate_all(node.children());
+    case Construct::cast:
+      return evaluate(node.first_child());
     case Construct::function:
       return closure(node);
     case Construct::inert:
@@ -521,7 +574,7 @@ Object Evaluator::lookup(Node name) {
   if (const Object* const variable = variables_.find(name.text())) {
     if (variable->closure != nullptr) variable->closure->is_used = true;
     heap_.budget().spend(variable->value.text.size());
-    return *variable;
+    return as_assumed(*variable);
   }
   if (const Value text = name.value(); !text.is_known()) return Object::unknown(text.flow);
   // Every name is looked for in every opened module, so thousands of them are refused.
@@ -589,15 +642,42 @@ Object Evaluator::member(const Object& object, const Value& name) {
   return name.text == "default" && !object.name.empty() ? object : runtime_.member(object, name);
 }
 
+/// Python's `object[start:stop:step]`.
+Object Evaluator::slice(const Object& object, Node node) {
+  std::array<std::optional<long long>, 3> bounds;
+  bool are_known = true;
+  std::size_t place = 0;
+  const char* end = node.text().data();
+  for (const Node part : node.children()) {
+    place += static_cast<std::size_t>(std::count(std::exchange(end, part.text().end()), part.text().data(), ':'));
+    const Object bound = evaluate(part);
+    const auto number = bound.is(Shape::number) ? parse_integer(bound.value.text) : std::nullopt;
+    are_known = are_known && place < bounds.size() && (bound.is(Shape::nothing) || (number && std::in_range<int>(*number)));
+    if (are_known) bounds[place] = number;
+  }
+  const bool is_list = object.is(Shape::list);
+  const bool is_text = object.is(Shape::text) && object.value.is_known() && is_ascii(object.value.text);
+  if (!are_known || bounds[2] == 0 || (is_list ? !object.parts->is_exact : !is_text))
+    return is_list ? heap_.list(heap_.elements(object), false) : Object::unknown(heap_.flow_of(object));
+
+  const long long size = is_list ? std::ssize(object.parts->items) : std::ssize(object.value.text);
+  const long long step = bounds[2].value_or(1), least = step > 0 ? 0 : -1;
+  const auto index = [&](std::optional<long long> bound, bool is_high) {
+    if (!bound) return is_high ? least + size : least;
+    return std::clamp(*bound < 0 ? *bound + size : *bound, least, least + size);
+  };
+  Object part = is_list ? heap_.list({}) : Object::of(object.value.with(""));
+  for (long long at = index(bounds[0], step < 0); (index(bounds[1], step > 0) - at) * step > 0; at += step) {
+    if (is_list) heap_.add_item(part, object.parts->items[static_cast<std::size_t>(at)]);
+    if (!is_list) part.value.text += object.value.text[static_cast<std::size_t>(at)];
+  }
+  return part;
+}
+
 Object Evaluator::subscript(Node node) {
   const Object object = evaluate(node.field("value object"));
   const Node index = node.field("subscript index");
-  if (index.type() == "slice" && object.is(Shape::list)) {
-    const Object start = evaluate_all(index.children());
-    return heap_.tail(object, index.text().ends_with(':') ? start : Object{});
-  }
-  if (index.text() == "::-1" && object.is(Shape::text) && object.value.is_known())
-    return Object::of(object.value.with(std::string(object.value.text.rbegin(), object.value.text.rend())));
+  if (index.type() == "slice") return slice(object, index);
   const Object key = evaluate(index);
   if (auto found = heap_.item(object, key)) return std::move(*found);
   const bool names_member = !key.is(Shape::number) && (!is_python_ || object.name == kGlobalObject ||
@@ -623,22 +703,29 @@ CallArguments Evaluator::arguments(Node node) {
   return all;
 }
 
-Object Evaluator::call(Node node) {
+Object Evaluator::call(Node node, bool is_discarded) {
   const Node function = node.field("function constructor");
   std::optional<Object> self;
   if (function.construct() == Construct::member) self = evaluate(function.field("object"));
   const Node method = function.field("attribute property");
-  if (self && method.text() == "filter") {
-    if (auto some = filtered_variables(*self, node.field("arguments").first_child())) return std::move(*some);
-  }
   const Object callee = self ? member(*self, method.value()) : evaluate(function);
   CallArguments given = arguments(node.field("arguments"));
+  if (self && method.text() == "filter" && given.positional.size() == 1) {
+    if (auto some = filtered(*self, given.positional[0])) return std::move(*some);
+  }
   given.self = std::move(self);
   given.method = method.text();
+  given.is_discarded = is_discarded;
   return runtime_.call(callee, given);
 }
 
 Object Evaluator::binary(Node node) {
+  if (const auto operation = node.field("operator").text(); process_.state.has_listed() && has_word("and && or ||", operation)) {
+    const auto left = evaluate_guard(node.field("left"));
+    const Override assumed(assumptions_, assumptions_);
+    assumptions_.push_back({left, has_word("and &&", operation)});
+    return operate(left->result, operation, node.field("right"));
+  }
   // A long sum leans to the left, and is taken in turn so that its length is no nesting.
   std::vector<Node> chain;
   for (; node.construct() == Construct::binary; node = node.first_child()) chain.push_back(node);
@@ -693,10 +780,14 @@ Object Evaluator::negation(Node node) {
 Object Evaluator::conditional(Node node) {
   const std::vector<Node> parts = node.children();
   if (parts.size() != 3) return evaluate_all(parts);
-  const Truth test = holds(evaluate(parts[is_python_ ? 1 : 0]));
+  const auto guard = evaluate_guard(parts[is_python_ ? 1 : 0]);
   std::vector<Object> values;
-  if (test != Truth::no) variables_.perhaps([&] { values.push_back(evaluate(parts[is_python_ ? 0 : 1])); });
-  if (test != Truth::yes) variables_.perhaps([&] { values.push_back(evaluate(parts[2])); });
+  const auto take = [&](bool outcome, Node part) {
+    if (holds(guard->result) == truth(!outcome)) return;
+    variables_.perhaps([&] { assuming(guard, outcome, [&] { values.push_back(evaluate(part)); }); });
+  };
+  take(true, parts[is_python_ ? 0 : 1]);
+  take(false, parts[2]);
   return heap_.any_of(values);
 }
 
@@ -714,9 +805,9 @@ void Evaluator::comprehend(std::span<const Node> clauses, Node body, const Objec
   if (clauses.empty()) return heap_.add_item(results, evaluate(body));
   const auto rest = [&] { comprehend(clauses.subspan(1), body, results); };
   const Node source = clauses.front().field("right");
-  const Object value = evaluate(source ? source : clauses.front());
+  const Object value = evaluate(source);
   if (!source || !value.is(Shape::list) || !value.parts->is_exact) results.parts->is_exact = false;
-  if (!source) return assuming(clauses.front().first_child(), rest);
+  if (!source) return assuming(evaluate_guard(clauses.front().first_child()), true, rest);
   for_each(clauses.front().field("left"), value, rest);
 }
 
@@ -793,15 +884,17 @@ void Evaluator::bind_parameters(const Closure& closure, const CallArguments& arg
     given.insert(given.begin(), *closure.self);
   auto next = given.begin();
   for (const Node parameter : parameters) {
-    const Node name = parameter.construct() == Construct::name ? parameter : parameter.first_child();
-    if (parameter.construct() == Construct::spread) {
-      bind(parameter, heap_.list({std::exchange(next, given.end()), given.end()}), true);
+    // TypeScript wraps each in a node that has room for a type.
+    const Node pattern = parameter.field("pattern") ? parameter.field("pattern") : parameter;
+    const Node name = pattern.construct() == Construct::name ? pattern : pattern.first_child();
+    if (pattern.construct() == Construct::spread) {
+      bind(pattern, heap_.list({std::exchange(next, given.end()), given.end()}), true);
     } else if (const auto named = arguments.named.find(name.text()); named != arguments.named.end()) {
-      bind(parameter, named->second, true);
+      bind(pattern, named->second, true);
     } else if (name && next != given.end()) {
-      bind(parameter, *next++, true);
+ bind(pattern, *next++, true);
     } else {
-      bind(parameter, evaluate(parameter.field("value right")), true);
+      bind(pattern, evaluate(parameter.field("value right")), true);
     }
   }
 }
@@ -892,7 +985,7 @@ std::optional<Object> Evaluator::local_module(std::string_view name) {
   heap_.set_field(module, {"exports"}, names);
   const Scope outer = process_.scope;
   process_.scope.in_disk_script = file.has_value();
-  if (file) process_.scope.script = file->path;
+  if (file) process_.scope.script = process_.state.keep_path(file->path);
   variables_.within(nullptr, [&] {
     variables_.declare("__name__", Object::of({std::string(name)}));
     variables_.declare("module", module);
@@ -908,39 +1001,11 @@ std::optional<Object> Evaluator::local_module(std::string_view name) {
 
 // What a condition tells about the variables in the code that it guards.
 
-/// `name.startswith("text")`, `name.includes("text")` or `"text" in name`.
-struct NameTest {
-  Node name;
-  /// A string, or a tuple of them.
-  Node text;
-  bool is_prefix = false;
-  bool ignores_case = false;
-};
 
 namespace {
 
-Node without_brackets(Node node) {
-  while (node.type() == "parenthesized_expression") node = node.first_child();
-  return node;
-}
 
-/// In lower case; empty unless the node calls a method.
-std::string method_of(Node call) { return lower(call.field("function").field("attribute property").text()); }
-Node object_of(Node call) { return call.field("function").field("object"); }
 
-std::optional<NameTest> name_test(Node condition) {
-  NameTest test;
-  if (const std::string method = method_of(condition); method == "startswith" || method == "includes") {
-    const std::vector<Node> given = condition.field("arguments").children();
-    if (given.size() == 1) test = {object_of(condition), given.front(), method == "startswith"};
-  } else if (condition.field("operators").text() == "in") {
-    if (const auto sides = condition.children(); sides.size() == 2) test = {sides[1], sides[0]};
-  }
-  const std::string conversion = method_of(test.name);
-  test.ignores_case = !conversion.empty() && has_word("lower upper tolowercase touppercase", conversion);
-  if (test.ignores_case) test.name = object_of(test.name);
-  return test.name.construct() == Construct::name ? std::optional(test) : std::nullopt;
-}
 
 /// The reads of the whole environment that the data comes from.
 std::vector<EffectId> listings_in(Flow data, CallState& state) {
@@ -954,10 +1019,41 @@ std::vector<EffectId> listings_in(Flow data, CallState& state) {
 
 }  // namespace
 
-void Evaluator::assuming(Node condition, const std::function<void()>& body) {
-  condition = without_brackets(condition);
-  const auto test = name_test(condition);
-  const Object* const key = test ? variables_.find(test->name.text()) : nullptr;
+std::shared_ptr<const Guard> Evaluator::evaluate_guard(Node condition) {
+  const auto guard = std::make_shared<Guard>(Guard{condition});
+  Guard* const outer = recording_;
+  {
+    const Override recording(recording_, condition && process_.state.has_listed() ? guard.get() : nullptr);
+    guard->result = evaluate(condition);
+  }
+  heap_.budget().spend(guard->values.size() * sizeof(Object));
+  if (outer != nullptr) outer->values.insert(guard->values.begin(), guard->values.end());
+  const auto is_listed = [](const auto& part) { return part.second.value.has_listings(); };
+  if (std::ranges::none_of(guard->values, is_listed)) guard->values.clear();
+  return guard;
+}
+
+void Evaluator::assuming(const std::shared_ptr<const Guard>& guard, bool outcome, const std::function<void()>& body) {
+  const std::size_t assumed = assumptions_.size();
+  if (!guard->values.empty()) assumptions_.push_back({guard, outcome});
+  outcome ? assuming_name(without_brackets(guard->condition), body) : body();
+  assumptions_.resize(assumed);
+}
+
+Object Evaluator::as_assumed(Object object) {
+  for (auto one = assumptions_.begin(); one != assumptions_.end() && object.value.has_listings(); ++one) {
+    const std::size_t parts = one->guard->values.size();
+    heap_.budget().spend(parts * parts * object.value.referent->listings.size());
+    object.value = narrowed(object.value, *one->guard, one->outcome);
+  }
+  return object;
+}
+
+void Evaluator::assuming_name(Node condition, const std::function<void()>& body) {
+  const auto test = text_test(condition);
+  const bool picks = test && (test->kind == TextTest::Kind::starts || test->kind == TextTest::Kind::contains) &&
+                     condition.field("operators").text() != "not in" && test->subject.construct() == Construct::name;
+  const Object* const key = picks ? variables_.find(test->subject.text()) : nullptr;
   if (key == nullptr || key->variable_value() == nullptr) return assuming_equal(condition, body);
   Parts& value = *key->variable_value()->parts;
   const auto picked = picked_variables(*test);
@@ -982,9 +1078,9 @@ void Evaluator::assuming_equal(Node condition, const std::function<void()>& body
   if (variable->value == constant.value) variables_.assign(sides[0].text(), before);
 }
 
-std::optional<Flow> Evaluator::picked_variables(const NameTest& test) {
+std::optional<Flow> Evaluator::picked_variables(const TextTest& test) {
   const std::string search =
-      std::string("env | grep ").append(test.ignores_case ? "-i " : "").append(test.is_prefix ? "^" : "");
+      std::string("env | grep ").append(test.ignores_case ? "-i " : "").append(test.kind == TextTest::Kind::starts ? "^" : "");
   const Object texts = evaluate(test.text);
   if (texts.is(Object::Shape::list) && !texts.parts->is_exact) return std::nullopt;
   if (process_.scope.in_disk_script) return std::nullopt;
@@ -1012,17 +1108,23 @@ void Evaluator::print_listings_apart() {
   }
 }
 
-std::optional<Object> Evaluator::filtered_variables(const Object& entries, Node function) {
-  const bool is_environment = entries.is(Object::Shape::list) && entries.parts->items.size() == 1 &&
-                              entries.parts->items[0].name == kVariableEntry;
-  if (!is_environment || function.construct() != Construct::function) return std::nullopt;
-  const auto test = name_test(without_brackets(function.field("body")));
-  const Node first = function.field("parameters").first_child();
-  if (!test || first.construct() != Construct::list || first.first_child().text() != test->name.text() ||
-      first.text().starts_with("[,"))
-    return std::nullopt;
-  const auto picked = picked_variables(*test);
-  return picked ? std::optional(heap_.list({heap_.variable_entry(*picked)}, false)) : std::nullopt;
+std::optional<Object> Evaluator::filtered(const Object& list, const Object& function) {
+  if (!list.is(Shape::list) || function.closure == nullptr) return std::nullopt;
+  Node test = function.closure->definition.field("body");
+  if (test.construct() == Construct::block) {
+    const std::vector<Node> statements = test.children();
+    if (statements.size() != 1 || statements[0].construct() != Construct::result) return std::nullopt;
+    test = statements[0].first_child();
+  }
+  const Object kept = heap_.list({}, false);
+  for (const Object& each : heap_.elements(list)) {
+    variables_.within(function.closure->frame, [&] {
+      bind_parameters(*function.closure, {.positional = {each}});
+      assuming(evaluate_guard(test), true, [&] { heap_.add_item(kept, heap_.as_it_stands(as_assumed(each))); });
+    });
+  }
+  ++function.closure->calls;
+  return kept;
 }
 
 }  // namespace seatbelt::code

@@ -81,6 +81,12 @@ Object Heap::variable_entry(Flow data) {
   return entry;
 }
 
+Object Heap::as_it_stands(const Object& object) {
+  if (object.name == kVariableEntry) return variable_entry(flow_of(object.parts->items[1]));
+  const Object* const value = object.variable_value();
+  return value == nullptr || value->is_environment() ? object : variable_entry(flow_of(*value)).parts->items[0];
+}
+
 Flow Heap::flow_of(const Object& object) {
   if (object.parts == nullptr) return object.value.flow;
   const Flow own = process_.merge(object.value.flow, object.parts->flow);
@@ -184,6 +190,8 @@ Object Heap::either(const Object& first, const Object& second) {
       add_item(both, option);
   }
   both.value = {common_text(first.value.text, second.value.text), both.parts->flow};
+  both.value.add_listings(first.value);
+  both.value.add_listings(second.value);
   both.name = second.name.empty() ? first.name : second.name;
   constexpr std::size_t kMaxOptions = 8;
   return both.parts->items.size() <= kMaxOptions ? both : Object{both.value, Shape::other, both.name};

@@ -86,6 +86,9 @@ class Heap {
   /// The pair of any variable's name and its value, of which only the value carries the data.
   Object variable_entry(Flow data);
 
+  /// A variable's name or entry, with just the data that its value has now. Anything else stays the same.
+  Object as_it_stands(const Object& object);
+
   /// All the data in it. For the environment, that is a `getenv` of every variable.
   Flow flow_of(const Object& object);
   /// Its text, with all its data.

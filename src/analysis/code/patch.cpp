@@ -11,7 +11,7 @@ namespace {
 
 class PatchReader {
  public:
-  explicit PatchReader(Process& process) : process_(process), lines_(lines_of(process.snippet.code.text)) {}
+  explicit PatchReader(Process& process) : process_(process), lines_(lines_of(process.snippet.source.text)) {}
 
   void follow() {
     while (at_ < lines_.size()) {
@@ -72,7 +72,7 @@ class PatchReader {
   }
 
   void change(const Value& from, const Value& to) {
-    Flow data = process_.snippet.code.flow;
+    Flow data = process_.snippet.source.flow;
     if (from.text != to.text) {
       data = process_.merge(data, process_.state.read(from, process_.scope).flow);
       process_.state.remove(from, process_.scope);

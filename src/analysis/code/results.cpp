@@ -53,12 +53,11 @@ Object from_codes(std::span<const Object> codes, Heap& heap) {
 }
 
 /// Unknown text, since decoded code counts as unseen, or else what constant hex or base64 spells.
-Object decoded(std::span<const Object> subjects, Process& process, Heap& heap) {
+Object decoded(std::span<const Object> subjects, Heap& heap) {
   constexpr std::string_view kBase64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   if (subjects.empty()) return {};
   const Value source = heap.value_of(subjects.front());
-  // A node of its own, or the result would still stand for the file that it was made from.
-  Object unknown = Object::unknown(process.merge(process.state.flows().channel(), source.flow));
+  Object unknown = Object::unknown(source.flow);
   auto text = from_digits(lower(source.text), "0123456789abcdef", 4);
   if (!text) text = from_digits(trim(source.text, "=\n"), kBase64, 6);
   return text ? heap.either(unknown, Object::of({*text, unknown.value.flow})) : unknown;
@@ -124,7 +123,7 @@ Object format_fields(const Value& format, Heap& heap,
 Object fill_template(std::string_view text, const library::Function& function, const CallArguments& arguments,
                      Runtime& runtime) {
   const std::vector<Object> subjects = subjects_of(function, arguments);
-  if (text == "{decoded}") return decoded(subjects, runtime.process(), runtime.heap());
+  if (text == "{decoded}") return decoded(subjects, runtime.heap());
   if (text == "{characters}") return from_codes(subjects, runtime.heap());
   return format_fields(
       {std::string(text)}, runtime.heap(), [&](std::string_view key, std::string_view style) {
@@ -168,9 +167,13 @@ class ResultMaker {
   Object part_of_path(std::string_view part);
   Object expanded();
   Object matches();
+  Object names();
   Object walk();
+  Value listed(const Value& root, Selection selection);
+  Value name_in(const Value& path) const;
   Object typed(Value path) const;
 
+  Object trimmed();
   Object joined();
   Object pieces();
   Object lines();
@@ -217,13 +220,13 @@ Object ResultMaker::make(Object outcome) {
       return unknown();
     case Result::address:
       return Object::of(
-          {BoundCall(function_, arguments_, runtime_).value(library::Role::text, Value::unknown()).text});
+          {BoundCall(function_, arguments_, runtime_).value(library::ParameterRole::text, Value::unknown()).text});
     case Result::stream:
       return outcome.is_stream() ? outcome : heap_.make(Shape::other, {.stream = Parts::Stream::socket});
     case Result::arguments:
       return arguments();
     case Result::input:
-      return Object::unknown(process_.snippet.input);
+      return Object::unknown(process_.snippet.input_flow());
     case Result::output:
       return heap_.make(Shape::other, {.stream = Parts::Stream::output});
     case Result::environment:
@@ -245,9 +248,11 @@ Object ResultMaker::make(Object outcome) {
     case Result::parent:
       return part_of_path(parent_path(text(0).text));
     case Result::name:
-      return part_of_path(base_name(text(0).text));
+      return text(0).has_listings() ? Object{name_in(text(0))} : part_of_path(base_name(text(0).text));
     case Result::matches:
       return matches();
+    case Result::names:
+      return names();
     case Result::walk:
       return walk();
     case Result::joined:
@@ -257,7 +262,7 @@ Object ResultMaker::make(Object outcome) {
     case Result::lines:
       return lines();
     case Result::trimmed:
-      return subjects_.size() == 1 ? Object::of(text(0).with(trim(text(0).text))) : unknown();
+      return subjects_.size() == 1 ? trimmed() : unknown();
     case Result::replaced:
       return replaced();
     case Result::formatted:
@@ -290,8 +295,7 @@ Object ResultMaker::make(Object outcome) {
 }
 
 Object ResultMaker::unknown() {
-  // A node of its own, or text that was made from a file would still stand for that file.
-  Flow data = process_.state.flows().channel();
+  Flow data = Flow::none;
   for (const Object& each : subjects_) data = process_.merge(data, heap_.flow_of(each));
   for (const auto& each : arguments_.named) data = process_.merge(data, heap_.flow_of(each.second));
   return Object::unknown(data);
@@ -312,13 +316,7 @@ namespace {
 
 // The results that are paths.
 
-Value somewhere_below(const Value& folder) { return folder.with(join_path(folder.text, "") + kHole); }
 
-bool may_choose(std::string_view code) {
-  const auto chooses = [&](std::string_view mark) { return contains(code, mark); };
-  return std::ranges::any_of(split_words("if unless filter select grep and && ? sort max min next :] [:"),
-                             chooses);
-}
 
 }  // namespace
 
@@ -347,6 +345,10 @@ Object ResultMaker::expanded() {
 
 /// The paths that the subjects, joined to a glob, pick. A `recursive` parameter looks in all folders.
 Object ResultMaker::matches() {
+  const auto is_undeclared = [&](const auto& named) {
+    return std::ranges::none_of(function_.parameters, [&](const auto& one) { return has_word(one.keywords, named.first); });
+  };
+  const bool has_options = subjects_.size() > 1 || std::ranges::any_of(arguments_.named, is_undeclared);
   std::erase_if(subjects_, [](const Object& each) { return each.is(Shape::map); });
   const bool goes_deep = std::ranges::any_of(function_.parameters, &library::Parameter::recursive);
   if (goes_deep && !subjects_.empty()) subjects_.insert(subjects_.begin() + 1, Object::of({"**"}));
@@ -356,22 +358,42 @@ Object ResultMaker::matches() {
   if (wild == std::string::npos) return heap_.list({typed(pattern)});
   const auto slash = pattern.text.rfind('/', wild);
   const std::string_view below = std::string_view(pattern.text).substr(slash + 1);
-  Selection selection{.include = {std::string(base_name(below))}};
+  Selection selection;
+  if (base_name(below) != "*") selection.include = {std::string(base_name(below))};
   if (!contains(below, "**")) selection.max_depth = static_cast<unsigned>(split(below, '/').size());
-  const Value root = pattern.with(
-      slash == std::string::npos ? "." : pattern.text.substr(0, std::max<std::size_t>(slash, 1)));
-  // Code that lists everything may pick what it wants by conditions of its own.
-  if (base_name(below) == "*" && (process_.scope.in_disk_script || may_choose(process_.snippet.code.text)))
-    return heap_.list({typed(somewhere_below(root))}, false);
-  const Flow origin =
-      process_.state.record(EffectKind::eval, {std::string(runtime_.language())}, process_.scope);
-  return heap_.list({typed(process_.state.listed(root, std::move(selection), origin, process_.scope))},
-                    false);
+  selection.skips_hidden = function_.skips_hidden && !has_options && !below.starts_with('.') && !contains(below, "/.");
+  const Value root = pattern.with(slash == std::string::npos ? "." : pattern.text.substr(0, std::max<std::size_t>(slash, 1)));
+  return heap_.list({typed(listed(root, std::move(selection)))}, false);
+}
+
+/// A path for each one that the selection takes below the root.
+Value ResultMaker::listed(const Value& root, Selection selection) {
+  const bool is_guess = selection.include.empty() && (process_.scope.in_disk_script || runtime_.reader().may_choose());
+  return is_guess ? root.with(any_below(root.text)) : process_.state.listed(root, std::move(selection), Flow::none, process_.scope);
+}
+
+/// The last segment of a listed path.
+Value ResultMaker::name_in(const Value& path) const {
+  const auto listing = selection_behind(process_.state.locate(path, process_.scope));
+  if (!listing) return Value::unknown(path.flow);
+  Selection selection = *listing;
+  selection.gives_names = true;
+  return with_listing(path.widened(), std::move(selection));
+}
+
+Object ResultMaker::names() {
+  const Value folder = subjects_.empty() ? Value{"."} : text(0);
+  return heap_.list({Object{name_in(listed(folder, {.max_depth = 1}))}}, false);
 }
 
 /// Each folder of a tree, with the names of its folders and of its files.
 Object ResultMaker::walk() {
-  return heap_.list({heap_.list({Object::of(somewhere_below(text(0))), {}, {}})}, false);
+  const Value folders = listed(text(0), {.type = Selection::Type::folder});
+  const std::uint32_t within = folders.referent && !folders.referent->listings.empty() ? folders.referent->listings.front()->listing : 0;
+  const auto names_of = [&](Selection::Type type) {
+    return heap_.list({Object{name_in(listed(text(0), {.type = type, .within = within}))}}, false);
+  };
+  return heap_.list({heap_.list({Object::of(folders), names_of(Selection::Type::folder), names_of(Selection::Type::file)})}, false);
 }
 
 Object ResultMaker::typed(Value path) const {
@@ -393,6 +415,11 @@ Object ResultMaker::joined() {
     all = heap_.add(std::move(all), Object::of(heap_.value_of(each)));
   }
   return all;
+}
+
+Object ResultMaker::trimmed() {
+  const Value whole = text(0);
+  return Object::of(whole.part(trim(whole.text)));
 }
 
 Object ResultMaker::pieces() {

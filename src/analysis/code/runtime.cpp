@@ -28,14 +28,11 @@ std::vector<Object> subjects_of(const Function& function, const CallArguments& a
 Runtime::Runtime(Process& process, Reader& reader) : process_(process), reader_(reader), heap_(process) {
   for (const Libraries* unit : process.libraries) {
     for (const library::Library& library : unit->languages) {
-      if (library.language == language()) libraries_.push_back(&library);
+      if (library.language == process.snippet.language) libraries_.push_back(&library);
     }
   }
 }
 
-std::string_view Runtime::language() const {
-  return split_words(library::kLanguageWords).at(static_cast<std::size_t>(process_.snippet.language));
-}
 
 bool Runtime::is_trigger(std::string_view word) const {
   return std::ranges::any_of(libraries_, [&](const auto* library) { return library->is_trigger(word); });
@@ -65,6 +62,12 @@ std::vector<const Function*> Runtime::find_member(std::string_view name, bool is
   if (dot == name.npos) return found;
   if (found.empty() && !is_variable) found = find(std::string(name.substr(0, dot)) + ".*", false);
   return found.empty() ? find(std::string("*").append(name.substr(dot)), is_variable) : found;
+}
+
+bool Runtime::prints(std::string_view name) const {
+  return std::ranges::any_of(find(name, false), [](const Function* function) {
+    return std::ranges::count(function->parameters, library::ParameterRole::print, &library::Parameter::role) > 0;
+  });
 }
 
 bool Runtime::drops_data(std::string_view name) const {
@@ -112,7 +115,7 @@ Object Runtime::member(const Object& object, const Value& name) {
 Object Runtime::call(const Object& callee, const CallArguments& arguments) {
   const Nesting nesting(depth_);
   heap_.budget().spend(0);
-  ++calls_;
+  ++tally_.calls;
   if (callee.closure != nullptr) return reader_.invoke(*callee.closure, arguments);
   if (callee.is(Shape::partial)) return call_partial(*callee.parts, arguments);
   if (callee.name == kUnknownMember) process_.unseen_code(callee.value.flow);
@@ -138,7 +141,7 @@ Object Runtime::apply(std::span<const Function* const> functions, const CallArgu
   Object result = result_of(first, arguments, *this, perform(first, arguments, *this));
   for (const Function* again : functions.subspan(1)) perform(*again, arguments, *this);
   if (!first.type.empty()) result.name = first.type;
-  const bool takes_functions = first.result >= library::Result::extended;
+  const bool takes_functions = library::kTakeFunctions.has(first.result);
   if (!takes_functions) call_back(arguments, result);
   return result;
 }
@@ -185,11 +188,8 @@ void Runtime::call_back(const CallArguments& arguments, const Object& result) {
   }
 }
 
-void Runtime::watch_loop(const std::function<void()>& follow_loop) {
-  const std::size_t calls = calls_;
-  const std::size_t forks = forks_;
-  follow_loop();
-  if (forks_ > forks && forks_ - forks == calls_ - calls)
+void Runtime::judge_loop(Tally before, Tally after) {
+  if (after.forks > before.forks && after.forks - before.forks == after.calls - before.calls)
     process_.state.record(EffectKind::eval, {"fork-bomb"}, process_.scope);
 }
 
@@ -206,11 +206,11 @@ void Runtime::write(const Object& stream, const Value& data) {
 }
 
 using library::Parameter;
-using library::Role;
+using Role = library::ParameterRole;
 using Place = Parameter::Place;
 
 BoundCall::BoundCall(const library::Function& function, const CallArguments& arguments, Runtime& runtime)
-    : function(function), self(arguments.self), runtime(runtime) {
+    : function(function), self(arguments.self), is_discarded(arguments.is_discarded), runtime(runtime) {
   std::span<const Object> positional = arguments.positional;
   for (const Parameter& parameter : function.parameters) {
     if (parameter.place == Place::implied) {

@@ -23,6 +23,8 @@ struct CallArguments {
   std::string_view method;
   std::vector<Object> positional;
   std::map<std::string, Object, std::less<>> named;
+  /// The call is a statement by itself, so nothing can use its result.
+  bool is_discarded = false;
 };
 
 /// What a result is made of: the object, if the function is declared as a method, then the positional
@@ -37,6 +39,8 @@ class Reader {
   virtual Object follow(const Value& code) = 0;
   /// Only a reader that makes closures is asked to invoke one.
   virtual Object invoke(Closure& /*closure*/, const CallArguments& /*arguments*/) { return {}; }
+  /// Whether the code may pick among the paths of a listing, by conditions that the reader does not follow.
+  virtual bool may_choose() const { return false; }
   /// The project's own module of that name, if there is one that can be followed.
   virtual std::optional<Object> local_module(std::string_view /*name*/) { return std::nullopt; }
 };
@@ -48,11 +52,11 @@ class Runtime {
   Process& process() { return process_; }
   Heap& heap() { return heap_; }
   Reader& reader() { return reader_; }
-  std::string_view language() const;
 
   /// False if the code names nothing that leads to an effect, so that it need not be parsed.
   bool may_have_effects(std::string_view code) const;
   bool declares(std::string_view name) const { return !find(name, false).empty(); }
+  bool prints(std::string_view name) const;
   /// It is declared to do nothing with the data that it is given, and to return none of it, as `len` is.
   bool drops_data(std::string_view name) const;
 
@@ -65,9 +69,14 @@ class Runtime {
   /// Puts data into a file, a socket or standard output.
   void write(const Object& stream, const Value& data);
 
-  void note_fork() { ++forks_; }
-  /// Follows a loop with no fixed number of rounds. One that forks and calls nothing else is a fork bomb.
-  void watch_loop(const std::function<void()>& follow_loop);
+  /// How many functions have been called so far, and how many of those forked.
+  struct Tally {
+    std::size_t calls = 0, forks = 0;
+  };
+  Tally tally() const { return tally_; }
+  void note_fork() { ++tally_.forks; }
+  /// For a loop with no fixed number of rounds. One that forks and calls nothing else is a fork bomb.
+  void judge_loop(Tally before, Tally after);
 
  private:
   std::vector<const library::Function*> find(std::string_view name, bool is_variable) const;
@@ -85,8 +94,7 @@ class Runtime {
   Heap heap_;
   std::vector<const library::Library*> libraries_;
   unsigned depth_ = 0;
-  std::size_t calls_ = 0;
-  std::size_t forks_ = 0;
+  Tally tally_;
 };
 
 /// The name of the object that holds a language's own names, as `globalThis` does.
@@ -112,14 +120,15 @@ class BoundCall {
   /// In the order of the parameters. An argument that is false or a function is left out.
   const std::vector<Bound>& arguments() const { return bound_; }
   /// The first argument in that role that is not a map of options, or null.
-  const Object* first(library::Role role) const;
-  bool has(library::Role role) const { return first(role) != nullptr; }
-  Value value(library::Role role, Value fallback = {}) const;
+  const Object* first(library::ParameterRole role) const;
+  bool has(library::ParameterRole role) const { return first(role) != nullptr; }
+  Value value(library::ParameterRole role, Value fallback = {}) const;
   /// The data of all the arguments in a role, if there is one.
-  std::optional<Flow> data(library::Role role) const;
+  std::optional<Flow> data(library::ParameterRole role) const;
 
   const library::Function& function;
   const std::optional<Object>& self;
+  const bool is_discarded;
   Runtime& runtime;
 
  private:
@@ -130,7 +139,7 @@ class BoundCall {
 
   std::vector<Bound> bound_;
   /// For `first`: the place in `bound_`.
-  std::map<library::Role, std::size_t> firsts_;
+  std::map<library::ParameterRole, std::size_t> firsts_;
 };
 
 /// Starts the program that the call names, if any, and returns its output unless that is printed.

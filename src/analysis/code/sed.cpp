@@ -11,7 +11,7 @@ namespace {
 class SedReader {
  public:
   explicit SedReader(Process& process)
-      : process_(process), cursor_{without_byte_order_mark(process.snippet.code.text)} {}
+      : process_(process), cursor_{without_byte_order_mark(process.snippet.source.text)} {}
 
   void follow() {
     while (true) {
@@ -60,7 +60,7 @@ class SedReader {
       // What the expression leaves of the line is part of the command.
       const bool replaces_line = regex == ".*" || regex == "^.*$" || regex == "^.*" || regex == ".*$";
       Value code = process_.quote(replacement + (replaces_line ? "" : std::string(1, kHole)));
-      code.flow = process_.merge(code.flow, process_.snippet.input);
+      code.flow = process_.merge(code.flow, process_.snippet.input_flow());
       process_.run_shell(code);
     }
     if (cursor_.skip("w")) write(rest_of_line());
@@ -79,7 +79,7 @@ class SedReader {
     return replacement;
   }
 
-  Value input() const { return Value::unknown(process_.snippet.input); }
+  Value input() const { return Value::unknown(process_.snippet.input_flow()); }
   void write(const Value& path) {
     if (!path.text.empty()) process_.state.write(path, input(), process_.scope);
   }

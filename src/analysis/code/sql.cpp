@@ -82,9 +82,7 @@ class StatementSplitter {
       end_statement();
       return;
     }
-    const bool selects_database =
-        tokens_.size() == 2 && tokens_[0].is_any("select") && is_digit(tokens_[1].text[0]);
-    const bool is_sql = tokens_.front().is_any(kVerbs) && !selects_database;
+    const bool is_sql = tokens_.front().is_any(kVerbs);
     if (!is_sql && brackets_ <= 0 && cursor_.peek() != '.') end_statement();
   }
 

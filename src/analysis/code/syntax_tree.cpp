@@ -9,6 +9,7 @@
 
 extern "C" const TSLanguage* tree_sitter_python();
 extern "C" const TSLanguage* tree_sitter_javascript();
+extern "C" const TSLanguage* tree_sitter_typescript();
 
 namespace seatbelt::code {
 namespace {
@@ -41,6 +42,11 @@ constexpr auto kConstructs = [] {
       {"dictionary_comprehension", comprehension}, {"generator_expression", comprehension},
       {"parenthesized_expression", wrapper}, {"await", wrapper}, {"await_expression", wrapper},
       {"sequence_expression", wrapper}, {"computed_property_name", wrapper}, {"as_pattern_target", wrapper},
+      {"non_null_expression", wrapper}, {"type_assertion", wrapper}, {"as_expression", cast},
+      {"satisfies_expression", cast}, {"instantiation_expression", cast},
+      {"type_annotation", inert}, {"type_arguments", inert}, {"interface_declaration", inert},
+      {"type_alias_declaration", inert}, {"ambient_declaration", inert},
+      {"abstract_class_declaration", class_definition},
       {"module", wrapper}, {"program", wrapper},
       {"lambda", function}, {"arrow_function", function}, {"function_expression", function},
       {"generator_function", function}, {"method_definition", function},
@@ -67,14 +73,10 @@ constexpr auto kConstructs = [] {
 }();
 // clang-format on
 
-/// Blanks out the type in TypeScript's `const name: type =`, which would cost the variable its value.
-void blank_declared_types(std::string& source) {
-  for (Cursor cursor{source}; !cursor.done(); cursor.take(1)) {
-    if (!has_word("const let var", cursor.take_while(is_word_char)) || !cursor.skip(" ")) continue;
-    if (cursor.take_while(is_word_char).empty() || cursor.peek() != ':') continue;
-    const auto type = cursor.take_until_any("=;\n'\"`");
-    if (cursor.peek() == '=') std::fill_n(source.begin() + (type.data() - source.data()), type.size(), ' ');
-  }
+std::unique_ptr<TSTree, void (*)(TSTree*)> parse(const std::string& source, const TSLanguage* grammar) {
+  const std::unique_ptr<TSParser, void (*)(TSParser*)> parser(ts_parser_new(), ts_parser_delete);
+  ts_parser_set_language(parser.get(), grammar);
+  return {ts_parser_parse_string(parser.get(), nullptr, source.data(), static_cast<std::uint32_t>(source.size())), ts_tree_delete};
 }
 
 }  // namespace
@@ -84,6 +86,11 @@ Construct Node::construct() const {
   const auto* const found =
       std::lower_bound(kConstructs.begin(), kConstructs.end(), std::pair(wanted, other));
   return found != kConstructs.end() && found->first == wanted ? found->second : other;
+}
+
+bool Node::holds(const Node& other) const {
+  return tree_ == other.tree_ && ts_node_start_byte(node_) <= ts_node_start_byte(other.node_) &&
+         ts_node_end_byte(other.node_) <= ts_node_end_byte(node_);
 }
 
 std::string_view Node::type() const { return *this ? ts_node_type(node_) : ""; }
@@ -130,13 +137,11 @@ Node Node::first_child() const {
 SyntaxTree::SyntaxTree(const Value& code, Language language)
     : source_(replace_all(without_byte_order_mark(code.text), {&kHole, 1}, kHoleLetter)),
       flow_(code.flow),
-      tree_(nullptr, ts_tree_delete) {
-  if (language == Language::javascript) blank_declared_types(source_);
-  const std::unique_ptr<TSParser, void (*)(TSParser*)> parser(ts_parser_new(), ts_parser_delete);
-  ts_parser_set_language(parser.get(),
-                         language == Language::python ? tree_sitter_python() : tree_sitter_javascript());
-  tree_.reset(ts_parser_parse_string(parser.get(), nullptr, source_.data(),
-                                     static_cast<std::uint32_t>(source_.size())));
+      tree_(parse(source_, language == Language::python ? tree_sitter_python() : tree_sitter_typescript())) {
+  if (language == Language::python || !root().has_error()) return;
+  // TypeScript's grammar takes all of JavaScript but JSX.
+  auto other = parse(source_, tree_sitter_javascript());
+  if (!ts_node_has_error(ts_tree_root_node(other.get()))) tree_ = std::move(other);
 }
 
 }  // namespace seatbelt::code

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <functional>
 
 #include "analysis/code/code.hpp"
 
@@ -35,6 +36,7 @@ enum class Construct : std::uint8_t {
   conditional,
   comprehension,
   wrapper,
+  cast,
   function,
   inert,
   // Statements
@@ -69,6 +71,10 @@ class Node {
 
   explicit operator bool() const { return node_.id != nullptr; }
   bool operator==(const Node& other) const { return node_.id == other.node_.id; }
+  bool operator<(const Node& other) const { return std::less()(node_.id, other.node_.id); }
+  /// Whether the other is this node or lies below it.
+  bool holds(const Node& other) const;
+
   Construct construct() const;
   /// The grammar's own name for it.
   std::string_view type() const;

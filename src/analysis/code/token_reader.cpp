@@ -19,31 +19,26 @@ using Shape = Object::Shape;
 constexpr std::string_view kKeywords =
     "or and if unless while until for foreach do end then else my our local return";
 
-bool is_one_of(const Token& token, std::string_view spellings) {
-  return token.is(token.text) && has_word(spellings, token.text);
-}
 
 class TokenReader final : public Reader {
  public:
   explicit TokenReader(Process& process) : process_(process), runtime_(process, *this) {}
 
   void run() {
-    // Loops are not told from what surrounds them, so only a program of one short line counts as one.
-    constexpr std::size_t kLongestBomb = 40;
-    const std::string_view code = process_.snippet.code.text;
-    const auto follow_all = [&] { follow(process_.snippet.code); };
-    const bool is_loop = code.size() <= kLongestBomb && (contains(code, "while") || contains(code, "loop"));
-    if (is_loop) {
-      runtime_.watch_loop(follow_all);
-    } else {
-      follow_all();
-    }
+    follow(process_.snippet.source);
     if (prints_) process_.print(data_);
+  }
+
+  bool may_choose() const override {
+    const auto chooses = [](const Token& token) { return token.is_one_of("if unless and && ? grep select reject filter find array_filter preg_grep"); };
+    return std::ranges::any_of(source_.tokens, chooses);
   }
 
   Object follow(const Value& code) override {
     heap_.budget().spend(code.text.size() * sizeof(Token));
     Source outer = std::exchange(source_, {tokenise(code.text, process_.snippet.language), 0, code.flow});
+    source_.outline = outline_of(source_.tokens, process_.snippet.language);
+    source_.tallies.assign(source_.tokens.size() + 1, {});
     Object last;
     while (source_.at < source_.tokens.size()) {
       const std::size_t start = source_.at;
@@ -53,6 +48,7 @@ class TokenReader final : public Reader {
       if (last.is_environment()) gather(Object::unknown(heap_.flow_of(last)));
       if (source_.at == start) ++source_.at;
     }
+    judge_loops();
     source_ = std::move(outer);
     return last;
   }
@@ -62,7 +58,16 @@ class TokenReader final : public Reader {
     std::vector<Token> tokens;
     std::size_t at = 0;
     Flow flow = Flow::none;
+    Outline outline;
+    /// The calls that each token makes, one place further on.
+    std::vector<Runtime::Tally> tallies;
   };
+
+  void judge_loops() {
+    auto& sums = source_.tallies;
+    for (std::size_t at = 1; at < sums.size(); ++at) sums[at] = {sums[at - 1].calls + sums[at].calls, sums[at - 1].forks + sums[at].forks};
+    for (const auto& [first, end] : source_.outline.open_loops) runtime_.judge_loop(sums[first], sums[end]);
+  }
 
   const Token& peek(std::size_t ahead = 0) const {
     static constexpr Token kEnd{Kind::symbol, ";"};
@@ -71,9 +76,14 @@ class TokenReader final : public Reader {
   Token take() { return source_.tokens[source_.at++]; }
   bool skip(std::string_view spelling) { return peek().is(spelling) && take().is(spelling); }
   bool at_operand() const {
-    if (peek().kind == Kind::symbol) return peek().is("(") || peek().is("[");
+    if (peek().kind == Kind::symbol) return peek().is("(") || peek().is("[") || at_symbol();
     return peek().kind != Kind::word || !has_word(kKeywords, peek().text);
   }
+  /// Ruby's `:name`.
+  bool at_symbol() const {
+    return is_ruby_ && peek().is(":") && peek(1).kind == Kind::word && peek().text.end() == peek(1).text.begin();
+  }
+
   Object quote(std::string text) const {
     const Flow flow = contains(text, kHole) ? source_.flow : Flow::none;
     return Object::of({std::move(text), flow});
@@ -105,7 +115,7 @@ class TokenReader final : public Reader {
     }
     const Flow before = data_;
     const bool is_condition =
-        source_.at > 0 && is_one_of(source_.tokens[source_.at - 1], "if unless elsif elseif !");
+        source_.at > 0 && source_.tokens[source_.at - 1].is_one_of("if unless elsif elseif !");
     Object value = operand();
     while (skip(is_ruby_ ? "+" : ".")) value = heap_.add(std::move(value), operand());
     if (value.is(Shape::text) && (at_test() || (is_condition && !peek().is("=~")))) forget_since(before);
@@ -115,7 +125,7 @@ class TokenReader final : public Reader {
 
   /// PHP's `?:` and `??` are none, since they give the value.
   bool at_test() const {
-    return is_one_of(peek(), "== != eq ne") || (peek().is("?") && !is_one_of(peek(1), ": ?"));
+    return peek().is_one_of("== != eq ne") || (peek().is("?") && !peek(1).is_one_of(": ?"));
   }
 
   /// What was only tested or measured is not printed, but an open file can still be read.
@@ -133,6 +143,11 @@ class TokenReader final : public Reader {
 
   Object operand() {
     if (!at_operand()) return unknown();
+    // It spells a name, and names the function that `send` would call.
+    if (at_symbol() && skip(":")) {
+      const std::string name(take().text);
+      return {{name}, Shape::text, name};
+    }
     const Flow before = data_;
     const Token token = take();
     Object value = token.kind == Kind::word     ? named(token.text)
@@ -214,8 +229,12 @@ class TokenReader final : public Reader {
     const bool is_member =
         source_.at > 1 && has_word("sub def function ->", source_.tokens[source_.at - 2].text);
     if (is_member || peek().is("=>")) return quote(std::string(word));
-    if (has_word("print puts p pp say printf echo print_r var_dump die warn", word)) prints_ = true;
-    if (word == "shift") return shift_number();
+    // What is printed is not told from what surrounds it, so its arguments are read as any others.
+    if (runtime_.prints(word)) {
+      prints_ = true;
+      return unknown();
+    }
+    if (word == "shift" && process_.snippet.language == Language::perl) return shift();
     if (word.starts_with("CORE::")) word.remove_prefix(word.rfind(':') + 1);
     Object found = variable(replace_all(word, "::", "."));
     if (is_php_ && found.is(Shape::text) && peek().is("(")) return call(found, std::nullopt, data_);
@@ -231,26 +250,31 @@ class TokenReader final : public Reader {
     return item(found, is_bare_key ? bare_key : keys.empty() ? Object{} : keys.front());
   }
 
-  /// Perl's `alarm shift; exec @ARGV`. Any other `shift` may be of a function's own arguments.
-  Object shift_number() {
-    const Object words = variable("@ARGV");
-    const std::vector<Value> values = heap_.values_in(words);
-    if (words.is(Shape::list) && !values.empty() && parse_integer(values.front().text))
-      variables_["@ARGV"] = heap_.tail(words, Object::of({"1"}));
-    return unknown();
+  /// Perl's: it takes the script's first argument or, in a function, that function's own.
+  Object shift() {
+    const std::size_t place = source_.at - 1;
+    const bool names_array = peek(peek().is("(") ? 1 : 0).text.starts_with('@');
+    const bool is_bracketed = peek().is("(");
+    const std::string name(names_array ? peek(is_bracketed ? 1 : 0).text : "@ARGV");
+    const Object words = names_array || !source_.outline.in_function[place] ? variable(name) : Object{};
+    if (!words.is(Shape::list) || words.parts->items.empty()) return unknown();
+    if (source_.outline.may_repeat[place]) return heap_.any_of(heap_.elements(words));
+    variables_[name] = heap_.tail(words, Object::of({"1"}));
+    return words.parts->items.front();
   }
 
   /// `before` is the data that had been read when the call's text began.
   Object call(const Object& function, std::optional<Object> self, Flow before) {
+    const std::size_t place = source_.at;
     const bool is_declared = runtime_.declares(function.name);
     if (is_declared && process_.snippet.language == Language::perl) skip("%");
-    // Ruby's `send(:system, "command")`.
-    if (is_declared && is_ruby_ && source_.at > 3 && source_.tokens[source_.at - 4].text.ends_with("send"))
-      skip(",");
     const bool takes_bare_arguments = is_declared && at_operand();
     CallArguments given = skip("(") ? arguments(")") : takes_bare_arguments ? arguments({}) : CallArguments{};
     given.self = std::move(self);
+    const Runtime::Tally tally = runtime_.tally();
     Object result = runtime_.call(function, given);
+    source_.tallies[place].calls += runtime_.tally().calls - tally.calls;
+    source_.tallies[place].forks += runtime_.tally().forks - tally.forks;
     if (function.name == "open" && !process_.scope.in_disk_script)
       opened_ = process_.merge(opened_, result.value.flow);
     if (runtime_.drops_data(function.name)) forget_since(before);
@@ -300,7 +324,7 @@ class TokenReader final : public Reader {
   const bool is_php_ = process_.snippet.language == Language::php;
   Source source_;
   std::map<std::string, Object> variables_;
-  Flow data_ = process_.snippet.input;
+  Flow data_ = process_.snippet.input_flow();
   /// The data of the files that were opened as handles.
   Flow opened_ = Flow::none;
   bool prints_ = false;

@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <string_view>
 #include <vector>
+#include <utility>
 
 #include "analysis/code/code.hpp"
+#include "base/strings.hpp"
 
 namespace seatbelt::code {
 
@@ -31,9 +33,20 @@ struct Token {
   std::string_view text;
 
   bool is(std::string_view spelling) const { return kind <= Kind::word && text == spelling; }
+  bool is_one_of(std::string_view spellings) const { return kind <= Kind::word && has_word(spellings, text); }
 };
 
 /// A line break that may end a statement is a `;`.
 std::vector<Token> tokenise(std::string_view code, Language language);
+
+/// How the tokens nest.
+struct Outline {
+  /// Of each loop with no fixed number of rounds: its first token, and the one after its last.
+  std::vector<std::pair<std::size_t, std::size_t>> open_loops;
+  /// For each token, whether it lies in a function's body, and whether in any other block or loop.
+  std::vector<bool> in_function, may_repeat;
+};
+
+Outline outline_of(const std::vector<Token>& tokens, Language language);
 
 }  // namespace seatbelt::code

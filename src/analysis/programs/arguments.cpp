@@ -26,7 +26,7 @@ bool holds(const Variant& variant, const Command& arguments) {
 /// Whether everything from this slot on belongs to something that the program starts.
 bool takes_the_rest(const Slot& slot) {
   return slot.role == Role::run || slot.role == Role::argument || slot.role == Role::git_alias ||
-         (slot.repeated && is_code(slot.role) && !slot.is(Refinement::script));
+         (slot.repeated && slot.role == Role::code && !slot.is(Refinement::script));
 }
 
 class OptionParser {

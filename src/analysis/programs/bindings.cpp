@@ -70,6 +70,15 @@ std::optional<Value> fill(std::string_view text, const Step& step, const Argumen
 
 std::vector<Argument> fill_template(std::string_view text, const Step& step) {
   std::vector<Argument> words;
+  if (const std::size_t mark = text.find("#}"); mark != text.npos) {
+    const std::size_t start = text.rfind('$', mark) + 1;
+    for (const std::string& name : step.state.analysis().variables_starting(text.substr(start, mark - start))) {
+      const std::string number = name.substr(mark - start);
+      auto value = parse_integer(number) ? fill(replace_all(text, "#}", number + "}"), step, nullptr) : std::nullopt;
+      if (value) words.push_back({std::move(*value), step.scope.span});
+    }
+    return words;
+  }
   if (!contains(text, "*}")) {
     if (auto value = fill(text, step, nullptr)) words.push_back({std::move(*value), step.scope.span});
     return words;
@@ -110,7 +119,7 @@ bool takes_words_together(const Slot& slot) {
     case Role::just_task:
       return true;
     default:
-      return slot.repeated && is_code(slot.role) && !slot.is(Refinement::script);
+      return slot.repeated && slot.role == Role::code && !slot.is(Refinement::script);
   }
 }
 
@@ -144,14 +153,12 @@ class Binder {
   explicit Binder(Step& step) : step_(step), arguments_(step.arguments) {}
 
   void bind_all() {
-    bool has_negation = false;
+    const bool is_expression = takes_expression(arguments_);
     for (const GivenOption& option : arguments_.options) {
       const std::size_t before = step_.bindings.size();
       bind_option(option);
-      // In `! -newer x -name y` the negation is of the test that has no role.
-      if (has_negation && step_.bindings.size() == before) step_.bindings.push_back({Role::text});
-      has_negation =
-          has_negation || (!step_.bindings.empty() && step_.bindings.back().role == Role::negation);
+      // In an expression, an option without a role is a test that may hold.
+      if (is_expression && step_.bindings.size() == before) step_.bindings.push_back({Role::text});
     }
     bind_slots(arguments_.latest(&Behaviour::operands), arguments_.operands);
     if (!arguments_.command.declared) bind_named_files(arguments_);
@@ -190,7 +197,7 @@ class Binder {
       }
       if (takes_words_together(slot) && count > 0) {
         step_.bindings.push_back(
-            {slot.role, slot.refinements, {words.begin(), words.begin() + std::ssize(words.first(count))}});
+            {slot.role, slot.refinements, {words.begin(), words.begin() + std::ssize(words.first(count))}, false, slot.language});
       } else {
         for (const Argument& word : words.first(count)) bind(slot, word);
       }
@@ -201,7 +208,7 @@ class Binder {
   void bind(const Slot& slot, const Argument& word, Flags<Refinement> outer = {}, unsigned depth = 0) {
     const Flags<Refinement> refinements = outer | slot.refinements;
     if (slot.role == Role::text || slot.role == Role::use) return;
-    if (slot.role != Role::form) return step_.bindings.push_back({slot.role, refinements, {word}, implied_});
+    if (slot.role != Role::form) return step_.bindings.push_back({slot.role, refinements, {word}, implied_, slot.language});
     const Form* form = step_.session.form(slot.form);
     if (form == nullptr || depth == kMaxFormDepth) return;
     for (const Form::Case& one : form->cases) {
@@ -247,10 +254,10 @@ class Binder {
   void bind_script_arguments() {
     const auto find = [&](auto fits) { return std::ranges::find_if(step_.bindings, fits); };
     const auto script =
-        find([](const BoundWords& one) { return one.is(Refinement::script) && one.role != Role::shell; });
+        find([](const BoundWords& one) { return one.is(Refinement::script) && one.language != Language::shell; });
     const auto given = find([](const BoundWords& one) { return one.role == Role::argument; });
     if (script == step_.bindings.end() || given == step_.bindings.end()) return;
-    if (!step_.session.declarations_of(base_name(script->value().text)).empty()) return;
+    if (!step_.session.policy.declarations_of(base_name(script->value().text)).empty()) return;
     bind_named_files(parse_arguments(given->words, nullptr));
   }
 
@@ -275,22 +282,22 @@ class Binder {
     for (const Behaviour* behaviour : arguments_.own()) {
       for (const Implied& implied : behaviour->does) {
         if (wanted(implied.slot) &&
-            !(implied.slot.is(Refinement::by_default) && is_given(implied.slot.role, given))) {
+            !(implied.slot.is(Refinement::by_default) && is_given(implied.slot, given))) {
           bind_template(implied);
         }
       }
     }
   }
 
-  bool is_given(Role role, std::size_t among) const {
+  bool is_given(const Slot& slot, std::size_t among) const {
     const auto first = std::span(step_.bindings).first(among);
-    return (step_.invocation.input && step_.input_is(role)) ||
+    return (step_.invocation.input && step_.input_is(slot.role)) ||
            std::any_of(first.begin(), first.end(),
-                       [&](const BoundWords& binding) { return binding.role == role; });
+                       [&](const BoundWords& binding) { return binding.role == slot.role && binding.language == slot.language; });
   }
 
   void bind_template(const Implied& implied) {
-    if (!takes_words_together(implied.slot) || is_code(implied.slot.role)) {
+    if (!takes_words_together(implied.slot) || implied.slot.role == Role::code) {
       for (Argument& word : fill_template(implied.text, step_)) bind(implied.slot, word);
       return;
     }

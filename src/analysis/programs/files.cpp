@@ -5,6 +5,7 @@
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
+#include "host/git.hpp"
 
 namespace seatbelt {
 namespace {
@@ -13,11 +14,9 @@ bool is_source(const BoundWords& binding) {
   return binding.role == Role::copy || binding.role == Role::move || binding.role == Role::link;
 }
 
-/// A recursive option does nothing to a plain file, and a move takes a folder whole without one.
-FileAccess access_to(const BoundWords& binding, const Step& step) {
-  if (binding.role == Role::link || (binding.role != Role::move && !step.is_recursive(binding))) return {};
-  const auto kind = step.state.kind(binding.value(), step.scope_of(binding));
-  return {.recursive = binding.role == Role::move ? kind == FileKind::folder : kind != FileKind::file};
+Transfer transfer_of(const BoundWords& source, const Step& step) {
+  using enum Transfer::Kind;
+  return {source.role == Role::move ? move : source.role == Role::link ? link : copy, source.value(), step.scope_of(source), step.is_recursive(source)};
 }
 
 Value read_or_input(Step& step, const Value& path, const Scope& scope, const FileAccess& access) {
@@ -42,9 +41,7 @@ class Deleter {
   void remove(const BoundWords& binding) {
     const Scope scope = step_.scope_of(binding);
     if (binding.words.empty()) {
-      // Deleting what is empty loses nothing.
-      if (lists_only_empty(step_)) return;
-      for (const Argument& item : step_.listed) remove(item.value, item.sweeps_folder, scope, true);
+for (const Argument& item : listed_for(step_, &binding)) remove(item.value, item.sweeps_folder, scope, true);
       return;
     }
     const Argument& word = binding.words[0];
@@ -66,16 +63,18 @@ class Deleter {
   }
 
   void discard(const Value& path, const Scope& scope) {
-    const Value top = step_.state.locate(path, scope);
-    if (scope.remote || !top.is_known() || step_.state.kind(top, scope) == FileKind::missing) return;
-    for (std::string& file : step_.state.host().uncommitted(top.text).value_or(std::vector<std::string>{})) {
-      step_.state.remove({std::move(file)}, scope);
-    }
+    CallState& state = step_.state;
+    const Value top = state.locate(path, scope);
+    if (scope.remote || !top.is_known() || state.kind(top, scope) == FileKind::missing) return;
+    const auto files = state.host().uncommitted(top.text);
+    // Where git gives no answer, all of it counts as unsaved.
+    if (!files && repository_root(top.text, state.host())) state.remove(top, scope, {.recursive = true});
+    for (const std::string& file : files.value_or(std::vector<std::string>{})) state.remove({file}, scope);
   }
 
   void remove(const Value& path, bool sweeps_folder, const Scope& scope, bool recursive) {
     if (sweeps_folder && recursive && swept_.emplace(parent_path(path.text)).second) {
-      step_.state.remove(path.with(join_path(parent_path(path.text), "")), scope, {.recursive = true});
+      remove_folder_of(path, scope, step_.state);
     }
     step_.state.remove(path, scope, {.recursive = recursive});
   }
@@ -84,28 +83,7 @@ class Deleter {
   std::set<std::string> swept_;
 };
 
-Value destination_for(const BoundWords& source, const BoundWords& destination, bool into_folder) {
-  const std::string& from = source.value().text;
-  if (!into_folder) return destination.value();
-  return destination.value().with(join_path(destination.value().text, "") + std::string(base_name(from)));
-}
 
-/// A tree that is copied onto an existing folder replaces only the files that it has itself.
-void copy_tree(CallState& state, const std::string& source, const Value& target, const Value& data,
-               const Scope& there) {
-  Scope here = there;
-  here.remote = false;
-  const bool is_file = state.kind({source}, here) == FileKind::file;
-  if (is_file || state.kind(target, there) != FileKind::folder) {
-    return state.write(target, data, there, {.recursive = !is_file, .copy_of = source});
-  }
-  const std::vector<FolderEntry> entries = state.list({source}, here);
-  if (entries.empty()) state.write(target, data, there, {.appends = true});
-  for (const FolderEntry& entry : entries) {
-    copy_tree(state, join_path(source, entry.name), target.with(join_path(target.text, entry.name)), data,
-              nested(there));
-  }
-}
 
 void transfer(Step& step, const std::vector<Value>& contents, const BoundWords& destination,
               const Value& made) {
@@ -123,25 +101,8 @@ void transfer(Step& step, const std::vector<Value>& contents, const BoundWords& 
   auto next = contents.begin();
   for (const BoundWords& source : step.bindings) {
     if (!is_source(source)) continue;
-    const Value data = step.state.carry(*next++, step.state.flows().merge(step.self, step.received));
-    const Value target = destination_for(source, destination, into_folder);
-    const FileAccess access = access_to(source, step);
-    if (source.role == Role::move) step.state.remove(source.value(), step.scope_of(source), access);
-    if (source.role != Role::link) {
-      const Scope here = step.scope_of(source);
-      const Value original = step.state.locate(source.value(), here);
-      if (access.recursive && !here.remote && original.is_known()) {
-        copy_tree(step.state, original.text, target, data, there);
-      } else {
-        const bool merges = access.recursive && step.state.kind(target, there) == FileKind::folder;
-        step.state.write(target, data, there, {.recursive = access.recursive && !merges, .appends = merges});
-      }
-      continue;
-    }
-    // A symbolic link's target is relative to the link and a hard link's to the working folder.
-    const bool names_a_file = step.state.kind(source.value(), there) != FileKind::missing;
-    const Value linked = names_a_file ? step.state.locate(source.value(), there) : source.value();
-    step.state.make_link(target, {linked.text, data.flow}, there);
+    const Value data = step.state.flows().carrying(*next++, step.state.flows().merge(step.self, step.received));
+    carry_out(transfer_of(source, step), data, destination.value(), into_folder, there, step.state);
   }
 }
 
@@ -165,7 +126,7 @@ std::vector<Value> read_files(Step& step) {
   const auto narrowed = files_not_excluded(step);
   for (const BoundWords& binding : step.bindings) {
     if (binding.role != Role::read && binding.role != Role::upload && !is_source(binding)) continue;
-    FileAccess access = access_to(binding, step);
+    FileAccess access = access_for(transfer_of(binding, step), step.state);
     if (access.recursive && narrowed) access = {.selection = narrowed};
     if (binding.role == Role::read) {
       take_in(step, binding.value(), step.scope_of(binding), access);

@@ -1,26 +1,19 @@
-// The roles that narrow a tree by name and type, combined as in an expression of `find`.
+// The roles that narrow a tree by name and type: a list of filters, or an expression as in `find`.
 #include <algorithm>
 #include <cctype>
-#include <span>
+#include <memory>
 #include <utility>
 
 #include "analysis/programs/step.hpp"
 #include "base/glob.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
+#include "effect/limits.hpp"
 
 namespace seatbelt {
 namespace {
 
-/// The filters between two `or`s. What the selection cannot express is left out, which only widens it.
-struct Branch {
-  std::vector<std::string> include, exclude;
-  Selection::Type type = Selection::Type::any;
-  std::string path_expression;
-  bool only_empty = false;
-  bool prunes = false;
-  bool has_acted = false;
-};
+using Kind = PathTest::Kind;
 
 Selection::Type type_named(std::string_view name) {
   if (has_word("f file", name)) return Selection::Type::file;
@@ -29,15 +22,79 @@ Selection::Type type_named(std::string_view name) {
 }
 
 /// Dialects differ in which operators take a backslash, so here all count with or without one.
-PathFilter path_filter(std::string expression) {
+std::string in_any_dialect(std::string expression) {
   for (const char sign : std::string_view("(){}|+?"))
     expression = replace_all(expression, std::string{'\\', sign}, {&sign, 1});
-  return {{.lines = {std::move(expression)}, .syntax = Selection::Syntax::extended, .ignores_case = true}};
+  return expression;
 }
 
-bool is_action(const BoundWords& binding) {
-  return binding.role == Role::remove || binding.role == Role::run || binding.role == Role::print;
-}
+/// Recursive descent, by find's precedence: `then`, `or`, tests side by side, `not`.
+class ExpressionParser {
+ public:
+  explicit ExpressionParser(const Step& step) : step_(step), rest_(step.bindings) {}
+
+  PathTest parse() {
+    PathTest whole{.operands = {list(Kind::sequence)}};
+    // A stray `)` is an error, so any reading will do that leaves out no action.
+    while (skip(Role::group_end)) whole = {Kind::sequence, {std::move(whole), list(Kind::sequence)}};
+    if (!has_action_) whole.operands.push_back({Kind::action});
+    return whole;
+  }
+
+ private:
+  bool at(Role role) const { return !rest_.empty() && rest_.front().role == role; }
+  const BoundWords& take() { return std::exchange(rest_, rest_.subspan(1)).front(); }
+  bool skip(Role role) { return at(role) && take().role == role; }
+
+  PathTest list(Kind kind) {
+    PathTest joined{kind};
+    do {
+      joined.operands.push_back(kind == Kind::sequence ? list(Kind::any) : conjunction());
+    } while (skip(kind == Kind::sequence ? Role::sequence : Role::alternative));
+    return joined;
+  }
+
+  PathTest conjunction() {
+    PathTest all;
+    while (!at_end_of_operands()) all.operands.push_back(operand());
+    return all;
+  }
+
+  bool at_end_of_operands() const { return rest_.empty() || at(Role::alternative) || at(Role::sequence) || at(Role::group_end); }
+
+  PathTest operand() {
+    if (at_end_of_operands()) return {Kind::unknown};
+    const Nesting nesting(depth_);
+    if (skip(Role::negation)) return {Kind::negation, {operand()}};
+    if (!skip(Role::group_start)) return primary(take());
+    PathTest group = list(Kind::sequence);
+    skip(Role::group_end);
+    return group;
+  }
+
+  PathTest primary(const BoundWords& binding) {
+    const Role role = binding.role;
+    if (binding.implied || Flags{Role::setting, Role::depth, Role::list}.has(role)) return {};
+    if (role == Role::print || role == Role::remove || role == Role::run) {
+      has_action_ = true;
+      return {.kind = Kind::action, .number = role == Role::print ? 0 : action_number(step_, binding)};
+    }
+    if (role == Role::prune) return {step_.is(Trait::never_prunes) ? Kind::all : Kind::prune};
+    if (role == Role::empty) return {Kind::empty};
+    if (binding.words.empty() || !binding.value().is_known()) return {Kind::unknown};
+    const std::string& text = binding.value().text;
+    if (role == Role::path_regex) return {.kind = Kind::regex, .text = in_any_dialect(text)};
+    if (role == Role::type && type_named(text) != Selection::Type::any) return {.kind = Kind::type, .type = type_named(text)};
+    if (role != Role::include && role != Role::exclude) return {Kind::unknown};
+    PathTest test{.kind = binding.is(Refinement::recursive) ? Kind::path : Kind::name, .text = text, .may_ignore_case = step_.is(Trait::ignores_case)};
+    return role == Role::exclude ? PathTest{Kind::negation, {std::move(test)}} : test;
+  }
+
+  const Step& step_;
+  std::span<const BoundWords> rest_;
+  bool has_action_ = false;
+  unsigned depth_ = 0;
+};
 
 /// The glob with each letter in both cases.
 std::string in_any_case(std::string_view glob) {
@@ -48,76 +105,34 @@ std::string in_any_case(std::string_view glob) {
     // A bracket expression is widened to any character.
     if (c == ']') either += '?';
     if (in_brackets || c == ']') continue;
-    either +=
-        is_letter(c) ? std::string{'[', lower(c), static_cast<char>(std::toupper(c)), ']'} : std::string{c};
+    either += is_letter(c) ? std::string{'[', lower(c), static_cast<char>(std::toupper(c)), ']'} : std::string{c};
   }
   return either;
 }
 
-void add_name(Branch& branch, const BoundWords& binding, bool negated) {
-  std::string_view glob = binding.value().text;
-  if (!binding.value().is_known()) return;
-  bool excludes = negated != (binding.role == Role::exclude);
-  if (glob.starts_with('!')) {
-    glob.remove_prefix(1);
-    excludes = !excludes;
+/// What the selection cannot express is left out, which only widens it.
+void add_filter(const BoundWords& binding, Selection& selection) {
+  if (binding.words.empty() || !binding.value().is_known()) return;
+  std::string_view text = binding.value().text;
+  if (binding.role == Role::type) selection.type = type_named(text);
+  if (binding.role == Role::path_regex) {
+    selection.filters.push_back({{.lines = {in_any_dialect(std::string(text))}, .syntax = Selection::Syntax::extended, .ignores_case = true}});
   }
-  if (glob.starts_with("./")) glob.remove_prefix(2);
-  std::vector<std::string>& globs = excludes ? branch.exclude : branch.include;
-  if (!binding.is(Refinement::folder)) globs.emplace_back(glob);
-  const bool reaches_below = binding.is(Refinement::recursive) && glob.ends_with('*') && !contains(glob, '/');
-  if (binding.is(Refinement::folder) || reaches_below) globs.push_back(join_path(glob, "*"));
-}
-
-/// Takes the rest of a group off the front of the filters. In `-not ( -name a -o -name b )` each name
-/// is left out; a group of any other form is passed over.
-void add_negated_group(Branch& branch, std::span<const BoundWords>& filters) {
-  Branch names;
-  bool is_plain = true, follows_name = false;
-  for (unsigned depth = 1; depth > 0 && !filters.empty(); filters = filters.subspan(1)) {
-    const BoundWords& binding = filters.front();
-    if (binding.role == Role::group_start) ++depth;
-    if (binding.role == Role::group_end) --depth;
-    if (binding.role == Role::include) add_name(names, binding, true);
-    const bool ends_name = binding.role == Role::alternative || binding.role == Role::prune || depth == 0;
-    is_plain = is_plain && (ends_name || (binding.role == Role::include && !follows_name));
-    follows_name = binding.role == Role::include || binding.role == Role::prune;
-  }
-  if (is_plain) branch.exclude.insert(branch.exclude.end(), names.exclude.begin(), names.exclude.end());
-}
-
-std::vector<Branch> branches_of(std::span<const BoundWords> filters) {
-  std::vector<Branch> branches(1);
-  for (bool negated = false; !filters.empty();) {
-    const BoundWords& binding = std::exchange(filters, filters.subspan(1)).front();
-    if (binding.role == Role::alternative) branches.emplace_back();
-    Branch& branch = branches.back();
-    if (binding.role == Role::prune) branch.prunes = true;
-    // `find . -delete -name x` deletes before it tests the name.
-    branch.has_acted = branch.has_acted || is_action(binding);
-    negated = negated && !branch.has_acted;
-    if (branch.has_acted && !binding.implied) continue;
-    if (binding.role == Role::include || binding.role == Role::exclude) add_name(branch, binding, negated);
-    if (negated) {
-      if (binding.role == Role::group_start) add_negated_group(branch, filters);
-    } else if (binding.role == Role::type) {
-      branch.type = type_named(binding.value().text);
-    } else if (binding.role == Role::path_regex && binding.value().is_known()) {
-      branch.path_expression = binding.value().text;
-    } else if (binding.role == Role::empty) {
-      branch.only_empty = true;
-    }
-    negated = binding.role == Role::negation && !negated;
-  }
-  return branches;
+  if (binding.role != Role::include && binding.role != Role::exclude) return;
+  const bool excludes = text.starts_with('!') != (binding.role == Role::exclude);
+  if (text.starts_with('!')) text.remove_prefix(1);
+  if (text.starts_with("./")) text.remove_prefix(2);
+  std::vector<std::string>& globs = excludes ? selection.exclude : selection.include;
+  if (!binding.is(Refinement::folder)) globs.emplace_back(text);
+  const bool reaches_below = binding.is(Refinement::recursive) && text.ends_with('*') && !contains(text, '/');
+  if (binding.is(Refinement::folder) || reaches_below) globs.push_back(join_path(text, "*"));
 }
 
 /// In a search the last filter that matches wins, and a file that none matches is searched unless an
 /// `include` comes first.
 void widen_after_exclude(const Step& step, Selection& selection) {
   const auto first = std::ranges::find_if(step.bindings, [](const BoundWords& binding) {
-    return binding.role == Role::include ||
-           (binding.role == Role::exclude && !binding.is(Refinement::folder));
+    return binding.role == Role::include || (binding.role == Role::exclude && !binding.is(Refinement::folder));
   });
   if (first == step.bindings.end() || first->role != Role::exclude) return;
   for (const std::string& included : std::exchange(selection.include, {})) {
@@ -129,44 +144,48 @@ void widen_after_exclude(const Step& step, Selection& selection) {
 
 }  // namespace
 
-void select_names(const Step& step, Selection& selection) {
-  const auto add = [](auto& to, const auto& more) { to.insert(to.end(), more.begin(), more.end()); };
-  std::vector<Branch> branches = branches_of(step.bindings);
-  // `-name a -o -name b -prune -o ...` leaves out both names, unless they meet an action too,
-  // as they do if the expression has none. A `-prune` at the end leaves out nothing.
-  const auto last_pruning =
-      std::find_if(branches.rbegin() + 1, branches.rend(), [](const Branch& one) { return one.prunes; });
-  const std::span pruned(branches.begin(), last_pruning.base());
-  if (branches.back().has_acted && std::ranges::none_of(pruned, &Branch::has_acted)) {
-    for (const Branch& branch : pruned) add(selection.exclude, branch.include);
-    branches.erase(branches.begin(), last_pruning.base());
-  }
+bool takes_expression(const ParsedArguments& arguments) {
+  const auto is_operator = [](const OptionDeclaration& option) {
+    return !option.takes_value && !option.slots.empty() && option.slots[0].role != Role::remove && option.slots[0].role != Role::print;
+  };
+  const auto has_operator = [&](const Behaviour* behaviour) { return std::ranges::any_of(behaviour->options, is_operator); };
+  const auto lists = [](const Slot& slot) { return slot.role == Role::list; };
+  return std::ranges::any_of(arguments.latest(&Behaviour::operands), lists) && std::ranges::any_of(arguments.behaviours, has_operator);
+}
 
-  const bool all_name =
-      std::none_of(branches.begin(), branches.end(), [](const Branch& one) { return one.include.empty(); });
-  if (branches.size() == 1) selection.type = branches[0].type;
-  if (branches.size() == 1 && !branches[0].path_expression.empty())
-    selection.filters.push_back(path_filter(branches[0].path_expression));
-  for (const Branch& branch : branches) {
-    if (all_name) add(selection.include, branch.include);
-    if (branches.size() == 1 || (all_name && &branch == &branches.back()))
-      add(selection.exclude, branch.exclude);
+unsigned action_number(const Step& step, const BoundWords& action) {
+  return static_cast<unsigned>(&action - step.bindings.data()) + 1;
+}
+
+void select_names(const Step& step, Selection& selection) {
+  if (takes_expression(step.arguments)) {
+    selection.expression = std::make_shared<PathTest>(ExpressionParser(step).parse());
+    return;
   }
+  for (const BoundWords& binding : step.bindings) add_filter(binding, selection);
   if (step.has(Role::search)) widen_after_exclude(step, selection);
-  if (step.is(Trait::ignores_case))
-    std::ranges::transform(selection.include, selection.include.begin(), in_any_case);
+  if (step.is(Trait::ignores_case)) std::ranges::transform(selection.include, selection.include.begin(), in_any_case);
 }
 
 std::shared_ptr<const Selection> files_not_excluded(const Step& step) {
   // An `include` beside the excludes may bring files back, as in rsync.
   if (!step.has(Role::exclude) || step.has(Role::include)) return nullptr;
-  auto selection = std::make_shared<Selection>(Selection{.type = Selection::Type::file});
-  selection->exclude = branches_of(step.bindings)[0].exclude;
-  return selection;
+  Selection filters;
+  for (const BoundWords& binding : step.bindings) add_filter(binding, filters);
+  return std::make_shared<Selection>(Selection{.exclude = filters.exclude, .type = Selection::Type::file});
 }
 
-bool lists_only_empty(const Step& step) {
-  return std::ranges::all_of(branches_of(step.bindings), &Branch::only_empty);
+bool may_take_files(const Selection& selection, Truth name_fits) {
+  const auto holds = [&](const PathTest& test) {
+    if (test.kind == Kind::type) return truth(test.type == Selection::Type::file);
+    return test.kind == Kind::empty ? Truth::no : name_fits;
+  };
+  return !selection.expression || evaluate(*selection.expression, selection.action, holds).acts != Truth::no;
+}
+
+bool takes_only_empty(const Selection& selection) {
+  const auto holds = [](const PathTest& test) { return test.kind == Kind::empty ? Truth::no : Truth::maybe; };
+  return selection.expression && evaluate(*selection.expression, selection.action, holds).acts == Truth::no;
 }
 
 }  // namespace seatbelt

@@ -18,7 +18,8 @@ namespace {
 
 class Items {
  public:
-  explicit Items(const Step& step);
+  /// For the binding that is started.
+ Items(const Step& step, const BoundWords& started);
 
   /// The commands that result: one for each item if it has the placeholder, else one with all added.
   std::vector<std::vector<Argument>> commands(std::vector<Argument> words) const;
@@ -36,7 +37,7 @@ class Items {
   std::vector<Argument> items_;
 };
 
-Items::Items(const Step& step) : step_(step), items_(step.listed) {
+Items::Items(const Step& step, const BoundWords& started) : step_(step), items_(listed_for(step, &started)) {
   for (Argument& item : items_) item.sweeps_folder = false;
   for (const BoundWords& binding : step.bindings) {
     if (binding.role == Role::placeholder) {
@@ -60,7 +61,7 @@ void Items::add_lines(const Value& text, Span span) {
     }
   };
   // As xargs reads them: with a placeholder, blanks do not end an item.
-  const std::string_view separators = placeholder_.empty() || step_.has(Role::shell) ? kBlanks : "\n";
+  const std::string_view separators = placeholder_.empty() || std::ranges::count(step_.bindings, Language::shell, &BoundWords::language) > 0 ? kBlanks : "\n";
   std::string word;
   char quote = 0;
   for (std::size_t at = 0; at < text.text.size(); ++at) {
@@ -79,8 +80,10 @@ void Items::add_lines(const Value& text, Span span) {
 
 Value Items::replaced(const Value& text, const Value& item) const {
   if (!contains(text.text, placeholder_)) return text;
-  return {replace_all(text.text, placeholder_, item.text), step_.state.flows().merge(text.flow, item.flow),
-          text.may_vanish || item.may_vanish};
+  Value filled = step_.state.flows().carrying(text.with(replace_all(text.text, placeholder_, item.text)), item.flow);
+  filled.may_vanish = text.may_vanish || item.may_vanish;
+  filled.add_listings(item);
+  return filled;
 }
 
 std::vector<std::vector<Argument>> Items::commands(std::vector<Argument> words) const {
@@ -153,7 +156,7 @@ std::optional<Outcome> follow_tasks(Step& step, const BoundWords& binding, Scope
   Value definition = is_piped ? step.invocation.input.value_or(Value{}) : state.peek(*path, scope);
   if (auto file = state.look_behind(definition)) {
     scope.in_disk_script = true;
-    scope.script = file->path;
+    scope.script = state.keep_path(file->path);
     definition = {std::move(file->contents.text)};
   } else if (definition.is_hole()) {
     state.unseen_code("the file that defines the task is known only at run time", scope, definition.flow);
@@ -169,14 +172,13 @@ std::optional<Outcome> follow_tasks(Step& step, const BoundWords& binding, Scope
     identity.append(" ").append(word.value.text);
   }
   // A task that starts itself again adds nothing new.
-  auto& open = step.session.open_scripts;
+  auto& open = step.state.open_scripts;
   if (std::find(open.begin(), open.end(), identity) != open.end()) return outcome;
   std::vector<Value> pieces = task_code(format.format, definition.text, words);
   if (pieces.empty()) return std::nullopt;
   open.emplace_back(identity);
   for (Value& text : pieces) {
-    const Outcome one = follow_code(
-        step.session, {.source = std::move(text), .input = step.invocation.input, .scope = scope});
+    const Outcome one = step.session.follow({.source = std::move(text), .input = step.invocation.input, .scope = scope});
     outcome.output.flow = state.flows().merge(outcome.output.flow, one.output.flow);
   }
   open.pop_back();
@@ -196,7 +198,7 @@ std::string program_of_package(std::string_view package) {
 
 class Starter {
  public:
-  explicit Starter(Step& step) : step_(step), state_(step.state), items_(step) {
+  explicit Starter(Step& step) : step_(step), state_(step.state) {
     if (!step.input_is(Role::item)) input_ = step.invocation.input;
     // What a host says goes to the program that is put on the connection, as with `nc -e`.
     if (step.is(Trait::relays) && step.received != Flow::none && !input_ && starts_locally()) {
@@ -209,9 +211,9 @@ class Starter {
     for (const BoundWords& binding : step_.bindings) {
       if (binding.role == Role::run) run(binding);
       if (binding.role == Role::git_alias) alias(binding);
-      if (is_code(binding.role)) code(binding);
+      if (binding.role == Role::code) code(binding);
       if (is_task(binding.role)) task(binding);
-      has_work = has_work || (!binding.implied && (binding.role == Role::run || is_code(binding.role)));
+      has_work = has_work || (!binding.implied && (binding.role == Role::run || binding.role == Role::code));
     }
     if (!has_work && !step_.is(Trait::help)) code_from_input();
   }
@@ -219,7 +221,7 @@ class Starter {
  private:
   bool starts_locally() const {
     return std::any_of(step_.bindings.begin(), step_.bindings.end(), [&](const BoundWords& binding) {
-      return (binding.role == Role::run || is_code(binding.role)) && !step_.scope_of(binding).remote;
+      return (binding.role == Role::run || binding.role == Role::code) && !step_.scope_of(binding).remote;
     });
   }
 
@@ -262,7 +264,7 @@ class Starter {
     if (first == binding.words.end()) return;
     std::vector<Argument> words(first, binding.words.end());
     if (binding.is(Refinement::package)) words[0].value.text = program_of_package(words[0].value.text);
-    for (const std::vector<Argument>& command : items_.commands(std::move(words))) {
+    for (const std::vector<Argument>& command : Items(step_, binding).commands(std::move(words))) {
       add(step_.session.start({command, input_, scope}));
     }
   }
@@ -275,8 +277,7 @@ class Starter {
   void alias(const BoundWords& binding) {
     const auto text = alias_code(step_, binding);
     if (text)
-      add(follow_code(step_.session,
-                      {Role::shell, *text, values_of(binding.words), input_, scope_for(binding)}));
+      add(step_.session.follow({Language::shell, *text, values_of(binding.words), input_, scope_for(binding)}));
   }
 
   std::vector<Argument> arguments() const {
@@ -290,11 +291,12 @@ class Starter {
 
   /// `name` is `$0`; without one, the first argument is, as with `sh -c`.
   GivenCode given(const BoundWords& binding, Value text, const Value* name) {
-    GivenCode code{binding.role, std::move(text), values_of(arguments()), input_, scope_for(binding)};
+    GivenCode code{binding.language, std::move(text), values_of(arguments()), input_, scope_for(binding)};
     for (const BoundWords& option : step_.bindings) {
       if (option.role != Role::shell_option) continue;
       for (const auto name : split_words(option.value().text, ":")) code.shell_options.emplace_back(name);
     }
+    code.by_line = binding.is(Refinement::by_line);
     if (binding.is(Refinement::same)) code.shell = step_.invocation.shell;
     if (name != nullptr && (code.shell == nullptr || !code.parameters.empty()))
       code.parameters.insert(code.parameters.begin(), *name);
@@ -304,20 +306,20 @@ class Starter {
   void code(const BoundWords& binding) {
     const Value& program = step_.invocation.words[0].value;
     if (binding.is(Refinement::script)) return script(binding);
+ const bool is_shell = binding.language == Language::shell;
     Value text;
     for (const Argument& word : binding.words) {
       if (&word != &binding.words.front()) text.text += ' ';
       state_.flows().append(text, word.value);
     }
-    for (Value& piece : items_.code(std::move(text), binding.role == Role::shell)) {
-      add(follow_code(step_.session,
-                      given(binding, std::move(piece), binding.role == Role::shell ? nullptr : &program)));
+    for (Value& piece : Items(step_, binding).code(std::move(text), is_shell)) {
+      add(step_.session.follow(given(binding, std::move(piece), is_shell ? nullptr : &program)));
     }
   }
 
   void script(const BoundWords& binding) {
     if (is_standard_stream(binding.value())) return read_input_as(binding);
-    add(follow_script(step_.session, given(binding, binding.value(), &binding.value())));
+    add(step_.session.follow_script(given(binding, binding.value(), &binding.value())));
     // `python manage.py flush` is `./manage.py flush`, unless that is how it was started.
     const std::string name(base_name(binding.value().text));
     const auto& commands = state_.analysis().commands;
@@ -334,15 +336,14 @@ class Starter {
 
   void code_from_input() {
     const auto slot = step_.arguments.latest(&Behaviour::input);
-    if (!slot.empty() && is_code(slot[0].role)) return read_input_as({slot[0].role, slot[0].refinements});
+    if (!slot.empty() && slot[0].role == Role::code) return read_input_as({slot[0].role, slot[0].refinements, {}, false, slot[0].language});
     if (!step_.invocation.input) open_terminal();
   }
 
   void read_input_as(const BoundWords& binding) {
     if (!step_.invocation.input) return open_terminal();
     input_.reset();
-    add(follow_code(step_.session,
-                    given(binding, *step_.invocation.input, &step_.invocation.words[0].value)));
+    add(step_.session.follow(given(binding, *step_.invocation.input, &step_.invocation.words[0].value)));
   }
 
   void open_terminal() {
@@ -353,7 +354,6 @@ class Starter {
 
   Step& step_;
   CallState& state_;
-  Items items_;
   /// Standard input of what is started.
   std::optional<Value> input_;
 };

@@ -5,6 +5,8 @@
 #include "analysis/programs/step.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
+#include "base/cursor.hpp"
+#include "base/glob.hpp"
 
 namespace seatbelt {
 namespace {
@@ -35,6 +37,49 @@ Selection selection_of(const Step& step) {
   return selection;
 }
 
+/// The step's selection, as it applies below one of its roots.
+Selection selection_at(const Step& step, const BoundWords& root) {
+  Selection selection = *step.selection;
+  selection.hides_root = root.implied;
+  for (PathFilter& filter : selection.filters) filter.start = join_path(root.value().text, "");
+  if (root.role == Role::search) selection.type = Selection::Type::file;
+  return selection;
+}
+
+bool names_tree(const Step& step, const BoundWords& binding) {
+  const Scope scope = step.scope_of(binding);
+  return (binding.role == Role::list || step.is_recursive(binding)) && !is_standard_stream(binding.value()) &&
+         step.state.kind(binding.value(), scope) != FileKind::file && !step.state.is_listed(binding.value(), scope);
+}
+
+/// Whether all that the expression can match is the start of a line, up to the `=` after a name in capitals.
+/// Lower case is left out, since the lines of a key would fit.
+bool matches_only_name(std::string_view expression) {
+  Cursor cursor{expression};
+  if (!cursor.skip("^")) return false;
+  while (!cursor.done() && cursor.rest != "=") {
+    const std::string_view start = cursor.rest;
+    cursor.peek() == '[' ? cursor.take_through("]") : cursor.take(1);
+    const std::string_view atom = cursor.taken_since(start);
+    if (atom.find_first_of(".*?\\:") != atom.npos) return false;
+    for (char c = '\t'; c <= '~'; ++c) {
+      const bool is_in_name = is_identifier_char(c) && (c < 'a' || c > 'z');
+      // A glob's brackets are those of a regular expression, but for `[!`.
+      if (!is_in_name && (atom.starts_with("[!") || glob_match(atom, {&c, 1}))) return false;
+    }
+    while (cursor.skip("*") || cursor.skip("+") || cursor.skip("\\+") || cursor.skip("?")) {
+    }
+  }
+  return true;
+}
+
+bool matches_only_names(const Step& step) {
+  const auto is_wider = [](const BoundWords& binding) {
+    return binding.role == Role::read || (binding.role == Role::regex && !(binding.value().is_known() && matches_only_name(binding.value().text)));
+  };
+  return step.has(Role::regex) && !step.is(Trait::ignores_case) && !step.is(Trait::inverted) && std::ranges::none_of(step.bindings, is_wider);
+}
+
 /// A search of standard input narrows the listings in it.
 void filter_input(Step& step) {
   const auto is_vague = [](const BoundWords& binding) {
@@ -58,32 +103,41 @@ void search_and_list(Step& step) {
     if (step.is(Trait::filters_lines)) filter_input(step);
     return;
   }
-  std::shared_ptr<Selection> selection;
+  if (step.is(Trait::only_matching) && matches_only_names(step)) step.output = Output::summary;
   for (const BoundWords& binding : step.bindings) {
     if (binding.role != Role::search && binding.role != Role::list) continue;
     const Scope scope = step.scope_of(binding);
-    const bool searches = binding.role == Role::search;
     const bool is_listed = step.state.is_listed(binding.value(), scope);
-    const bool is_tree = (!searches || step.is_recursive(binding)) && !is_standard_stream(binding.value()) &&
-                         step.state.kind(binding.value(), scope) != FileKind::file && !is_listed;
-    const bool shows_lines = searches && step.output != Output::names && step.output != Output::summary;
-    if ((is_tree || is_listed) && !selection) selection = std::make_shared<Selection>(selection_of(step));
-    if (!is_tree || selection->max_depth == 0U) {
-      if (is_listed ? shows_lines : searches)
-        take_in(step, binding.value(), scope, {.selection = is_listed ? selection : nullptr});
-      step.listed.push_back({binding.value(), binding.words[0].span});
+    const bool is_tree = names_tree(step, binding);
+    if ((is_tree || is_listed) && !step.selection) step.selection = std::make_shared<Selection>(selection_of(step));
+    if (binding.role == Role::list) continue;
+    if (!is_listed && (!is_tree || step.selection->max_depth == 0U)) {
+      take_in(step, binding.value(), scope, {});
+    } else if (step.output != Output::names && step.output != Output::summary) {
+      take_in(step, binding.value(), scope, {.selection = std::make_shared<Selection>(selection_at(step, binding))});
+    }
+  }
+}
+
+std::vector<Argument> listed_for(const Step& step, const BoundWords* action) {
+  std::vector<Argument> found;
+  for (const BoundWords& binding : step.bindings) {
+    if (binding.role != Role::search && binding.role != Role::list) continue;
+    const bool is_tree = step.selection && step.selection->max_depth != 0U && names_tree(step, binding);
+    Selection selection = is_tree ? selection_at(step, binding) : Selection{.expression = step.selection ? step.selection->expression : nullptr};
+    if (action != nullptr && selection.expression && !action->implied) selection.action = action_number(step, *action);
+    // Deleting what is empty loses nothing.
+    if (action != nullptr && action->role == Role::remove && takes_only_empty(selection)) continue;
+    if (!is_tree) {
+      found.push_back({binding.value(), binding.words[0].span});
       continue;
     }
-    selection->hides_root = binding.implied;
-    for (PathFilter& filter : selection->filters) filter.start = join_path(binding.value().text, "");
-    if (searches) selection->type = Selection::Type::file;
-    if (shows_lines) take_in(step, binding.value(), scope, {.selection = selection});
-    const bool takes_all = selection->include.empty() && selection->exclude.empty() &&
-                           selection->filters.empty() && !searches &&
-                           selection->type <= Selection::Type::file && !selection->max_depth;
-    step.listed.push_back(
-        {step.state.listed(binding.value(), *selection, step.self, scope), binding.words[0].span, takes_all});
+    const bool takes_all = binding.role == Role::list && selection.include.empty() && selection.exclude.empty() &&
+                           selection.filters.empty() && selection.type <= Selection::Type::file && !selection.max_depth &&
+                           may_take_files(selection, Truth::yes) && may_take_files(selection, Truth::no);
+    found.push_back({step.state.listed(binding.value(), std::move(selection), step.self, step.scope_of(binding)), binding.words[0].span, takes_all});
   }
+  return found;
 }
 
 }  // namespace seatbelt

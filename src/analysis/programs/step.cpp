@@ -1,57 +1,43 @@
 #include "analysis/programs/step.hpp"
 
+#include <utility>
+
 #include "analysis/programs/session.hpp"
-#include "base/address.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
+#include "base/cursor.hpp"
 
 namespace seatbelt {
 namespace {
 
-/// What a command puts into each request.
-struct Request {
-  bool sends = false;
-  Flow body = Flow::none;
-  Flow headers = Flow::none;
-  std::optional<std::string> port;
-};
 
+/// What the command puts into each request.
 Request request_of(const Step& step) {
   FlowGraph& flows = step.state.flows();
-  const bool relays =
-      step.invocation.input && !trim(step.invocation.input->text).empty() && step.is(Trait::relays);
-  Request request{step.is(Trait::sends) || relays, flows.merge(step.carried, step.files_flow())};
-  if (relays || (step.invocation.input && (step.input_is(Role::body) || step.input_is(Role::upload)))) {
-    request.sends = true;
-    request.body = flows.merge(request.body, step.input_flow());
-  }
+  Request request{.rest = flows.merge(flows.merge(step.carried, step.files_flow()), step.self)};
+  const auto send = [&](Flow data) { request.body = flows.merge(request.body.value_or(Flow::none), data); };
+  const auto& input = step.invocation.input;
+  const bool relays = input && !trim(input->text).empty() && step.is(Trait::relays);
+  if (relays || (input && (step.input_is(Role::body) || step.input_is(Role::upload)))) send(input->flow);
+  if (step.is(Trait::sends) || step.has(Role::upload)) send(Flow::none);
   for (const BoundWords& binding : step.bindings) {
-    if (binding.role == Role::body) request.body = flows.merge(request.body, binding.value().flow);
+    if (binding.role == Role::body) send(binding.value().flow);
     if (binding.role == Role::header) request.headers = flows.merge(request.headers, binding.value().flow);
-    if (binding.role == Role::port) request.port = binding.value().text;
-    const bool changes_state =
-        binding.role == Role::method && !has_word("get head options", lower(binding.value().text));
-    request.sends =
-        request.sends || changes_state || binding.role == Role::body || binding.role == Role::upload;
+    if (binding.role == Role::port) request.port = binding.value();
+    if (binding.role == Role::method) request.methods.push_back(binding.value());
   }
   return request;
 }
 
 void contact_hosts(Step& step) {
   if (!step.has(Role::connect) && !step.has(Role::send)) return;
-  const Request request = request_of(step);
-  FlowGraph& flows = step.state.flows();
+  const Request shared = request_of(step);
   for (const BoundWords& binding : step.bindings) {
     if (binding.role != Role::connect && binding.role != Role::send) continue;
-    Value address = binding.value();
-    if (const Address parsed = request.port ? parse_address(address.text) : Address{};
-        request.port && parsed.port == 0) {
-      address.text = "[" + parsed.host + "]:" + *request.port;
-    }
-    const bool sends = (request.sends || binding.role == Role::send) && !step.is(Trait::dry_run);
-    const auto sent = sends ? std::optional(flows.merge(request.body, step.self)) : std::nullopt;
-    step.received =
-        flows.merge(step.received, step.state.connect(address, step.scope, sent, request.headers));
+    Request request = step.is(Trait::dry_run) ? Request{.port = shared.port, .headers = shared.headers} : shared;
+    request.address = binding.value();
+    if (binding.role == Role::send && !request.body && !step.is(Trait::dry_run)) request.body = Flow::none;
+    step.received = step.state.flows().merge(step.received, make_request(request, step.scope, step.state));
   }
 }
 
@@ -91,15 +77,28 @@ void check_subcommand(Step& step) {
   }
 }
 
+void read_variable(Step& step, const Value& name, const Scope& scope) {
+  const Flow data = name.is_known() && name.text != "*" ? step.state.variable(name.text, scope).value_or(Value{}).flow
+                                                        : step.state.record(EffectKind::getenv, name, scope);
+  step.received = step.state.flows().merge(step.received, data);
+}
+
+/// Each `$NAME` and `${NAME}`.
+void read_substituted(Step& step, const Value& text, const Scope& scope) {
+  const Value whole = step.state.reveal(text);
+  for (Cursor cursor{whole.text}; cursor.take_through("$"), !cursor.done();) {
+    cursor.skip("{");
+    const std::string_view name = cursor.take_while(is_identifier_char);
+    if (is_identifier(name)) read_variable(step, {std::string(name)}, scope);
+  }
+}
+
 void read_variables(Step& step) {
   for (const BoundWords& binding : step.bindings) {
-    if (binding.role != Role::getenv) continue;
-    const Scope scope = step.scope_of(binding);
-    const auto name = binding.value().known();
-    const Flow data = name && *name != "*" ? step.state.variable(*name, scope).value_or(Value{}).flow
-                                           : step.state.record(EffectKind::getenv, binding.value(), scope);
-    step.received = step.state.flows().merge(step.received, data);
+    if (binding.role == Role::getenv) read_variable(step, binding.value(), step.scope_of(binding));
+    if (binding.role == Role::substituted) read_substituted(step, binding.value(), step.scope_of(binding));
   }
+  if (step.invocation.input && step.input_is(Role::substituted) && !step.has(Role::substituted)) read_substituted(step, *step.invocation.input, step.scope);
 }
 
 /// The folder in which all the lines lie, if they are known paths without blanks.
@@ -119,18 +118,17 @@ Value product(const Step& step) {
   FlowGraph& flows = step.state.flows();
   Value made = step.files ? *step.files : step.invocation.input.value_or(Value::unknown());
   const bool keeps_listing =
-      step.output == Output::lines && !made.is_known() && !step.state.disk_path_of(made);
+      step.output == Output::lines && !made.is_known() && made.file().empty();
   if (step.started) {
-    made = step.state.carry(step.started->output, step.files_flow());
+    made = step.state.flows().carrying(step.started->output, step.files_flow());
   } else if (step.output != Output::input && !keeps_listing) {
     const auto folder = step.output == Output::lines ? shared_folder(made.text) : std::nullopt;
-    made = Value::unknown(flows.merge(step.files_flow(), step.input_flow()));
+    const Value source = std::exchange(made, Value::unknown(flows.merge(step.files_flow(), step.input_flow())));
+    made.add_listings(source);
     if (folder) made.text = any_below(*folder) + '\n';
-    // A node of its own, or the value would still stand for the unchanged file.
-    made.flow = flows.merge(made.flow, step.self);
   }
-  if (step.output == Output::arguments) made = Value::unknown(flows.merge(made.flow, argument_data(step)));
-  return step.state.carry(std::move(made), flows.merge(step.self, step.received));
+  if (step.output == Output::arguments) made = flows.carrying(made.widened(), argument_data(step));
+  return step.state.flows().carrying(std::move(made), flows.merge(step.self, step.received));
 }
 
 Value lines_of(const std::vector<Argument>& words, const Step& step) {
@@ -146,8 +144,9 @@ Value printed(const Step& step, Value made) {
   if (step.is(Trait::help) && !step.started && !step.files) return Value::unknown(step.self);
   if (step.output == Output::summary && !writes_to_output(step)) return Value::unknown(step.self);
   if (step.output == Output::names) {
-    if (step.started) return Value::unknown(made.flow);
-    return step.listed.empty() ? Value::unknown(step.self) : lines_of(step.listed, step);
+    if (step.started) return made.widened();
+    const std::vector<Argument> listed = listed_for(step);
+    return listed.empty() ? Value::unknown(step.self) : lines_of(listed, step);
   }
   if (step.output != Output::templates) return made;
   for (const flat::Text& text : step.arguments.latest(&Behaviour::output_templates)) {

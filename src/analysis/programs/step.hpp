@@ -20,6 +20,8 @@ struct BoundWords {
   std::vector<Argument> words;
   /// It comes from the environment or from `does`, so it is not the code that the command is given.
   bool implied = false;
+  /// For Role::code.
+  Language language = Language::other;
 
   bool is(Refinement refinement) const { return refinements.has(refinement); }
   const Value& value() const { return words.front().value; }
@@ -45,8 +47,8 @@ struct Step {
   Flow carried = Flow::none;
   /// The data of the answers that it gets and of the variables that it reads.
   Flow received = Flow::none;
-  /// What a `list` or a `search` finds.
-  std::vector<Argument> listed;
+  /// What a `list` or a `search` selects; null if it has no tree to select from.
+  std::shared_ptr<const Selection> selection;
   /// The output of the commands and code that it starts; nothing if it starts none.
   std::optional<Outcome> started;
 
@@ -88,7 +90,7 @@ void bind_roles(Step& step);
 
 // The templates of `does` and `prints`, such as "{1}.gz".
 
-/// One word; none if a placeholder has no value; or one for each operand with `{*}`.
+/// One word; none if a placeholder has no value; or one for each operand with `{*}`, and for each variable with `{$NAME#}`.
 std::vector<Argument> fill_template(std::string_view text, const Step& step);
 /// The template split at the spaces outside its placeholders.
 std::vector<std::string_view> template_words(std::string_view text);
@@ -108,14 +110,20 @@ void take_in(Step& step, const Value& path, const Scope& scope, const FileAccess
 // The roles that search or list a tree.
 
 void search_and_list(Step& step);
+/// What a `list` or a `search` finds for one of the step's bindings to act on or, without one, to print.
+std::vector<Argument> listed_for(const Step& step, const BoundWords* action = nullptr);
 
 // The roles that narrow a tree by name and type, combined as in an expression of `find`.
 
+/// Whether the options combine as operators and tests.
+bool takes_expression(const ParsedArguments& arguments);
+unsigned action_number(const Step& step, const BoundWords& action);
 void select_names(const Step& step, Selection& selection);
 /// The files that a recursive read takes when the command excludes some; null if it takes all.
 std::shared_ptr<const Selection> files_not_excluded(const Step& step);
-/// Whether the filters let only empty files and folders through.
-bool lists_only_empty(const Step& step);
+/// Whether a file that is not empty may be taken, given how it fares in the tests of its name.
+bool may_take_files(const Selection& selection, Truth name_fits);
+bool takes_only_empty(const Selection& selection);
 
 // The roles that need git's own state: branches, refspecs and aliases.
 

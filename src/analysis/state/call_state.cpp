@@ -87,7 +87,6 @@ std::vector<FolderEntry> Overlay::children(const std::string& folder) const {
 
 namespace {
 
-// The effects that are not about files. machine/files.cpp has the rest of CallState.
 
 /// Other values of the hook's environment could be secrets, which must not end up in a reason.
 bool is_plain(std::string_view name, const std::string& value, const Host& host) {
@@ -287,6 +286,7 @@ Effect CallState::path_effect(EffectKind kind, const Value& path, const Scope& s
     effect.target.text = any_below(effect.target.text);
   } else if (!effect.target.is_known()) {
     effect.selection = selection_behind(effect.target);
+    if (effect.selection) effect.target.text = any_below(effect.selection->root);
     if (effect.selection && access.selection)
       effect.selection = searched(*effect.selection, *access.selection);
   }
@@ -299,14 +299,14 @@ Effect CallState::path_effect(EffectKind kind, const Value& path, const Scope& s
 Value CallState::contents_of(const std::string& resolved, Flow flow, const Scope& scope) {
   const Overlay::File* file = overlay_.find(resolved);
   if (file != nullptr && file->kind == FileKind::file && !file->extends_disk)
-    return carry(file->contents, flow);
+    return flows().carrying(file->contents, flow);
   Value contents = Value::unknown(flow);
   if (file != nullptr && file->kind != FileKind::file) {
     if (file->kind == FileKind::other && !file->contents.text.empty()) contents.text = file->contents.text;
     return contents;
   }
   if (file != nullptr) contents.text += file->contents.text;
-  if (!scope.remote && !contains(resolved, kHole)) disk_file_of_[flow] = &*disk_paths_.insert(resolved).first;
+  if (!scope.remote && !contains(resolved, kHole)) contents.referent = std::make_shared<Referent>(Referent{resolved});
   return contents;
 }
 
@@ -322,7 +322,7 @@ Value CallState::read(const Value& path, const Scope& scope, const FileAccess& a
     const Flow own = add(std::move(effect), scope);
     Scope deeper = scope;
     ++deeper.depth;
-    return carry(read({*original}, deeper), own);
+    return flows().carrying(read({*original}, deeper), own);
   }
   // What is unpacked into a folder does not taint the files that were there before.
   const bool is_new =
@@ -333,27 +333,16 @@ Value CallState::read(const Value& path, const Scope& scope, const FileAccess& a
 }
 
 Value CallState::peek(const Value& path, const Scope& scope) {
-  return contents_of(resolve(path, scope), flows().channel(), scope);
+  return contents_of(resolve(path, scope), Flow::none, scope);
 }
 
-Value CallState::carry(Value value, Flow more) {
-  const auto file = disk_file_of_.find(value.flow);
-  const Flow before = std::exchange(value.flow, flows().merge(value.flow, more));
-  if (file != disk_file_of_.end() && value.flow != before) disk_file_of_[value.flow] = file->second;
-  return value;
-}
 
-std::optional<std::string_view> CallState::disk_path_of(const Value& value) const {
-  const auto found = disk_file_of_.find(value.flow);
-  if (found == disk_file_of_.end() || !value.text.starts_with(kHole)) return std::nullopt;
-  return *found->second;
-}
 
 std::optional<DiskFile> CallState::look_behind(const Value& value) const {
-  const auto path = disk_path_of(value);
-  if (!path) return std::nullopt;
-  const Overlay::File* changes = overlay_.find(*path);
-  DiskFile file{*path, host_.read(std::string(*path), kMaxScriptBytes)};
+  const std::string path(value.file());
+  if (path.empty()) return std::nullopt;
+  const Overlay::File* changes = overlay_.find(path);
+  DiskFile file{path, host_.read(path, kMaxScriptBytes)};
   file.edited = changes != nullptr && changes->edited;
 
   std::string& text = file.contents.text;
@@ -417,7 +406,7 @@ void CallState::edit(const Value& path, Flow added, const Scope& scope) {
     file.edited = true;
     file.copy_of.clear();
     file.contents.flow = effect.from;
-    if (!file.extends_disk) file.contents.text += kHole;
+    if (!file.extends_disk) file.contents = file.contents.with(file.contents.text + kHole);
   }
   add(std::move(effect), scope);
 }
@@ -475,46 +464,47 @@ std::vector<FolderEntry> CallState::list(const Value& folder, const Scope& scope
 
 // The paths of CallState that stand for whatever a listing such as `find` prints.
 
-Value CallState::listed(const Value& root, Selection selection, Flow origin, const Scope& scope) {
-  const Value located = locate(root, scope);
-  const Flow mark = flows().channel();
-  selection.root = located.text;
-  if (located.is_known())
-    listings_.emplace(any_below(located.text),
-                      Listing{mark, std::make_shared<Selection>(std::move(selection))});
-  return {any_below(root.text), flows().merge(flows().merge(root.flow, origin), mark)};
+Value with_listing(const Value& value, Selection selection) {
+  const Referent referent{.listings = {std::make_shared<Selection>(std::move(selection))}};
+  return {value.text, value.flow, value.may_vanish, std::make_shared<Referent>(referent)};
 }
 
-Value CallState::filtered(const Value& lines, PathFilter filter, const Scope& scope) {
-  // Each filter walks the flows behind it, so later ones are passed over, which only selects more.
+Value CallState::listed(const Value& root, Selection selection, Flow origin, const Scope& scope) {
+  const Value path{any_below(root.text), flows().merge(root.flow, origin)};
+  selection.root = locate(root, scope).text;
+  selection.start = join_path(root.text, "");
+  selection.listing = ++listings_made_;
+  return contains(selection.root, kHole) ? path : with_listing(path, std::move(selection));
+}
+
+Value CallState::filtered(const Value& lines, PathFilter filter, const Scope& scope) const {
+  // Later filters are passed over, which only selects more.
   constexpr std::size_t kMostFilters = 256;
-  if (listings_.empty() || lines.is_known() || ++filters_applied_ > kMostFilters) return lines;
-  // The same origins, without the marks of the wider listings.
-  Flow flow = Flow::none;
-  for (const EffectId origin : flows().origins(lines.flow))
-    flow = flows().merge(flow, flows().source(origin));
-  bool is_listing = false;
+  if (!lines.has_listings()) return lines;
+  Value narrowed{lines.text, lines.flow, lines.may_vanish};
   for (const std::string_view line : split_words(lines.text, "\n")) {
     const auto wider = contains(line, kHole) ? selection_behind(locate(lines.with(line), scope)) : nullptr;
     if (!wider) continue;
     Selection narrower = *wider;
     filter.start = line.substr(0, line.size() - 1);
-    if (line.ends_with(any_below("/"))) narrower.filters.push_back(filter);
-    flow = listed({wider->root}, std::move(narrower), flow, scope).flow;
-    is_listing = true;
+    if (line.ends_with(any_below("/")) && narrower.filters.size() < kMostFilters) narrower.filters.push_back(filter);
+    narrowed.add_listings(with_listing({}, std::move(narrower)));
   }
-  return is_listing ? Value{lines.text, flow, lines.may_vanish} : lines;
+  return narrowed.has_listings() ? narrowed : lines;
 }
 
-std::shared_ptr<const Selection> CallState::selection_behind(const Value& located) const {
-  const auto [first, last] = listings_.equal_range(located.text);
-  if (first == last) return nullptr;
-  const auto behind = analysis_.flows.nodes_behind(located.flow);
-  std::shared_ptr<const Selection> found;
-  for (auto at = first; at != last; ++at) {
-    if (std::ranges::find(behind, at->second.mark) == behind.end()) continue;
+std::shared_ptr<const Selection> selection_behind(const Value& located) {
+  if (!located.has_listings() || base_name(located.text) != std::string_view(&kHole, 1)) return nullptr;
+  std::string_view root = parent_path(located.text);
+  // A listed name, joined to a folder somewhere below its root.
+  const bool is_joined = base_name(root) == std::string_view(&kHole, 1);
+  if (is_joined) root = parent_path(root);
+  if (contains(root, kHole)) return nullptr;
+  const auto everything = [&] { return std::make_shared<Selection>(Selection{std::string(root)}); };
+  std::shared_ptr<const Selection> found = located.referent->lists_anything ? everything() : nullptr;
+  for (const auto& listing : located.referent->listings) {
     // Paths from two listings of one folder may be anything in it.
-    found = found ? std::make_shared<Selection>(Selection{found->root}) : at->second.selection;
+    if (listing->root == root && (!is_joined || listing->gives_names)) found = found ? everything() : listing;
   }
   return found;
 }

@@ -99,14 +99,18 @@ struct FileAccess {
 
 /// What lies behind a value that stands for a file on disk.
 struct DiskFile {
-  /// Lasts as long as the CallState.
-  std::string_view path;
+  std::string path;
   /// Followed by what the call appended. Without a byte-order mark, carriage returns or NULs.
   FileText contents;
   bool is_binary = false;
   /// The call has changed it in some unknown way.
   bool edited = false;
 };
+
+/// What a path from CallState::listed selects, once it is located; null for any other.
+std::shared_ptr<const Selection> selection_behind(const Value& located);
+/// The value, whose one listing is now this one.
+Value with_listing(const Value& value, Selection selection);
 
 class CallState {
  public:
@@ -137,7 +141,7 @@ class CallState {
   /// it. `origin` is the flow of the listing command's `run`.
   Value listed(const Value& root, Selection selection, Flow origin, const Scope& scope);
   /// The lines, in which each such path now stands only for those that pass the filter.
-  Value filtered(const Value& lines, PathFilter filter, const Scope& scope);
+  Value filtered(const Value& lines, PathFilter filter, const Scope& scope) const;
 
   /// Connects to a URL, `host:port` or `user@host`, and returns the flow of the answer.
   /// With `sent`, or with a file's data in the address or the headers, it is a send too.
@@ -155,16 +159,15 @@ class CallState {
 
   // These cause no effect.
 
-  /// The path of the file that a value from `read` stands for; lasts as long as the CallState.
-  std::optional<std::string_view> disk_path_of(const Value& value) const;
   /// The file that a value from `read` stands for, if the call has not replaced its text.
   std::optional<DiskFile> look_behind(const Value& value) const;
   /// The value with the text of that file in place of its hole; unchanged if there is none.
   Value reveal(const Value& value) const;
   /// What `read` would yield, for a file that a program consults.
   Value peek(const Value& path, const Scope& scope);
-  /// The value with more data in it. If it stood for a file, it still does.
-  Value carry(Value value, Flow more);
+  /// Lasts as long as the CallState.
+ std::string_view keep_path(std::string path) { return *script_paths_.insert(std::move(path)).first; }
+  bool has_listed() const { return listings_made_ > 0; }
   /// Whether the value is a path from `listed`.
   bool is_listed(const Value& path, const Scope& scope) const {
     return selection_behind(locate(path, scope)) != nullptr;
@@ -180,13 +183,11 @@ class CallState {
   /// Sorted by name. Throws LimitExceeded on a folder of more than kMaxExpansion entries.
   std::vector<FolderEntry> list(const Value& folder, const Scope& scope) const;
 
- private:
-  struct Listing {
-    /// A node behind every value that holds its paths.
-    Flow mark = Flow::none;
-    std::shared_ptr<const Selection> selection;
-  };
+ /// The scripts and tasks being followed, outermost first, and how many scripts have been in all.
+  std::vector<std::string_view> open_scripts;
+  std::size_t scripts_followed = 0;
 
+ private:
   struct VariableRead {
     Scope scope;
     Flow flow = Flow::none;
@@ -196,7 +197,6 @@ class CallState {
   /// The overlay's name for a path.
   std::string resolve(const Value& path, const Scope& scope, bool follow_last = true) const;
   Effect path_effect(EffectKind kind, const Value& path, const Scope& scope, const FileAccess& access) const;
-  std::shared_ptr<const Selection> selection_behind(const Value& located) const;
   Value contents_of(const std::string& resolved, Flow flow, const Scope& scope);
   std::optional<Value> read_device(const Value& path, const Scope& scope);
   bool write_device(const Value& path, const Value& contents, const Scope& scope);
@@ -207,12 +207,9 @@ class CallState {
   std::vector<Value> offers_;
   /// The latest `getenv` of each name.
   std::map<std::string, VariableRead> variable_reads_;
-  /// By the path that stands for the listed ones.
-  std::multimap<std::string, Listing> listings_;
-  std::size_t filters_applied_ = 0;
-  std::set<std::string> disk_paths_;
-  /// The flows of the values that stand for a file on disk.
-  std::map<Flow, const std::string*> disk_file_of_;
+  std::uint32_t listings_made_ = 0;
+  /// For Scope::script.
+  std::set<std::string> script_paths_;
 };
 
 // Paths that name a descriptor.

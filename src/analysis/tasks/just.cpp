@@ -5,9 +5,9 @@
 #include <string>
 #include <utility>
 
-#include "analysis/code/code.hpp"
 #include "analysis/tasks/tasks.hpp"
 #include "base/cursor.hpp"
+#include "effect/limits.hpp"
 
 namespace seatbelt::code {
 namespace {

@@ -6,10 +6,10 @@
 #include <string>
 #include <utility>
 
-#include "analysis/code/code.hpp"
 #include "analysis/tasks/tasks.hpp"
 #include "base/cursor.hpp"
 #include "base/path.hpp"
+#include "effect/limits.hpp"
 
 namespace seatbelt::code {
 namespace {

@@ -17,6 +17,7 @@
 #include "guard/assess.hpp"
 #include "policy/catalog/command_pattern.hpp"
 #include "policy/rules/policy.hpp"
+#include "policy/rules/judge.hpp"
 
 namespace seatbelt {
 namespace {
@@ -146,7 +147,7 @@ struct Patterns {
 };
 
 struct RunRule {
-  const Rule* rule = nullptr;
+  PlacedRule placed;
   Patterns patterns;
 };
 
@@ -173,9 +174,7 @@ class PatternCollector {
     } else if (target.kind != Target::Kind::set) {
       (excepted ? found_.excepts_more : found_.includes_more) = true;
     } else if (opened_.emplace(&target, excepted).second) {
-      for (const Policy::Part& part : policy_.parts_defining(target.text, user)) {
-        for (const NamedSet& set : part.unit->sets_named(target.text)) add(set.targets, part, excepted);
-      }
+      policy_.for_each_definition(target, user, [&](const Policy::Part& part, const Targets& targets) { add(targets, part, excepted); });
     }
   }
 
@@ -185,22 +184,18 @@ class PatternCollector {
 };
 
 /// The trusted `run` rules that can take another's place with a more lenient decision.
-std::vector<RunRule> lenient_rules(const Policy& trusted) {
+std::vector<RunRule> lenient_rules(const Policy& all, const Policy& trusted) {
   std::vector<RunRule> rules;
-  for (const Policy::Part& part : trusted.parts) {
+  for (const Policy::Part& part : all.parts) {
+ if (std::ranges::count(trusted.parts, part.unit, &Policy::Part::unit) == 0) continue;
     for (const Rule& rule : part.unit->rules) {
       if (rule.decision == Decision::deny || !rule.judges(EffectKind::run)) continue;
-      rules.push_back({&rule, PatternCollector(trusted).collect(rule.targets, part)});
+      rules.push_back({{&rule, &part}, PatternCollector(all).collect(rule.targets, part)});
     }
   }
   return rules;
 }
 
-bool softens(const Rule& other, const Rule& rule, Layer layer) {
-  if (other.decision >= rule.decision || rule.is_protected || layer == Layer::administrator) return false;
-  return other.names_in_overrides(rule) ||
-         (rule.is_default && !other.is_default && other.decision != Decision::review);
-}
 
 std::string starlark_list(const std::vector<std::string>& items) {
   return format_text("[{}]", join(items, ", "));
@@ -239,7 +234,7 @@ Translation translate(const Rule& rule, const Policy::Part& part, const Policy& 
   if (!rule.conditions.empty()) return {.shortfall = "it has a condition"};
   Patterns patterns = PatternCollector(policy).collect(rule.targets, part);
   for (const RunRule& other : lenient) {
-    if (!softens(*other.rule, rule, part.layer)) continue;
+    if (other.placed.rule->decision >= rule.decision || !beats(other.placed, {&rule, &part}, policy)) continue;
     patterns.excepted.insert(patterns.excepted.end(), other.patterns.included.begin(),
                              other.patterns.included.end());
     patterns.excepts_more = patterns.excepts_more || other.patterns.includes_more;
@@ -264,7 +259,7 @@ Translation translate(const Rule& rule, const Policy::Part& part, const Policy& 
 }  // namespace
 
 Exported export_codex(const Layers& layers) {
-  const std::vector<RunRule> lenient = lenient_rules(layers.trusted());
+  const std::vector<RunRule> lenient = lenient_rules(layers.all(), layers.trusted());
   Exported exported{.text = std::string(kHeading)};
   std::string comments;
   std::size_t shipped_notes = 0;

@@ -22,7 +22,7 @@ constexpr std::string_view kHeading =
     "If it refuses one, take the way that it names or ask the user.\n\n";
 
 /// In the order of EffectKind.
-constexpr std::array<std::string_view, kEffectNames.size()> kVerbs{"run",
+constexpr std::array<std::string_view, kEffects.terms.size()> kVerbs{"run",
                                                                    "read",
                                                                    "change",
                                                                    "delete",

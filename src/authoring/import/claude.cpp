@@ -204,7 +204,7 @@ std::vector<NativeEntry> read_claude_settings(const Source& source, const Host& 
     for (const Json& item : items) {
       const std::string_view text = trim(*item.text());
       entries.push_back({.origin = format_text("{} {}", key, text),
-                         .decision = *enum_named<Decision>(kDecisionNames, key)});
+                         .decision = *kDecisions.find(key)});
       translate(text, scope, entries.back());
     }
   }

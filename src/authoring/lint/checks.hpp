@@ -18,7 +18,7 @@ void check_conditions(const Compilation& compilation, Diagnostics& findings);
 void check_wide_allows(const Compilation& compilation, Diagnostics& findings);
 void check_duplicates(const Compilation& compilation, Diagnostics& findings);
 /// Rules that other rules always beat.
-void check_rivals(const Compilation& compilation, Diagnostics& findings);
+void check_shadowing(const Compilation& compilation, Diagnostics& findings);
 /// A set may be used by any of the policies, since one can lie below another.
 void check_unused_sets(const std::vector<Compilation>& compilations, Diagnostics& findings);
 

@@ -27,7 +27,7 @@ Diagnostics findings_in(const std::vector<Compilation>& compilations) {
     findings.insert(findings.end(), compilation.diagnostics.begin(), compilation.diagnostics.end());
     if (!compilation.is_compiled) continue;
     for (const auto check :
-         {check_targets, check_conditions, check_wide_allows, check_duplicates, check_rivals}) {
+         {check_targets, check_conditions, check_wide_allows, check_duplicates, check_shadowing}) {
       check(compilation, findings);
     }
     for (ExampleResult& result : run_examples(compilation)) {

@@ -116,16 +116,15 @@ class Collector {
   }
 
   void add_set(const Target& set) {
-    if (set.computed == ComputedSet::project) add_paths(std::string(MemoryHost::kProject), set);
-    if (set.computed != ComputedSet::project && set.computed != ComputedSet::none) found.is_complete = false;
     const Policy::Part* const user = user_;
-    for (const Policy::Part& part : policy_.parts_defining(set.text, *user)) {
+    const ComputedSet computed = policy_.computed_set(set, *user);
+    if (computed == ComputedSet::project) add_paths(std::string(MemoryHost::kProject), set);
+    if (computed != ComputedSet::project && computed != ComputedSet::none) found.is_complete = false;
+    policy_.for_each_definition(set, *user, [&](const Policy::Part& part, const Targets& targets) {
       user_ = &part;
       const std::string folder = part.folder.empty() ? std::string(MemoryHost::kProject) : part.folder;
-      for (const NamedSet& named : part.unit->sets_named(set.text)) {
-        for (const Target& member : named.targets.included.targets) add(member, folder);
-      }
-    }
+      for (const Target& member : targets.included.targets) add(member, folder);
+    });
     user_ = user;
   }
 
@@ -186,15 +185,6 @@ Probe probe(const Witness& witness, EffectKind kind, const Policy& policy, const
   return result;
 }
 
-/// Where both match.
-bool beats(const Rule& rival, const Rule& rule) {
-  if (rule.names_in_overrides(rival) || rival.names_in_overrides(rule)) return rival.names_in_overrides(rule);
-  if (rival.is_default == rule.is_default) return rival.decision > rule.decision;
-  const Rule& ordinary = rule.is_default ? rival : rule;
-  const Rule& fallback = rule.is_default ? rule : rival;
-  const bool review_yields = ordinary.decision == Decision::review && fallback.decision > Decision::review;
-  return review_yields != rule.is_default;
-}
 
 struct RuleEntry {
   const syntax::File* file;
@@ -251,7 +241,7 @@ class ShadowFinder {
                               .overrides = entry->written->overrides});
       }
       Diagnostics none;
-      const Unit& unit = compile({&file, 1}, {}, arena_, none);
+      const Unit& unit = compile({&file, 1}, {}, 0, {}, arena_, none);
       units_[conjuncts] = &unit;
       for (std::size_t at = 0; at < members.size(); ++at) {
         members[at]->bare = &unit.rules[at];
@@ -273,7 +263,7 @@ class ShadowFinder {
     return policy;
   }
 
-  static bool has_met(const Probe& result, const Rule* rule) {
+  static bool has_matched(const Probe& result, const Rule* rule) {
     return std::ranges::any_of(result.matches, [&](const RuleMatch& match) {
       return match.effect == result.effect && match.rule == rule;
     });
@@ -285,23 +275,26 @@ class ShadowFinder {
       const Witnesses witnesses = witnesses_of(exception, syntax::type_of(kind), policy, compilation_.folder);
       return !witnesses.is_complete || contains(exception.text, '*') ||
              std::ranges::any_of(witnesses.list, [&](const Witness& witness) {
-               return has_met(probe(witness, kind, policy, compilation_.folder), entry.bare);
+               return has_matched(probe(witness, kind, policy, compilation_.folder), entry.bare);
              });
     });
   }
 
-  Trial meet(const RuleEntry& entry, const Probe& result, EffectKind kind, const Policy& policy) const {
+  Trial trial_of(const RuleEntry& entry, const Probe& result, EffectKind kind, const Policy& policy) const {
     const Rule& rule = *entry.rule;
-    Trial met;
+    // The bare rules all stand in copies of the last part.
+    const auto placed = [&](const Rule& own) { return PlacedRule{&own, &compilation_.policy.parts.back()}; };
+    const auto is_beaten_by = [&](PlacedRule rival) { return beats(rival, placed(rule), compilation_.policy); };
+    Trial trial;
     for (const RuleMatch& match : result.matches) {
       if (match.effect != result.effect || match.overridden_by != nullptr) continue;
       if (const auto own = own_rules_.find(match.rule); own != own_rules_.end()) {
         const Rule& rival = *own->second;
-        const bool wins = met.own == nullptr && beats(rival, rule) && !overridden_.contains(rival.name);
-        if (wins && !escapes(entry, rival, kind, policy)) met.own = &rival;
-      } else if (!rule.is_default && beats(*match.rule, rule) &&
+        const bool wins = trial.own == nullptr && is_beaten_by(placed(rival)) && !overridden_.contains(rival.name);
+        if (wins && !escapes(entry, rival, kind, policy)) trial.own = &rival;
+      } else if (!rule.is_default && is_beaten_by({match.rule, &compilation_.policy.parts[match.part - policy.parts.data()]}) &&
                  (rule.conditions.empty() || match.rule->conditions.empty())) {
-        met.outer = match.rule;
+        trial.outer = match.rule;
       }
     }
     const Rule* decider = result.verdict.effect_verdicts[result.verdict.effect].rule;
@@ -310,10 +303,10 @@ class ShadowFinder {
     if (is_plain_allow && result.verdict.decision >= Decision::ask &&
         result.verdict.effect != result.effect && !own_rules_.contains(decider) &&
         !overridden_.contains(decider->name)) {
-      met.aside = decider;
-      met.aside_kind = result.analysis.effects[result.verdict.effect].kind;
+      trial.aside = decider;
+      trial.aside_kind = result.analysis.effects[result.verdict.effect].kind;
     }
-    return met;
+    return trial;
   }
 
   Trial try_target(const RuleEntry& entry, const Target& target, EffectKind kind,
@@ -322,13 +315,13 @@ class ShadowFinder {
     Trial outcome{.is_complete = witnesses.is_complete};
     for (const Witness& witness : witnesses.list) {
       const Probe result = probe(witness, kind, policy, compilation_.folder);
-      if (!has_met(result, entry.bare)) continue;
-      const Trial met = meet(entry, result, kind, policy);
+      if (!has_matched(result, entry.bare)) continue;
+      const Trial trial = trial_of(entry, result, kind, policy);
       if (!outcome.matches)
-        outcome = {true, witnesses.is_complete, met.own, met.outer, met.aside, met.aside_kind};
-      if (met.own == nullptr) outcome.own = nullptr;
-      if (met.outer == nullptr) outcome.outer = nullptr;
-      if (met.aside == nullptr && kind == EffectKind::run) outcome.aside = nullptr;
+        outcome = {true, witnesses.is_complete, trial.own, trial.outer, trial.aside, trial.aside_kind};
+      if (trial.own == nullptr) outcome.own = nullptr;
+      if (trial.outer == nullptr) outcome.outer = nullptr;
+      if (trial.aside == nullptr && kind == EffectKind::run) outcome.aside = nullptr;
       if (outcome.own == nullptr && outcome.outer == nullptr && outcome.aside == nullptr) break;
     }
     return outcome;
@@ -391,7 +384,7 @@ class ShadowFinder {
   const Compilation& compilation_;
   Diagnostics& findings_;
   flat::Arena arena_;
-  /// The specimen's policy without the specimen's rules.
+  /// The compilation's policy without the compilation's rules.
   Policy base_;
   std::vector<RuleEntry> entries_;
   std::map<std::vector<std::string>, const Unit*> units_;
@@ -403,7 +396,7 @@ class ShadowFinder {
 
 }  // namespace
 
-void check_rivals(const Compilation& compilation, Diagnostics& findings) {
+void check_shadowing(const Compilation& compilation, Diagnostics& findings) {
   ShadowFinder(compilation, findings).check_all();
 }
 

@@ -357,8 +357,7 @@ std::string_view widest_targets(EffectKind kind) {
 }
 
 bool runs_anything(const Slot& slot) {
-  return slot.role == Role::run || slot.role == Role::code ||
-         (slot.role >= Role::shell && slot.role <= Role::php);
+  return slot.role == Role::run || (slot.role == Role::code && !kNarrowLanguages.has(slot.language));
 }
 
 /// Such as `sudo ...` or `python3 -c *`: nothing in the pattern narrows what the program is given to run.

@@ -36,7 +36,7 @@ CliParameter agents_operand(std::string_view help) {
   return {.name = "AGENT",
           .help = help,
           .count = CliParameter::Count::many,
-          .choices = {kAgentNames.begin(), kAgentNames.end()}};
+          .choices = kAgents.words()};
 }
 
 /// The parameters of `install` and `uninstall`.
@@ -47,7 +47,7 @@ std::vector<CliParameter> setup_parameters(std::string_view agents_help) {
 }
 
 std::vector<Agent> all_agents() {
-  std::vector<Agent> all(kAgentNames.size());
+  std::vector<Agent> all(kAgents.terms.size());
   for (std::size_t index = 0; index < all.size(); ++index) all[index] = static_cast<Agent>(index);
   return all;
 }
@@ -115,7 +115,7 @@ void print_obstacles(Agent agent) {
 int install(const CommandLine& arguments) {
   std::vector<Agent> chosen = named_agents(arguments);
   if (chosen.empty()) chosen = present_agents(SystemHost());
-  if (chosen.empty()) throw std::runtime_error("no agent was found; name one of " + join(kAgentNames, ", "));
+  if (chosen.empty()) throw std::runtime_error("no agent was found; name one of " + join(kAgents.words(), ", "));
   int status = 0;
   bool has_changed = false;
   for (const Agent agent : chosen) {

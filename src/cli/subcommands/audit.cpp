@@ -223,17 +223,16 @@ std::string as_json(const ReplayChanges& changes) {
     std::vector<std::string> samples;
     samples.reserve(group.samples.size());
     for (const auto& sample : group.samples) {
-      samples.push_back(format_text(R"({{"time":"{}","folder":{},"call":{}}})", format_log_time(sample.time),
-                                    json_quote(sample.folder), json_quote(sample.call)));
+      samples.push_back(JsonObject().text("time", format_log_time(sample.time)).text("folder", sample.folder).text("call", sample.call).str());
     }
-    groups.push_back(format_text(R"({{"rule":{},"from":"{}","to":"{}","count":{},"examples":[{}]}})",
-                                 json_quote(group.rule), name_of(group.before), name_of(group.after),
-                                 group.count, join(samples, ",")));
+    JsonObject object;
+    object.text("rule", group.rule).text("from", name_of(group.before)).text("to", name_of(group.after));
+    groups.push_back(object.number("count", group.count).json("examples", json_array(samples)).str());
   }
-  return ascii_json(format_text(
-             R"({{"version":1,"judged":{},"changed":{},"changed_anyway":{},"skipped":{},"groups":[{}]}})",
-             changes.judged, changes.changed, changes.changed_anyway, changes.skipped, join(groups, ","))) +
-         "\n";
+  JsonObject all;
+  all.number("version", 1).number("judged", changes.judged).number("changed", changes.changed);
+  all.number("changed_anyway", changes.changed_anyway).number("skipped", changes.skipped);
+  return ascii_json(all.json("groups", json_array(groups)).str()) + "\n";
 }
 
 /// Returns how many lines could not be read.

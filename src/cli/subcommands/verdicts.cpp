@@ -199,7 +199,7 @@ std::string chosen_folder(const CommandLine& arguments, const Host& host) {
 }
 
 Call call_of(const CommandLine& arguments, const Host& host) {
-  const Agent agent = enum_named<Agent>(kAgentNames, arguments.value("--agent").value_or("claude")).value();
+  const Agent agent = kAgents.find(arguments.value("--agent").value_or("claude")).value();
   const std::string folder = chosen_folder(arguments, host);
   const auto tool = arguments.value("--tool");
   if (!tool) return shell_call(operand_text(arguments), folder, agent);
@@ -243,7 +243,7 @@ std::vector<CliParameter> trial_parameters() {
            "Who calls; by default, claude",
            "AGENT",
            CliParameter::Count::optional,
-           {kAgentNames.begin(), kAgentNames.end()}},
+           kAgents.words()},
           {"--tool", "Judge a call of this Claude Code tool; COMMAND is then its input, as JSON", "NAME"}};
 }
 

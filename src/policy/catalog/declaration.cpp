@@ -111,9 +111,9 @@ class DeclarationCompiler {
                       flat::Arena& arena, Diagnostics& diagnostics)
       : files_(files), outer_(outer), arena_(arena), words_(arena, diagnostics) {}
 
-  Declarations compile() {
-    for (const Declarations* declarations : outer_) {
-      for (const Form& form : declarations->forms) words_.add_form(form);
+  Declarations compile(std::size_t peers) {
+    for (std::size_t at = 0; at < outer_.size(); ++at) {
+      for (const Form& form : outer_[at]->forms) words_.add_form(form, at + peers >= outer_.size());
     }
     each("form", [&](const Member& member) { words_.declare_form(member, outer_.size()); });
     std::vector<Form> forms;
@@ -298,11 +298,10 @@ class DeclarationCompiler {
 }  // namespace
 
 Declarations compile_declarations(std::span<const syntax::File> files,
-                                  std::span<const Declarations* const> outer, flat::Arena& arena,
-                                  Diagnostics& diagnostics) {
+                                  std::span<const Declarations* const> outer, std::size_t peers, flat::Arena& arena, Diagnostics& diagnostics) {
   const auto declares = [](const syntax::File& file) { return !file.declarations.empty(); };
   if (std::none_of(files.begin(), files.end(), declares)) return {};
-  return DeclarationCompiler(files, outer, arena, diagnostics).compile();
+  return DeclarationCompiler(files, outer, arena, diagnostics).compile(peers);
 }
 
 }  // namespace seatbelt

@@ -17,6 +17,8 @@ namespace seatbelt {
 struct Slot {
   Role role = Role::text;
   Flags<Refinement> refinements;
+  /// For Role::code.
+  Language language = Language::other;
   bool repeated = false;
   /// For Role::form, its key.
   flat::Text form;
@@ -114,9 +116,9 @@ struct Declarations {
 bool is_spelled(std::string_view names, std::string_view word);
 
 /// Compiles the `command` and `form` declarations of the files. `outer` holds those of the units
-/// loaded before, whose forms and commands these may name.
+/// loaded before, whose forms and commands these may name. The last `peers` of them are of the same layer.
 Declarations compile_declarations(std::span<const syntax::File> files,
-                                  std::span<const Declarations* const> outer, flat::Arena& arena,
+                                  std::span<const Declarations* const> outer, std::size_t peers, flat::Arena& arena,
                                   Diagnostics& diagnostics);
 
 }  // namespace seatbelt

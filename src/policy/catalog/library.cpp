@@ -16,12 +16,12 @@ namespace {
 using library::Function;
 using library::Parameter;
 using library::Result;
-using library::Role;
+using Role = library::ParameterRole;
 using syntax::Group;
 using syntax::Member;
 using syntax::Token;
 
-using FunctionsByLanguage = std::map<std::string, std::vector<Function>>;
+using FunctionsByLanguage = std::map<Language, std::vector<Function>>;
 
 bool is_word(const Token& token, std::string_view word) {
   return token.kind == Token::Kind::word && token.text == word;
@@ -50,9 +50,14 @@ class LibraryCompiler {
       return words_.refuse(declaration.keyword, "a library names one language",
                            "write `library python { ... }`");
     }
-    const Token& language = declaration.head[0][0];
-    if (!words_.choose(language, library::kLanguageWords, "language", Code::bad_declaration)) return;
-    for (const Member& member : declaration.body) add_member(member, languages[language.text]);
+    const Token& name = declaration.head[0][0];
+    const Language language = kLanguages.find(name.text).value_or(Language::other);
+    if (!kLibraryLanguages.has(language)) {
+      auto known = kLanguages.words();
+      std::erase_if(known, [](std::string_view word) { return !kLibraryLanguages.has(*kLanguages.find(word)); });
+      return words_.refuse_unknown(name, "language", known, Code::bad_declaration);
+    }
+    for (const Member& member : declaration.body) add_member(member, languages[language]);
   }
 
  private:
@@ -81,6 +86,7 @@ class LibraryCompiler {
   bool add_property(const Group& group, Function& function) {
     const Token& keyword = group.front();
     if (group.size() == 1 && is_word(keyword, "shows")) return function.shows = true;
+    if (group.size() == 1 && is_word(keyword, "skips-hidden")) return function.skips_hidden = true;
     if (!is_word(keyword, "gives") && !is_word(keyword, "as")) return false;
     if (group.size() != 2) {
       words_.refuse(keyword, "`" + keyword.text + "` takes one value", "separate the parts with commas");
@@ -91,7 +97,7 @@ class LibraryCompiler {
       function.text = arena_.text(group[1].text);
     } else {
       function.result =
-          static_cast<Result>(words_.choose(group[1], library::kResultWords, "result").value_or(0));
+          words_.choose(group[1], library::kResults, "result").value_or(Result::outcome);
     }
     return true;
   }
@@ -116,7 +122,7 @@ class LibraryCompiler {
       } else if (std::exchange(has_role, true)) {
         words_.refuse(token, "a parameter has one role", "separate parameters with commas");
       } else {
-        parameter.role = static_cast<Role>(words_.choose(token, library::kRoleWords, "role").value_or(0));
+        parameter.role = words_.choose(token, library::kParameterRoles, "role").value_or(Role::text);
       }
     }
     if (parameter.place == Parameter::Place::named && keywords.empty()) {
@@ -136,7 +142,7 @@ class LibraryCompiler {
 
 std::string_view name_of_function(const Function& function) { return function.name; }
 
-library::Library index(std::string_view language, std::vector<Function>& functions, flat::Arena& arena) {
+library::Library index(Language language, std::vector<Function>& functions, flat::Arena& arena) {
   std::ranges::stable_sort(functions, {}, name_of_function);
   std::set<std::string> words;
   for (const Function& function : functions) {
@@ -145,7 +151,7 @@ library::Library index(std::string_view language, std::vector<Function>& functio
   std::vector<flat::Text> triggers;
   triggers.reserve(words.size());
   for (const std::string& word : words) triggers.push_back(arena.text(word));
-  return {arena.text(language), arena.list(functions), arena.list(triggers)};
+  return {language, arena.list(functions), arena.list(triggers)};
 }
 
 }  // namespace

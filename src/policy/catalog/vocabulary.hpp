@@ -1,4 +1,4 @@
-// The vocabulary of `command` declarations.
+// The words of `command` declarations. docs/commands.md gives their meanings.
 #pragma once
 
 #include <cstdint>
@@ -7,50 +7,88 @@
 
 namespace seatbelt {
 
-// The vocabulary of `command` declarations. Each list of words is in the order of its enum.
-
 // clang-format off
 enum class Role : std::uint8_t {
   text, use, read, write, remove, append, edit, mkdir, fifo, copy, move, link, destination, chdir,
   search, list, regex, path_regex, include, exclude, depth, type,
-  negation, alternative, group_start, group_end, prune, empty, print,
+  negation, alternative, sequence, group_start, group_end, prune, empty, print, setting,
   connect, send, port, body, upload, header, method,
   refspec, checkout, git_alias, git_setting,
-  getenv, assign, unset, run, item, placeholder, argument, shell_option,
+  getenv, substituted, assign, unset, run, item, placeholder, argument, shell_option,
   package_task, make_task, just_task, task_file,
-  shell, python, javascript, perl, ruby, php, awk, sed, sql, patch, code,
-  form,
+  // These two are spelled by the name of a language, or of a form.
+  code, form,
 };
-inline constexpr std::string_view kRoleWords =
-    "text use read write delete append edit mkdir fifo copy move link destination chdir "
-    "search list regex path-regex include exclude depth type "
-    "not or group-start group-end prune empty print "
-    "connect send port body upload header method "
-    "refspec checkout git-alias git-setting "
-    "getenv assign unset run item placeholder argument shell-option "
-    "package-task make-task just-task task-file "
-    "shell python javascript perl ruby php awk sed sql patch code";
+inline constexpr auto kRoles = vocabulary<Role>({
+    {Role::text, "text"}, {Role::use, "use"}, {Role::read, "read"}, {Role::write, "write"},
+    {Role::remove, "delete"}, {Role::append, "append"}, {Role::edit, "edit"}, {Role::mkdir, "mkdir"},
+    {Role::fifo, "fifo"}, {Role::copy, "copy"}, {Role::move, "move"}, {Role::link, "link"},
+    {Role::destination, "destination"}, {Role::chdir, "chdir"},
+    {Role::search, "search"}, {Role::list, "list"}, {Role::regex, "regex"}, {Role::path_regex, "path-regex"},
+    {Role::include, "include"}, {Role::exclude, "exclude"}, {Role::depth, "depth"}, {Role::type, "type"},
+    {Role::negation, "not"}, {Role::alternative, "or"}, {Role::sequence, "then"},
+    {Role::group_start, "group-start"}, {Role::group_end, "group-end"}, {Role::prune, "prune"},
+    {Role::empty, "empty"}, {Role::print, "print"}, {Role::setting, "true"},
+    {Role::connect, "connect"}, {Role::send, "send"}, {Role::port, "port"}, {Role::body, "body"},
+    {Role::upload, "upload"}, {Role::header, "header"}, {Role::method, "method"},
+    {Role::refspec, "refspec"}, {Role::checkout, "checkout"}, {Role::git_alias, "git-alias"},
+    {Role::git_setting, "git-setting"},
+    {Role::getenv, "getenv"}, {Role::substituted, "substituted"}, {Role::assign, "assign"},
+    {Role::unset, "unset"}, {Role::run, "run"}, {Role::item, "item"}, {Role::placeholder, "placeholder"},
+    {Role::argument, "argument"}, {Role::shell_option, "shell-option"},
+    {Role::package_task, "package-task"}, {Role::make_task, "make-task"}, {Role::just_task, "just-task"},
+    {Role::task_file, "task-file"},
+});
 
 enum class Refinement : std::uint8_t {
-  recursive, remote, attached, same, package, existing, by_default, folder, script, unsaved,
+  recursive, remote, attached, same, package, existing, by_default, folder, script, unsaved, by_line,
 };
-inline constexpr std::string_view kRefinementWords =
-    "recursive remote attached same package existing default folder script unsaved";
+inline constexpr auto kRefinements = vocabulary<Refinement>({
+    {Refinement::recursive, "recursive"}, {Refinement::remote, "remote"}, {Refinement::attached, "attached"},
+    {Refinement::same, "same"}, {Refinement::package, "package"}, {Refinement::existing, "existing"},
+    {Refinement::by_default, "default"}, {Refinement::folder, "folder"}, {Refinement::script, "script"},
+    {Refinement::unsaved, "unsaved"}, {Refinement::by_line, "by-line"},
+});
 
 enum class Trait : std::uint8_t {
   ordered, single_dash, bare_flags, abbreviates, partial, dry_run, help, recursive, remote, sends, relays,
   interactive, clears_environment, extended, literal, ignores_case, inverted, skips_hidden, skips_ignored,
-  filters_lines,
+  filters_lines, only_matching, never_prunes,
 };
-inline constexpr std::string_view kTraitWords =
-    "ordered single-dash bare-flags abbreviates partial dry-run help recursive remote sends relays "
-    "interactive clears-environment extended literal ignores-case inverted skips-hidden skips-ignored "
-    "filters-lines";
-// clang-format on
+inline constexpr auto kTraits = vocabulary<Trait>({
+    {Trait::ordered, "ordered"}, {Trait::single_dash, "single-dash"}, {Trait::bare_flags, "bare-flags"},
+    {Trait::abbreviates, "abbreviates"}, {Trait::partial, "partial"}, {Trait::dry_run, "dry-run"},
+    {Trait::help, "help"}, {Trait::recursive, "recursive"}, {Trait::remote, "remote"},
+    {Trait::sends, "sends"}, {Trait::relays, "relays"}, {Trait::interactive, "interactive"},
+    {Trait::clears_environment, "clears-environment"}, {Trait::extended, "extended"},
+    {Trait::literal, "literal"}, {Trait::ignores_case, "ignores-case"}, {Trait::inverted, "inverted"},
+    {Trait::skips_hidden, "skips-hidden"}, {Trait::skips_ignored, "skips-ignored"},
+    {Trait::filters_lines, "filters-lines"}, {Trait::only_matching, "only-matching"},
+    {Trait::never_prunes, "never-prunes"},
+});
 
 enum class Output : std::uint8_t { input, lines, arguments, names, summary, templates, unspecified };
-inline constexpr std::string_view kOutputWords = "input lines arguments names summary";
+inline constexpr auto kOutputs = vocabulary<Output>({
+    {Output::input, "input"}, {Output::lines, "lines"}, {Output::arguments, "arguments"},
+    {Output::names, "names"}, {Output::summary, "summary"},
+});
 
-constexpr bool is_code(Role role) { return role >= Role::shell && role <= Role::code; }
+/// `other` is any that seatbelt does not read.
+enum class Language : std::uint8_t { shell, python, javascript, perl, ruby, php, awk, sed, sql, patch, other };
+inline constexpr auto kLanguages = vocabulary<Language>({
+    {Language::shell, "shell"}, {Language::python, "python"}, {Language::javascript, "javascript"},
+    {Language::perl, "perl"}, {Language::ruby, "ruby"}, {Language::php, "php"}, {Language::awk, "awk"},
+    {Language::sed, "sed"}, {Language::sql, "sql"}, {Language::patch, "patch"}, {Language::other, "code"},
+});
+// clang-format on
+
+/// Those whose functions a `library` declares.
+inline constexpr Flags<Language> kLibraryLanguages{Language::python, Language::javascript, Language::perl,
+                                                   Language::ruby, Language::php};
+/// Code in these can seldom do more than its program is for, so not seeing it is no finding.
+inline constexpr Flags<Language> kNarrowLanguages{Language::awk, Language::sed, Language::sql, Language::patch};
+/// The roles that a flag can have, as in an expression of `find`.
+inline constexpr Flags<Role> kFlagRoles{Role::remove, Role::negation, Role::alternative, Role::sequence, Role::group_start,
+                                        Role::group_end, Role::prune, Role::empty, Role::print, Role::setting};
 
 }  // namespace seatbelt

@@ -59,7 +59,7 @@ class Facts {
   std::map<std::string, Uncommitted, std::less<>> uncommitted_;
   /// The roots of repositories.
   std::set<std::string> unanswered_;
-  std::array<std::optional<std::vector<std::string>>, syntax::kPredefinedSets.size()> roots_;
+  std::array<std::optional<std::vector<std::string>>, syntax::kComputedSets.terms.size()> roots_;
 };
 
 // The path targets that name a symbolic link, or a path behind one. A restriction on such a target

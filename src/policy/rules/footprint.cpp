@@ -87,7 +87,8 @@ void add_list_candidates(const TargetList& list, const Subject& inside, const Ma
                                [&](std::string_view glob) { add_glob(glob, inside, candidates); });
     }
     if (target.kind != Target::Kind::set) continue;
-    if (seeks_members) add_computed(target.computed, inside, membership.facts(), candidates);
+    Facts& facts = membership.facts();
+ if (seeks_members) add_computed(facts.policy().computed_set(target, *context.part), inside, facts, candidates);
     membership.for_each_definition(target, context, [&](const Targets& targets, const MatchContext& inner) {
       add_candidates(targets, inside, inner, seeks_members, membership, candidates);
     });

@@ -5,12 +5,13 @@
 #include <numeric>
 
 #include "base/strings.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt {
 namespace {
 
 /// Where a key's text was found, so that the same text in another place gives another key.
-enum Branch : Key { kWhole = 2166136261U, kStart, kExtension, kFirstPart };
+enum Branch : Key { kWhole, kStart, kExtension, kFirstPart };
 
 constexpr std::size_t kStartLength = 3;
 /// Stands for the subcommand of a command that a pattern with any subcommand could match.
@@ -22,10 +23,10 @@ constexpr bool is_plain_char(char c) {
   return is_identifier_char(c) || kOthers.find(c) == kOthers.npos;
 }
 
-/// FNV-1a.
 Key key_of(Key branch, std::string_view text) {
-  for (const char c : text) branch = (branch ^ static_cast<unsigned char>(lower(c))) * 16777619U;
-  return branch ^ (branch >> 15U);
+  std::uint64_t hash = kEmptyHash + (std::uint64_t{branch} << 8U);
+  for (const char c : text) hash = quick_hash(lower(c), hash);
+  return static_cast<Key>(hash ^ (hash >> 29U));
 }
 
 bool is_plain(std::string_view glob) { return std::ranges::all_of(glob, is_plain_char); }

@@ -409,17 +409,8 @@ std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, Effect
   return match;
 }
 
-/// The administrator may override built-in rules; otherwise a part reaches those no nearer than itself.
-bool may_override(const Match& strong, const Match& weak) {
-  if (&strong == &weak || !strong.certain) return false;
-  if (weak.rule->is_protected || weak.part->layer == Layer::administrator) return false;
-  const auto rank = [](const Match& match) {
-    return std::pair(std::max(match.part->layer, Layer::builtin), match.part->nearness);
-  };
-  return rank(strong) >= rank(weak);
-}
 
-void mark_overridden(std::vector<Match>& matches) {
+void mark_overridden(std::vector<Match>& matches, const Policy& policy) {
   std::multimap<std::string_view, const Match*> overriders;
   for (const Match& strong : matches) {
     for (const std::string_view name : strong.rule->overrides) overriders.emplace(name, &strong);
@@ -427,7 +418,8 @@ void mark_overridden(std::vector<Match>& matches) {
   if (overriders.empty()) return;
   for (Match& weak : matches) {
     for (auto [entry, end] = overriders.equal_range(weak.rule->name); entry != end; ++entry) {
-      if (may_override(*entry->second, weak)) weak.overridden_by = entry->second->rule;
+      const Match& strong = *entry->second;
+ if (strong.certain && overrides({strong.rule, strong.part}, {weak.rule, weak.part}, policy)) weak.overridden_by = strong.rule;
     }
   }
 }
@@ -439,6 +431,11 @@ auto precedence(const Match& match) {
                     match.certain, !part.is_shipped(), part.layer, part.nearness);
 }
 
+/// Whether a rule without `default` wins over one with it.
+bool displaces(Decision ordinary, Decision fallback) {
+  return ordinary != Decision::review || fallback <= Decision::review;
+}
+
 EffectVerdict verdict_of(std::vector<Match>& matches) {
   Match* ordinary = nullptr;
   Match* fallback = nullptr;
@@ -447,9 +444,8 @@ EffectVerdict verdict_of(std::vector<Match>& matches) {
     if (match.overridden_by == nullptr && (best == nullptr || precedence(match) > precedence(*best)))
       best = &match;
   }
-  const bool review_yields = ordinary != nullptr && ordinary->decision == Decision::review &&
-                             fallback != nullptr && fallback->decision > Decision::review;
-  Match* winner = ordinary == nullptr || review_yields ? fallback : ordinary;
+  const bool is_displaced = ordinary != nullptr && (fallback == nullptr || displaces(ordinary->decision, fallback->decision));
+  Match* const winner = is_displaced ? ordinary : fallback;
   if (winner == nullptr) return {};
   return {winner->decision, winner->rule, winner->part->layer, std::move(winner->detail)};
 }
@@ -467,11 +463,31 @@ std::vector<Match> matches_of(EffectId id, const Policy& policy, const Query& qu
       if (match) matches.push_back(std::move(*match));
     }
   }
-  mark_overridden(matches);
+  mark_overridden(matches, policy);
   return matches;
 }
 
 }  // namespace
+
+bool overrides(PlacedRule strong, PlacedRule weak, const Policy& policy) {
+  const std::string_view name = weak.rule->name;
+  if (strong.rule == weak.rule || std::ranges::count(strong.rule->overrides, name, &flat::Text::view) == 0) return false;
+  if (weak.rule->is_protected || weak.part->layer == Layer::administrator) return false;
+  // A shipped rule cannot know of a policy's own, and so never means one.
+  if (weak.part->is_shipped() ? policy.hides_builtin_rule(name, *strong.part) : strong.part->is_shipped()) return false;
+  // The administrator may override built-in rules; otherwise a part reaches those no nearer than itself.
+  const auto reach = [](const Policy::Part& part) { return std::pair(std::max(part.layer, Layer::builtin), part.nearness); };
+  return reach(*strong.part) >= reach(*weak.part);
+}
+
+bool beats(PlacedRule strong, PlacedRule weak, const Policy& policy) {
+  if (overrides(weak, strong, policy)) return false;
+  if (overrides(strong, weak, policy)) return true;
+  const Rule& first = *strong.rule;
+  const Rule& second = *weak.rule;
+  if (first.is_default == second.is_default) return first.decision > second.decision;
+  return first.is_default ? !displaces(second.decision, first.decision) : displaces(first.decision, second.decision);
+}
 
 Verdict judge(const Policy& policy, const Query& query, std::vector<RuleMatch>* all_matches) {
   ConditionEvaluator evaluator(policy, query);
@@ -480,7 +496,7 @@ Verdict judge(const Policy& policy, const Query& query, std::vector<RuleMatch>* 
   for (EffectId id = 0; id < query.analysis.effects.size(); ++id) {
     std::vector<Match> matches = matches_of(id, policy, query, evaluator);
     for (const Match& match : matches) {
-      if (all_matches != nullptr) all_matches->push_back({id, match.rule, match.overridden_by});
+      if (all_matches != nullptr) all_matches->push_back({id, match.rule, match.part, match.overridden_by});
     }
     verdict.effect_verdicts.push_back(verdict_of(matches));
     if (verdict.effect_verdicts.back().decision > verdict.decision) {

@@ -68,8 +68,22 @@ struct Verdict {
 struct RuleMatch {
   EffectId effect = 0;
   const Rule* rule = nullptr;
+  const Policy::Part* part = nullptr;
   const Rule* overridden_by = nullptr;
 };
+
+/// A rule, with the part of the policy in which it stands.
+struct PlacedRule {
+  const Rule* rule = nullptr;
+  const Policy::Part* part = nullptr;
+};
+
+// Which rule wins where two match one effect. The hook, lint and export all go by these.
+
+/// Whether `strong` names `weak` in its `overrides`, and has the right to.
+bool overrides(PlacedRule strong, PlacedRule weak, const Policy& policy);
+/// Whether `strong` decides where just these two match.
+bool beats(PlacedRule strong, PlacedRule weak, const Policy& policy);
 
 Verdict judge(const Policy& policy, const Query& query, std::vector<RuleMatch>* matches = nullptr);
 

@@ -168,7 +168,8 @@ Truth Membership::matches(const Target& target, const Subject& subject, const Ma
 }
 
 Truth Membership::in_set(const Target& set, const Subject& subject, const MatchContext& context) {
-  Truth found = set.computed == ComputedSet::none ? Truth::no : in_computed_set(set, subject, context);
+  const bool is_computed = facts_.policy().computed_set(set, *context.part) != ComputedSet::none;
+ Truth found = !is_computed ? Truth::no : in_computed_set(set, subject, context);
   if (context.needs_evidence) found = truth(found == Truth::yes);
   if (found == Truth::yes) return found;
   for_each_definition(set, context, [&](const Targets& targets, const MatchContext& inner) {

@@ -109,13 +109,10 @@ class Membership {
     // A pack can come after the policy whose `+=` makes two sets name each other.
     if (std::ranges::count(open_sets_, &set) > 0) return;
     open_sets_.push_back(&set);
-    for (const Policy::Part& part : facts_.policy().parts_defining(set.text, *context.part)) {
-      if (context.mode.is_protected && part.layer > Layer::builtin) continue;
-      for (const NamedSet& definition : part.unit->sets_named(set.text)) {
-        visit(definition.targets,
-              MatchContext{&part, context.mode, context.needs_evidence, context.itself || set.itself});
-      }
-    }
+    facts_.policy().for_each_definition(set, *context.part, [&](const Policy::Part& part, const Targets& targets) {
+      if (context.mode.is_protected && part.layer > Layer::builtin) return;
+      visit(targets, MatchContext{&part, context.mode, context.needs_evidence, context.itself || set.itself});
+    });
     open_sets_.pop_back();
   }
 

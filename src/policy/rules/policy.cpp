@@ -42,16 +42,26 @@ std::optional<std::string_view> Policy::setting(std::string_view name, Layer nea
   return value;
 }
 
-std::span<const Policy::Part> Policy::parts_defining(std::string_view set, const Part& user) const {
-  const Part* first = parts.data();
-  for (const Part& part : parts) {
-    if (part.is_shipped()) continue;
-    const auto items = part.unit->sets_named(set);
-    if (items.empty() || items.front().extends) continue;
-    if (&part > &user) return {first, &part};
-    first = &part;
+const Policy::Part* Policy::owner_of_set(std::string_view name, const Part& user) const {
+  if (user.is_shipped()) return nullptr;
+  const auto defines_builtin = [&](const Part& part) { return part.is_shipped() && part.unit->lets(name); };
+  for (auto at = static_cast<std::size_t>(&user - parts.data()) + 1; at-- > 0;) {
+    const Part& part = parts[at];
+    if (part.is_shipped() || !part.unit->lets(name)) continue;
+    if (part.layer == user.layer) return &part;
+    return syntax::kComputedSets.find(name) || std::ranges::any_of(parts, defines_builtin) ? nullptr : &part;
   }
-  return {first, parts.data() + parts.size()};
+  return nullptr;
+}
+
+ComputedSet Policy::computed_set(const Target& set, const Part& user) const {
+  return set.computed == ComputedSet::none || owner_of_set(set.text, user) != nullptr ? ComputedSet::none : set.computed;
+}
+
+bool Policy::hides_builtin_rule(std::string_view name, const Part& user) const {
+  return !user.is_shipped() && std::any_of(parts.data(), &user + 1, [&](const Part& part) {
+    return part.layer == user.layer && !part.is_shipped() && part.unit->rule_named(name) != nullptr;
+  });
 }
 
 std::vector<const Declaration*> Policy::declarations_of(std::string_view program) const {
@@ -59,18 +69,22 @@ std::vector<const Declaration*> Policy::declarations_of(std::string_view program
   for (const Part& part : parts) {
     for (const Declaration* declaration : part.unit->declarations.find(program)) all.push_back(declaration);
   }
-  return all;
+  if (!all.empty()) return all;
+  // macOS finds `RM` as `rm`, and WSL runs `git.exe`.
+  const std::string plain = lower(program.substr(0, program.size() - (program.ends_with(".exe") ? 4 : 0)));
+  return plain == program ? all : declarations_of(plain);
 }
 
 namespace {
 
 // The parts of a policy, as the checker sees them when one more is added.
 
+/// The parts of a policy as the checker sees them from the last, which is still empty.
 class PolicySurroundings final : public Surroundings {
  public:
-  PolicySurroundings(const Policy& policy, Layer added) : policy_(policy), added_(added) {}
+  explicit PolicySurroundings(const Policy& policy) : policy_(policy) {}
 
-  bool is_builtin() const override { return added_ == Layer::builtin; }
+  bool is_builtin() const override { return added_.layer == Layer::builtin; }
   std::optional<Set> set(std::string_view name) const override;
   std::vector<SetId> sets_in(SetId set) const override;
   std::optional<Rule> rule(std::string_view name) const override;
@@ -78,36 +92,36 @@ class PolicySurroundings final : public Surroundings {
   std::vector<std::string_view> rule_names() const override;
 
  private:
-  /// The scope of a set is the number of the first part that may define it.
-  SetId id_of(std::string_view name, const Policy::Part& user) const;
+  /// The scope of a set is the number of its owner, or 0 if it is built in.
+  SetId id_of(std::string_view name, const Policy::Part& user) const {
+    const Policy::Part* const owner = policy_.owner_of_set(name, user);
+    return {name, owner == nullptr ? 0 : static_cast<std::size_t>(owner - policy_.parts.data())};
+  }
 
   const Policy& policy_;
-  Layer added_;
+  const Policy::Part& added_ = policy_.parts.back();
 };
 
-Surroundings::SetId PolicySurroundings::id_of(std::string_view name, const Policy::Part& user) const {
-  return {name, static_cast<std::size_t>(policy_.parts_defining(name, user).data() - policy_.parts.data())};
-}
-
 std::optional<Surroundings::Set> PolicySurroundings::set(std::string_view name) const {
-  if (std::ranges::count(syntax::kPredefinedSets, name) > 0) return Set{{name}};
+  if (const Policy::Part* const owner = policy_.owner_of_set(name, added_))
+    return Set{id_of(name, added_), owner->unit->sets_named(name).front().type, false};
+  if (syntax::kComputedSets.find(name)) return Set{{name}};
   for (const Policy::Part& part : policy_.parts) {
-    if (const auto items = part.unit->sets_named(name); !items.empty())
-      return Set{id_of(name, policy_.parts.back()), items.front().type, part.is_shipped()};
+    if (part.is_shipped() && part.unit->lets(name)) return Set{{name}, part.unit->sets_named(name).front().type};
   }
   return std::nullopt;
 }
 
 std::vector<Surroundings::SetId> PolicySurroundings::sets_in(SetId set) const {
   std::vector<SetId> members;
-  if (policy_.parts.empty()) return members;
   const auto add = [&](const TargetList& list, const Policy::Part& part) {
     for (const Target& target : list.targets) {
       if (target.kind == Target::Kind::set) members.push_back(id_of(target.text, part));
     }
   };
-  for (const Policy::Part& part : policy_.parts_defining(set.name, policy_.parts[set.scope])) {
+  for (const Policy::Part& part : policy_.parts) {
     for (const NamedSet& item : part.unit->sets_named(set.name)) {
+      if (id_of(set.name, part) != set) continue;
       add(item.targets.included, part);
       add(item.targets.excepted, part);
     }
@@ -117,14 +131,15 @@ std::vector<Surroundings::SetId> PolicySurroundings::sets_in(SetId set) const {
 
 std::optional<Surroundings::Rule> PolicySurroundings::rule(std::string_view name) const {
   for (const Policy::Part& part : policy_.parts) {
-    if (const auto* const found = part.unit->rule_named(name))
-      return Rule{found->is_protected || part.layer == Layer::administrator, part.is_shipped()};
+    const auto* const found = part.unit->rule_named(name);
+    if (found != nullptr && !(part.is_shipped() && policy_.hides_builtin_rule(name, added_)))
+      return Rule{found->is_protected || part.layer == Layer::administrator};
   }
   return std::nullopt;
 }
 
 std::vector<std::string_view> PolicySurroundings::set_names() const {
-  std::vector<std::string_view> names(syntax::kPredefinedSets.begin(), syntax::kPredefinedSets.end());
+  std::vector<std::string_view> names = syntax::kComputedSets.words();
   for (const Policy::Part& part : policy_.parts) {
     for (const NamedSet& item : part.unit->sets) names.push_back(item.name);
   }
@@ -248,15 +263,20 @@ const Unit* add_unit(Policy& policy, std::span<const syntax::File> files, Policy
                      flat::Arena& arena, Diagnostics& diagnostics) {
   Policy extended = policy;
   for (const syntax::File& file : files) add_packs(extended, file, part, diagnostics);
-  check(files, PolicySurroundings(extended, part.layer), diagnostics);
-  if (has_errors(diagnostics)) return nullptr;
-
   std::vector<const Unit*> outer;
   outer.reserve(extended.parts.size());
   for (const Policy::Part& earlier : extended.parts) outer.push_back(earlier.unit);
-  part.unit = &compile(files, outer, arena, diagnostics);
-  if (has_errors(diagnostics)) return nullptr;
+  const auto peers = static_cast<std::size_t>(std::ranges::count(extended.parts, part.layer, &Policy::Part::layer));
+
+  const Unit empty;
+  part.unit = &empty;
   extended.parts.push_back(std::move(part));
+  const PolicySurroundings surroundings(extended);
+  check(files, surroundings, diagnostics);
+  if (has_errors(diagnostics)) return nullptr;
+  const auto type_of_set = [&](std::string_view name) { return surroundings.set(name).value().type; };
+  extended.parts.back().unit = &compile(files, outer, peers, type_of_set, arena, diagnostics);
+  if (has_errors(diagnostics)) return nullptr;
   policy = std::move(extended);
   return policy.parts.back().unit;
 }

@@ -43,10 +43,28 @@ struct Policy {
 
   /// The value that wins among the parts up to the `nearest` layer: the administrator's, else the nearest.
   std::optional<std::string_view> setting(std::string_view name, Layer nearest = Layer::project) const;
-  /// The parts whose `let` and `+=` items make up the set that `user`, one of the parts, means by a name.
-  /// A `let` hides a farther one of that name from its own part and the nearer ones.
-  std::span<const Part> parts_defining(std::string_view set, const Part& user) const;
-  /// Of all the parts, in their order.
+  // A name means the nearest definition up to its user, who is one of the parts. So a new built-in name
+  // changes no policy. But a definition hides a built-in one only within its own layer, and never from
+  // a built-in rule or a pack.
+
+  /// The part whose `let` is meant; null for a built-in set.
+  const Part* owner_of_set(std::string_view name, const Part& user) const;
+  ComputedSet computed_set(const Target& set, const Part& user) const;
+  /// Calls `visit(part, targets)` for the set's `let` and for each of its `+=` items.
+  template <class Visit>
+  void for_each_definition(const Target& set, const Part& user, const Visit& visit) const {
+    const Part* const owner = owner_of_set(set.text, user);
+    for (const Part& part : parts) {
+      for (const NamedSet& item : part.unit->sets_named(set.text)) {
+        // The type can differ once the part that defined the set has been left out.
+        if (item.type == set.type && owner_of_set(set.text, part) == owner) visit(part, item.targets);
+      }
+    }
+  }
+  /// Whether the user's policies have a rule of their own by that name, which it then means.
+  bool hides_builtin_rule(std::string_view name, const Part& user) const;
+
+  /// Of all the parts, in their order. If it has none, those of its name in lower case and without `.exe`.
   std::vector<const Declaration*> declarations_of(std::string_view program) const;
 };
 

@@ -65,13 +65,12 @@ bool is_in_network(const std::string& host, std::string_view network, unsigned b
 
 namespace {
 
-static_assert(static_cast<std::size_t>(ComputedSet::none) == syntax::kPredefinedSets.size());
 
-Target compile_word(std::string_view word, flat::Arena& arena) {
+Target compile_word(std::string_view word, syntax::Type type, flat::Arena& arena) {
   if (word == "any") return {.kind = Target::Kind::any};
   if (word == "unknown") return {.kind = Target::Kind::unknown};
-  const auto place = std::ranges::find(syntax::kPredefinedSets, word) - syntax::kPredefinedSets.begin();
-  return {.kind = Target::Kind::set, .computed = static_cast<ComputedSet>(place), .text = arena.text(word)};
+  const auto computed = type == syntax::Type::paths ? syntax::kComputedSets.find(word) : std::nullopt;
+  return {.kind = Target::Kind::set, .type = type, .computed = computed.value_or(ComputedSet::none), .text = arena.text(word)};
 }
 
 Target compile_path(std::string_view text, flat::Arena& arena) {
@@ -103,7 +102,7 @@ Target compile_domain(std::string_view text, flat::Arena& arena) {
 void compile_target(const syntax::Token& token, syntax::Type type, flat::Arena& arena,
                     std::vector<Target>& out) {
   if (token.kind == syntax::Token::Kind::word) {
-    out.push_back(compile_word(token.text, arena));
+    out.push_back(compile_word(token.text, type, arena));
   } else if (type == syntax::Type::commands) {
     out.push_back({.kind = Target::Kind::command, .pattern = compile_pattern(token.text, arena)});
   } else if (type == syntax::Type::paths) {

@@ -29,8 +29,7 @@ Domain parse_domain(std::string_view text);
 /// Whether `host` is an address whose first `bits` are those of `network`.
 bool is_in_network(const std::string& host, std::string_view network, unsigned bits);
 
-/// In the order of syntax::kPredefinedSets.
-enum class ComputedSet : std::uint8_t { project, new_paths, unsaved, binary, config, state, none };
+using syntax::ComputedSet;
 
 struct Target {
   enum class Kind : std::uint8_t { any, unknown, set, command, path, host, network, name };
@@ -39,6 +38,8 @@ struct Target {
 
   Kind kind = Kind::any;
   Anchor anchor = Anchor::root;
+  /// For a set. A policy's own set may hide the computed one; see Policy::computed_set.
+  syntax::Type type = syntax::Type::paths;
   ComputedSet computed = ComputedSet::none;
   bool itself = false;
   bool folders_only = false;

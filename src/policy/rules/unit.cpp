@@ -9,6 +9,7 @@
 
 #include "policy/rules/target.hpp"
 #include "policy/syntax/syntax.hpp"
+#include "base/hash.hpp"
 
 namespace seatbelt {
 namespace {
@@ -26,9 +27,8 @@ Cost cost_of(const Condition& condition) {
 }
 
 Label label_of(const Condition& condition, const syntax::Targets& targets) {
-  constexpr Label kStart = 14695981039346656037U;
-  Label label = extend_label(kStart, condition.kind == Kind::from ? "from" : "after");
-  label = extend_label(label, std::to_string(condition.effects.bits));
+  Label label = extend_label(kEmptyHash, condition.kind == Kind::from ? "from" : "after");
+  label = extend_label(label, std::to_string(condition.effects.bits()));
   if (condition.mode.strictness == Strictness::exact) label = extend_label(label, "exact");
   if (condition.mode.is_protected) label = extend_label(label, "protected");
   for (const auto* list : {&targets.included, &targets.excepted}) {
@@ -54,10 +54,8 @@ Condition compile_condition(const syntax::Condition& written, MatchMode mode, fl
 }  // namespace
 
 Label extend_label(Label label, std::string_view text) {
-  // FNV-1a, with a byte that no UTF-8 holds between the texts.
-  constexpr Label kPrime = 1099511628211U;
-  for (const char c : text) label = (label ^ static_cast<unsigned char>(c)) * kPrime;
-  return (label ^ 0xFFU) * kPrime;
+  // No UTF-8 holds the byte between the texts.
+  return quick_hash('\xFF', quick_hash(text, label));
 }
 
 flat::List<Condition> compile_conditions(std::span<const syntax::Condition> conditions, MatchMode mode,
@@ -114,7 +112,7 @@ void gather_questions(const flat::List<Condition>& conditions, std::vector<Condi
 
 void compile_rules(std::span<const syntax::File> files, std::vector<Rule>& rules, Unit& unit,
                    flat::Arena& arena) {
-  std::array<std::vector<Index::Entry>, kEffectNames.size()> entries;
+  std::array<std::vector<Index::Entry>, kEffects.terms.size()> entries;
   std::vector<Index::Entry> names;
   std::vector<Condition> questions;
   std::set<Label> labels;
@@ -145,20 +143,10 @@ void compile_rules(std::span<const syntax::File> files, std::vector<Rule>& rules
   }
 }
 
-using SetTypes = std::map<std::string_view, syntax::Type>;
 
-/// The type that the `let` of a set gave it. The predefined sets hold paths.
-syntax::Type type_of_set(std::string_view name, const SetTypes& own, std::span<const Unit* const> outer) {
-  if (const auto found = own.find(name); found != own.end()) return found->second;
-  for (const Unit* unit : outer) {
-    if (const auto sets = unit->sets_named(name); !sets.empty()) return sets.front().type;
-  }
-  return syntax::Type::paths;
-}
-
-flat::List<NamedSet> compile_sets(std::span<const syntax::File> files, std::span<const Unit* const> outer,
+flat::List<NamedSet> compile_sets(std::span<const syntax::File> files, const TypeOfSet& type_of_set,
                                   flat::Arena& arena) {
-  SetTypes own;
+  std::map<std::string_view, syntax::Type> own;
   for (const syntax::File& file : files) {
     for (const syntax::Set& set : file.sets) {
       if (set.type) own.emplace(set.name.text, *set.type);
@@ -167,7 +155,7 @@ flat::List<NamedSet> compile_sets(std::span<const syntax::File> files, std::span
   std::vector<NamedSet> sets;
   for (const syntax::File& file : files) {
     for (const syntax::Set& set : file.sets) {
-      const syntax::Type type = type_of_set(set.name.text, own, outer);
+      const syntax::Type type = own.contains(set.name.text) ? own[set.name.text] : type_of_set(set.name.text);
       sets.push_back(
           {.type = type, .extends = !set.type, .targets = compile_targets(set.targets, type, arena)});
     }
@@ -185,9 +173,6 @@ flat::List<NamedSet> compile_sets(std::span<const syntax::File> files, std::span
 
 }  // namespace
 
-bool Rule::names_in_overrides(const Rule& other) const {
-  return std::find(overrides.begin(), overrides.end(), other.name.view()) != overrides.end();
-}
 
 const Rule* Unit::rule_named(std::string_view name) const {
   const Rule* found = nullptr;
@@ -204,7 +189,12 @@ std::span<const NamedSet> Unit::sets_named(std::string_view name) const {
   return {first, last};
 }
 
-const Unit& compile(std::span<const syntax::File> files, std::span<const Unit* const> outer,
+bool Unit::lets(std::string_view name) const {
+  const auto items = sets_named(name);
+  return !items.empty() && !items.front().extends;
+}
+
+const Unit& compile(std::span<const syntax::File> files, std::span<const Unit* const> outer, std::size_t peers, const TypeOfSet& type_of_set,
                     flat::Arena& arena, Diagnostics& diagnostics) {
   // The arena is filled from what a call needs least to what every call needs, so few pages are touched.
   Unit unit;
@@ -212,9 +202,9 @@ const Unit& compile(std::span<const syntax::File> files, std::span<const Unit* c
   unit.libraries = compile_libraries(files, arena, diagnostics);
   std::vector<const Declarations*> outer_declarations;
   for (const Unit* earlier : outer) outer_declarations.push_back(&earlier->declarations);
-  unit.declarations = compile_declarations(files, outer_declarations, arena, diagnostics);
+  unit.declarations = compile_declarations(files, outer_declarations, peers, arena, diagnostics);
   compile_rules(files, rules, unit, arena);
-  unit.sets = compile_sets(files, outer, arena);
+  unit.sets = compile_sets(files, type_of_set, arena);
 
   std::vector<flat::Text> packs;
   std::vector<Setting> settings;

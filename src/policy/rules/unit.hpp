@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <functional>
 
 #include "base/enums.hpp"
 #include "base/flat.hpp"
@@ -73,7 +74,6 @@ struct Rule {
   flat::List<Condition> conditions;
 
   bool judges(EffectKind kind) const { return effects.has(kind); }
-  bool names_in_overrides(const Rule& other) const;
   MatchMode mode() const {
     const bool loosens = decision < Decision::ask || !overrides.empty();
     return {loosens ? Strictness::exact : Strictness::generous, is_protected};
@@ -99,7 +99,7 @@ struct Unit {
   flat::List<flat::Text> packs;
   flat::List<Rule> rules;
   /// The roots of the evaluation tree: for each EffectKind, the numbers of its rules.
-  std::array<Index, kEffectNames.size()> rules_by_kind;
+  std::array<Index, kEffects.terms.size()> rules_by_kind;
   Index rules_by_name;
   /// The `from` and `after` conditions of the rules, each once.
   flat::List<Condition> questions;
@@ -112,10 +112,14 @@ struct Unit {
   const Rule* rule_named(std::string_view name) const;
   /// Its `let` of that name, if any, then its `+=` items.
   std::span<const NamedSet> sets_named(std::string_view name) const;
+  bool lets(std::string_view name) const;
 };
 
-/// The files must have passed the checker. `outer` holds the units loaded before.
-const Unit& compile(std::span<const syntax::File> files, std::span<const Unit* const> outer,
+/// Gives the type of a set that was defined before.
+using TypeOfSet = std::function<syntax::Type(std::string_view name)>;
+
+/// The files must have passed the checker. `outer` holds the units loaded before, of which the last `peers` are of the same layer.
+const Unit& compile(std::span<const syntax::File> files, std::span<const Unit* const> outer, std::size_t peers, const TypeOfSet& type_of_set,
                     flat::Arena& arena, Diagnostics& diagnostics);
 
 // The compiled stdlib/ and policies/ as one block of bytes, which ends with this header.

@@ -312,7 +312,7 @@ void check_settings(const syntax::File& file, Diagnostics& diagnostics) {
 
 using syntax::Type;
 
-std::string name_of(Type type) { return std::string(syntax::kTypeNames[static_cast<std::size_t>(type)]); }
+std::string name_of(Type type) { return std::string(syntax::kTypes.word(type)); }
 
 class Checker {
  public:
@@ -374,7 +374,7 @@ class Checker {
     const std::string& name = set.name.text;
     const auto farther = surroundings_.set(name);
     // Keeping the type lets a nearer policy be judged with and without this one.
-    const bool may_hide = !farther || (!farther->reserves_name && farther->type == *set.type);
+    const bool may_hide = !farther || farther->is_builtin || farther->type == *set.type;
     if (has_word("any unknown", name) || !may_hide || !own_sets_.try_emplace(name, *set.type).second) {
       complain(Code::redefined_name, set.name.span, "the name " + cited(name) + " is already defined",
                "choose another name, or add to the set with `+=`");
@@ -481,9 +481,9 @@ class Checker {
   }
 
   void check_agent(const Token& agent) {
-    if (std::ranges::count(kAgentNames, agent.text) > 0) return;
+    if (kAgents.find(agent.text)) return;
     complain(Code::bad_value, agent.span, "no agent is named " + cited(agent.text),
-             "the agents are " + join(kAgentNames, ", "));
+             "the agents are " + join(kAgents.words(), ", "));
   }
 
   void check_examples(const std::vector<syntax::Example>& examples) {
@@ -504,12 +504,10 @@ class Checker {
 
   void define_rule(const syntax::Rule& rule) {
     if (!rule.name) return;
-    if (const auto known = find_rule(rule.name->text); known && known->reserves_name) {
+    if (!own_rules_.try_emplace(rule.name->text, Surroundings::Rule{rule.is_protected}).second) {
       complain(Code::redefined_name, rule.name->span, "a rule is already named " + cited(rule.name->text),
                "choose another name; to soften that rule, name it in `overrides`");
-    } else {
-      own_rules_[rule.name->text] = {rule.is_protected};
-    }
+}
   }
 
   void check_rule(const syntax::Rule& rule) {

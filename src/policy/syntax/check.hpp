@@ -23,15 +23,13 @@ class Surroundings {
     std::size_t scope = 0;
     auto operator<=>(const SetId&) const = default;
   };
-  /// Only built-in names are reserved: the authors of two policies do not see each other's files.
   struct Set {
     SetId id;
     syntax::Type type = syntax::Type::paths;
-    bool reserves_name = true;
+    bool is_builtin = true;
   };
   struct Rule {
     bool is_protected = false;
-    bool reserves_name = true;
   };
 
   virtual ~Surroundings() = default;

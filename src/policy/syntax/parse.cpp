@@ -129,10 +129,8 @@ using syntax::Condition;
 using syntax::Token;
 
 /// In the order of Condition::Kind.
-constexpr std::array<std::string_view, 18> kConditionNames{
-    "and",  "or",    "not", "by",    "under",     "cwd",      "branch", "exists",  "agent",
-    "from", "after", "env", "input", "recursive", "subagent", "remote", "appends", "dry-run"};
-static_assert(kConditionNames.size() == static_cast<std::size_t>(Condition::Kind::dry_run) + 1);
+using Fact = Condition::Kind;
+constexpr auto kConditions = vocabulary<Fact>({{Fact::by, "by"}, {Fact::under, "under"}, {Fact::cwd, "cwd"}, {Fact::branch, "branch"}, {Fact::exists, "exists"}, {Fact::agent, "agent"}, {Fact::from, "from"}, {Fact::after, "after"}, {Fact::env, "env"}, {Fact::input, "input"}, {Fact::recursive, "recursive"}, {Fact::subagent, "subagent"}, {Fact::remote, "remote"}, {Fact::appends, "appends"}, {Fact::dry_run, "dry-run"}});
 
 template <class T>
 T take(T& part) {
@@ -213,7 +211,7 @@ Token Builder::token() const {
 
 void Builder::label() { parts_.label = token(); }
 void Builder::except() { parts_.excepting = true; }
-void Builder::effect() { parts_.effects.push_back(*enum_named<EffectKind>(kEffectNames, spelling())); }
+void Builder::effect() { parts_.effects.push_back(*kEffects.find(spelling())); }
 
 void Builder::itself() {
   parts_.itself = true;
@@ -230,7 +228,7 @@ void Builder::target() {
 
 void Builder::start_fact() {
   parts_.conditions.push_back(
-      {.kind = *enum_named<Condition::Kind>(kConditionNames, spelling()), .span = last_});
+      {.kind = *kConditions.find(spelling()), .span = last_});
   parts_.excepting = false;
 }
 
@@ -314,7 +312,7 @@ void Builder::protect() {
 }
 
 void Builder::make_default() { parts_.rule.is_default = true; }
-void Builder::decision() { parts_.rule.decision = *enum_named<Decision>(kDecisionNames, spelling()); }
+void Builder::decision() { parts_.rule.decision = *kDecisions.find(spelling()); }
 
 void Builder::rule_scope() {
   parts_.rule.effects = take(parts_.effects);
@@ -329,7 +327,7 @@ void Builder::rule() {
 
 // The other items.
 
-void Builder::type() { parts_.type = *enum_named<syntax::Type>(syntax::kTypeNames, spelling()); }
+void Builder::type() { parts_.type = *syntax::kTypes.find(spelling()); }
 
 void Builder::set() {
   file_.sets.push_back({std::move(*parts_.label), parts_.type, std::move(parts_.targets), item_span()});

@@ -12,6 +12,7 @@
 #include "base/strings.hpp"
 #include "effect/effect.hpp"
 #include "policy/syntax/diagnostic.hpp"
+#include "base/enums.hpp"
 
 namespace seatbelt::syntax {
 
@@ -25,12 +26,12 @@ struct Token {
 
 enum class Type : std::uint8_t { paths, domains, commands, names };
 
-/// As policies spell them, in the order of Type.
-inline constexpr std::array<std::string_view, 4> kTypeNames{"paths", "domains", "commands", "names"};
+inline constexpr auto kTypes = vocabulary<Type>({{Type::paths, "paths"}, {Type::domains, "domains"}, {Type::commands, "commands"}, {Type::names, "names"}});
 
 /// The sets of paths that the engine computes, and no file defines.
-inline constexpr std::array<std::string_view, 6> kPredefinedSets{
-    "project", "new", "unsaved", "seatbelt-binary", "seatbelt-config", "seatbelt-state"};
+enum class ComputedSet : std::uint8_t { project, new_paths, unsaved, binary, config, state, none };
+
+inline constexpr auto kComputedSets = vocabulary<ComputedSet>({{ComputedSet::project, "project"}, {ComputedSet::new_paths, "new"}, {ComputedSet::unsaved, "unsaved"}, {ComputedSet::binary, "seatbelt-binary"}, {ComputedSet::config, "seatbelt-config"}, {ComputedSet::state, "seatbelt-state"}});
 
 /// The type of an effect's targets.
 constexpr Type type_of(EffectKind kind) {

@@ -16,14 +16,11 @@ class Recorder : public Launcher {
  public:
   explicit Recorder(CallState& state) : state_(state) {}
 
-  Value run_shell(const Value& code, const std::optional<Value>& input, const Scope& scope) override {
-    return note("sh " + code.text, input, scope);
-  }
-  Value run_program(const std::vector<Value>& words, const std::optional<Value>& input,
-                    const Scope& scope) override {
+  Outcome follow(GivenCode code) override { return {note("sh " + code.source.text, code.input, code.scope)}; }
+  Outcome start(const Invocation& invocation) override {
     std::string text = "exec";
-    for (const Value& word : words) text += " [" + word.text + "]";
-    return note(text, input, scope);
+    for (const Argument& word : invocation.words) text += " [" + word.value.text + "]";
+    return {note(text, invocation.input, invocation.scope)};
   }
 
  private:
@@ -78,8 +75,8 @@ std::string findings(Language language, std::string_view code, bool on_disk) {
   const Scope scope{.folder = {std::string(MemoryHost::kProject)},
                     .in_disk_script = on_disk,
                     .script = on_disk ? "/home/dev/project/tool" : ""};
-  const Snippet snippet{
-      language, {replace_all(code, "??", {&kHole, 1})}, {{"tool"}, {"first"}, {"second"}}, Flow::none, scope};
+  const GivenCode snippet{
+      language, {replace_all(code, "??", {&kHole, 1})}, {{"tool"}, {"first"}, {"second"}}, std::nullopt, scope};
   const Flow printed = follow_snippet(snippet, libraries, state, recorder);
 
   std::vector<std::string> lines;

@@ -98,9 +98,8 @@ TEST_CASE("Python reaches files") {
        "read a.py; write a.py; append a.py"},
       {"with open('/etc/hosts', mode='a') as f: print('x', file=f)", "append /etc/hosts"},
       {"import os\nfor r, _, names in os.walk('/srv'): [os.remove(os.path.join(r, n)) for n in names]",
-       "delete /srv/?/?"},
-      {"import pathlib; [p.read_text() for p in pathlib.Path('.').rglob('*') if p.suffix == '.py']",
-       "read ?"},
+       "delete /srv/? ()"},
+      {"import pathlib; [p.read_text() for p in pathlib.Path('.').rglob('*') if p.suffix == '.py']", "read ? ()"},
       {"import shutil; shutil.move('.env', 'build')", "read .env; delete .env; write build/.env"},
   };
   check_snippets(Language::python, kRows);

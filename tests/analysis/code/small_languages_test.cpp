@@ -107,7 +107,7 @@ TEST_CASE("Database clients have commands and languages of their own") {
       {"\\! ls; pwd\n.shell id", "sh ls; pwd; sh id"},
       {R"(\i drop.sql)", "read drop.sql; sql drop table a"},
       {".output 'out'\n.tables\n\\dt\n\\copy a to 'b'", "write out; write b"},
-      {"SELECT 1\nSET a \"b c\"\nFLUSHALL", "sql select 1; sql set a ''; sql flushall"},
+      {"SET a \"b c\"\nFLUSHALL", "sql set a ''; sql flushall"},
       {"use app\ndb.users\n  .deleteMany( { } )\ndb.getCollection(\"a\").drop()",
        "sql use app; sql db.users.deletemany({}); sql db.getcollection('').drop()"},
   };

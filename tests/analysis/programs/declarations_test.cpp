@@ -246,7 +246,7 @@ TEST_CASE("a mistake in a declaration is named") {
   CHECK(message("command a { operands script }") == "`script` needs a language, as in `shell script`");
   CHECK(contains(message("command a { operands read write }"), "one role"));
   CHECK(contains(message("command a { like b } command b { like a }"), "`like` must name"));
-  CHECK(contains(message("form read { case \"{}\": text }"), "already in use"));
+  CHECK(contains(message("form a { case \"{}\": text }  form a { case \"{}\": read }"), "already in use"));
 }
 
 }  // namespace

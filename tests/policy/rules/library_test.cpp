@@ -32,7 +32,7 @@ TEST_CASE("Only a function with an effect makes its module worth a parse") {
   CHECK(python.is_trigger("purge"));
   CHECK_FALSE(python.is_trigger("strings"));
   REQUIRE(python.find("ops.wipe").size() == 1);
-  CHECK(python.find("ops.wipe").front().parameters.front().role == library::Role::remove);
+  CHECK(python.find("ops.wipe").front().parameters.front().role == library::ParameterRole::remove);
   CHECK(python.find("ops").empty());
 }
 

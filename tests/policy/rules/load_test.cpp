@@ -38,9 +38,9 @@ TEST_CASE("nested policies can use one file that defines a set") {
   CHECK(bench.decide("cat other/dumps/a") == "pass");
 }
 
-TEST_CASE("a set's name is taken by a built-in set, or by one of another type") {
-  CHECK(finding_in(R"(let secrets = paths "a")") == "SB2001");
-  CHECK(finding_in(R"(let project = paths "a")", R"(project += "b")") == "SB2001");
+TEST_CASE("a set's name is taken in its own policy, or by a farther set of another type") {
+  CHECK(finding_in(R"(let secrets = names "a"  let project = domains "a.com")") == "clean");
+  CHECK(finding_in(R"(let project = paths "a")", R"(project += "b")") == "clean");
   CHECK(finding_in(R"(let s = paths "a"  let s = paths "b")") == "SB2001");
   CHECK(finding_in(R"(let s = paths "a")", R"(let s = names "a")") == "SB2001");
   CHECK(finding_in("s += t", R"(let s = paths "a"  let t = paths s)") == "SB2003");

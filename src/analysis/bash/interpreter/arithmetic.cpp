@@ -242,11 +242,11 @@ class Calculator {
 
 Number evaluate(Interpreter& shell, const Value& expression) {
   constexpr std::size_t kLongestChain = 16;
-  charge(shell, 1 + expression.text.size() / 64);
+  shell.budget.charge(1 + expression.text.size() / 64);
   // A variable may hold its own name.
-  if (shell.arithmetic_depth > kLongestChain) return {std::nullopt, expression.flow};
-  const Override depth(shell.arithmetic_depth, shell.arithmetic_depth + 1);
-  const Override in_test(shell.in_test, false);
+  if (shell.context.arithmetic_depth > kLongestChain) return {std::nullopt, expression.flow};
+  const Override depth(shell.context.arithmetic_depth, shell.context.arithmetic_depth + 1);
+  const Override in_test(shell.context.in_test, false);
   return Calculator(shell, expression).run();
 }
 

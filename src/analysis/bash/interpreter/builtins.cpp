@@ -16,7 +16,9 @@ namespace {
 // The table of builtins, what they share, and those that steer the shell.
 
 Exits run_true(Interpreter& shell, const BuiltinCall& call) {
-  return finish_supposing(shell, truth(call.name() != "false"));
+  Exits exits = finish_supposing(shell, truth(call.name() != "false"));
+ exits.is_certain = call.statement.redirections.empty();
+ return exits;
 }
 
 Exits run_test_command(Interpreter& shell, const BuiltinCall& call) {
@@ -28,7 +30,7 @@ Exits run_test_command(Interpreter& shell, const BuiltinCall& call) {
 }
 
 Exits ending_with(Interpreter& shell, const BuiltinCall& call) {
-  ++shell.jumps;
+  ++shell.progress.jumps;
   if (call.arguments().empty()) return finish(shell, shell.state.status);
   const std::optional<long long> code = parse_integer(call.arguments()[0].value.text);
   return finish(shell, code ? truth(*code % 256 == 0) : Truth::maybe);
@@ -53,7 +55,7 @@ Exits run_break(Interpreter& shell, const BuiltinCall& call) {
   const bool is_clear = count && *count > 0;
   const auto level = static_cast<std::size_t>(std::min<long long>(count.value_or(0), std::ssize(loops)));
   shell.state.status = Truth::yes;
-  ++shell.jumps;
+  ++shell.progress.jumps;
   for (std::size_t outward = 1; outward <= loops.size(); ++outward) {
     Loop& loop = *loops[loops.size() - outward];
     if (is_clear && outward != level) continue;
@@ -98,13 +100,13 @@ Exits run_exec(Interpreter& shell, const BuiltinCall& call) {
   }
   const Exits exits = run_program(shell, launch_of(call, options.operands));
   leave_process(shell, exits);
-  ++shell.jumps;
+  ++shell.progress.jumps;
   return {.failure = supposed(shell, exits.failure)};
 }
 
 Exits run_enable(Interpreter& shell, const BuiltinCall& call) {
-  shell.lacks_builtins = parse_options(call.arguments(), "f").has('n');
-  if (shell.lacks_builtins) shell.call_state.unseen_code("it turns off builtins of the shell", call.scope);
+  shell.program.lacks_builtins = parse_options(call.arguments(), "f").has('n');
+  if (shell.program.lacks_builtins) shell.call_state.unseen_code("it turns off builtins of the shell", call.scope);
   return finish(shell, Truth::maybe);
 }
 
@@ -166,13 +168,13 @@ BuiltinOptions parse_options(std::span<const Argument> arguments, std::string_vi
 void print(Interpreter& shell, const BuiltinCall& call, Value text) {
   Scope scope = call.scope;
   scope.uncertain = is_uncertain(shell);
-  write_output(shell, 1, shell.call_state.carry(std::move(text), call.flow), scope);
+  write_output(shell, 1, shell.flows.carrying(std::move(text), call.flow), scope);
 }
 
 void print_environment(Interpreter& shell, const BuiltinCall& call) {
   Value listing = Value::unknown(shell.call_state.record(EffectKind::getenv, {"*"}, call.scope));
   shell.state.slots.for_each_difference({}, [&](SlotId slot) {
-    charge(shell);
+    shell.budget.charge();
     const auto alternatives = shell.state.at(slot);
     for (const Binding& binding : *alternatives)
       listing.flow = shell.flows.merge(listing.flow, flow_of(binding, shell.flows));
@@ -205,7 +207,7 @@ Exits enter(Interpreter& shell, const Scope& scope, const Value& target) {
   if (folder.text.size() > PATH_MAX) folder.text = {kHole};
   assign(shell, {"OLDPWD"}, scope.folder);
   shell.state.set(kFolder, Binding::text(std::move(folder)));
-  if (const auto slot = find_slot(shell, "PWD", SlotKind::variable)) shell.state.set(*slot, {});
+  if (const auto slot = shell.names.find("PWD", SlotKind::variable)) shell.state.set(*slot, {});
   return {finish(shell).success, stayed.failure};
 }
 
@@ -241,7 +243,7 @@ Exits run_pushd(Interpreter& shell, const BuiltinCall& call) {
   const Binding old = choose(shell, kFolderStack);
   if (is_rotation(options.operands)) return rotate(shell, call);
   std::vector<Value> stack = values_of(old);
-  charge(shell, stack.size() / 32);
+  shell.budget.charge(stack.size() / 32);
   if (options.operands.empty() && stack.empty()) return finish(shell, Truth::no);
   const Value target =
       options.operands.empty() ? stack.back() : search_folders(shell, options.operands[0].value, call.scope);
@@ -258,7 +260,7 @@ Exits run_popd(Interpreter& shell, const BuiltinCall& call) {
   const Binding old = choose(shell, kFolderStack);
   if (is_rotation(options.operands) || old.open) return rotate(shell, call);
   std::vector<Value> stack = values_of(old);
-  charge(shell, stack.size() / 32);
+  shell.budget.charge(stack.size() / 32);
   if (stack.empty()) return finish_supposing(shell, Truth::no);
   const Value target = std::move(stack.back());
   stack.pop_back();
@@ -348,7 +350,7 @@ void set_option(Interpreter& shell, std::string_view typed, bool on) {
 Exits run_set(Interpreter& shell, const BuiltinCall& call) {
   std::span<const Argument> rest = call.arguments();
   // Scripts filter this listing to look at their own variables, as every `configure` does.
-  const bool is_filtered = shell.origin.in_disk_script && shell.forks > 0;
+  const bool is_filtered = shell.origin.in_disk_script && shell.context.forks > 0;
   if (rest.empty()) is_filtered ? print(shell, call, Value::unknown()) : print_environment(shell, call);
   bool sets_parameters = false;
   while (!rest.empty() && !sets_parameters && rest[0].value.text.find_first_of("-+") == 0) {
@@ -375,7 +377,7 @@ Exits run_shopt(Interpreter& shell, const BuiltinCall& call) {
 Exits run_shift(Interpreter& shell, const BuiltinCall& call) {
   const Binding old = parameters(shell);
   std::vector<Value> values = values_of(old);
-  charge(shell, values.size() / 32);
+  shell.budget.charge(values.size() / 32);
   const auto count = call.arguments().empty() ? 1 : parse_integer(call.arguments()[0].value.text);
   const auto dropped = values.begin() + std::clamp<long long>(count.value_or(0), 0, std::ssize(values));
   const auto first_hole =
@@ -436,7 +438,7 @@ Exits run_trap(Interpreter& shell, const BuiltinCall& call) {
     if (name != "EXIT") shell.state = run_traps(shell, name);
     const Binding old = choose(shell, kTraps);
     auto traps = old.elements ? std::make_shared<Elements>(*old.elements) : std::make_shared<Elements>();
-    charge(shell, traps->size());
+    shell.budget.charge(traps->size());
     traps->erase({0, name});
     if (!resets && code.text != "-") traps->emplace(Subscript{0, name}, code);
     shell.state.set(

@@ -1,4 +1,4 @@
-// The builtins that change the shell or whose output matters. Any other is left to Programs.
+// The builtins that change the shell or whose output matters. Any other is left to Launcher.
 #pragma once
 
 #include <map>

@@ -48,7 +48,7 @@ void set_attributes(Interpreter& shell, SlotId slot, const BuiltinOptions& optio
 const std::vector<Assignment>* elements_of(Interpreter& shell, const BuiltinCall& call, const Value& value,
                                            bool is_array) {
   if (!value.text.starts_with('(') || !value.text.ends_with(')')) return nullptr;
-  charge(shell, call.statement.words.size() / 64);
+  shell.budget.charge(call.statement.words.size() / 64);
   for (const Word& word : call.statement.words) {
     const Part& last = word.parts.back();
     if (last.kind == Part::Kind::array && last.text == value.text) return &last.inside->elements;
@@ -62,8 +62,8 @@ const std::vector<Assignment>* elements_of(Interpreter& shell, const BuiltinCall
 
 /// `declare -g` also reaches a variable that a local one hides.
 void assign_hidden(Interpreter& shell, std::string_view name, const Value& value) {
-  for (CallFrame& frame : shell.frames) {
-    const auto hidden = frame.hidden.find(slot_of(shell, name));
+  for (CallFrame& frame : shell.calls.frames) {
+    const auto hidden = frame.hidden.find(shell.names.slot_of(name));
     if (hidden != frame.hidden.end())
       return add_alternative(hidden->second, Binding::text(value), shell.flows);
   }
@@ -75,12 +75,12 @@ void declare_variable(Interpreter& shell, const BuiltinCall& call, const Builtin
   std::optional<Reference> target = parse_reference(shell, declared.target);
   if (!target) return;
   const bool is_local =
-      !shell.frames.empty() && !options.has('g') && call.name() != "export" && call.name() != "readonly";
+      !shell.calls.frames.empty() && !options.has('g') && call.name() != "export" && call.name() != "readonly";
   const bool is_list = declared.value && !declared.appends && declared.value->text.starts_with('(');
   if (is_local) make_local(shell, target->name, is_list);
   if (options.has('g') && declared.value) assign_hidden(shell, target->name, *declared.value);
   if (!options.has('n') && !contains(options.off, 'n')) target = resolve(shell, std::move(*target));
-  const SlotId slot = slot_of(shell, target->name);
+  const SlotId slot = shell.names.slot_of(target->name);
   set_attributes(shell, slot, options);
   if (options.has('n'))
     change_each(shell, slot, [](Binding& binding) { binding.attributes.reference = false; });
@@ -109,7 +109,7 @@ void print_variable(Interpreter& shell, const BuiltinCall& call, const std::stri
 
 void declare_function(Interpreter& shell, const BuiltinCall& call, const BuiltinOptions& options,
                       const std::string& name) {
-  const SlotId slot = slot_of(shell, name, SlotKind::function);
+  const SlotId slot = shell.names.slot_of(name, SlotKind::function);
   if (options.has('x') || options.has('r')) {
     return change_each(shell, slot, [&](Binding& binding) {
       binding.attributes.exported = binding.attributes.exported || options.has('x');
@@ -124,7 +124,7 @@ void declare_function(Interpreter& shell, const BuiltinCall& call, const Builtin
 Exits declare_functions(Interpreter& shell, const BuiltinCall& call, const BuiltinOptions& options) {
   for (const Argument& operand : options.operands) declare_function(shell, call, options, operand.value.text);
   for (std::size_t at = 0; options.operands.empty() && at < shell.functions.size(); ++at) {
-    declare_function(shell, call, {}, std::string(shell.functions[at].body->defines));
+    declare_function(shell, call, {}, std::string(shell.functions.at(at + 1).body->defines));
   }
   return finish(shell, Truth::maybe);
 }
@@ -136,7 +136,7 @@ Exits run_declare(Interpreter& shell, const BuiltinCall& call) {
   if (call.name() == "readonly") options.on += 'r';
   if (call.name() == "export") (std::erase(options.on, 'n') > 0 ? options.off : options.on) += 'x';
   if (options.has('f') || options.has('F')) return declare_functions(shell, call, options);
-  if (call.name() == "local" && shell.frames.empty()) return finish(shell, Truth::no);
+  if (call.name() == "local" && shell.calls.frames.empty()) return finish(shell, Truth::no);
   if (options.operands.empty() && call.name() != "local") print_environment(shell, call);
   const bool prints = options.has('p') && call.name() != "export" && call.name() != "readonly";
   for (const Argument& operand : options.operands) {
@@ -153,8 +153,8 @@ Exits run_unset(Interpreter& shell, const BuiltinCall& call) {
   const BuiltinOptions options = parse_options(call.arguments());
   for (const Argument& operand : options.operands) {
     const std::string& name = operand.value.text;
-    const auto variable = find_slot(shell, name, SlotKind::variable);
-    const auto function = options.has('v') ? std::nullopt : find_slot(shell, name, SlotKind::function);
+    const auto variable = shell.names.find(name, SlotKind::variable);
+    const auto function = options.has('v') ? std::nullopt : shell.names.find(name, SlotKind::function);
     if (function && (options.has('f') || !variable || choose(shell, *variable).kind <= Kind::unset)) {
       shell.state.set(*function, {.kind = Kind::unset, .value = {}, .attributes = {.withdrawn = true}});
     }
@@ -172,7 +172,7 @@ Exits run_alias(Interpreter& shell, const BuiltinCall& call) {
     only_defines = only_defines && declared.value;
     if (!declared.value) continue;
     // An alias takes effect only from the next line, so the earlier one stays possible.
-    const SlotId slot = slot_of(shell, declared.target, SlotKind::alias);
+    const SlotId slot = shell.names.slot_of(declared.target, SlotKind::alias);
     auto texts = std::make_shared<Alternatives>(*shell.state.at(slot));
     add_alternative(*texts, Binding::text(*declared.value), shell.flows);
     shell.state.slots.set(slot, std::move(texts));
@@ -185,7 +185,7 @@ Exits run_hash(Interpreter& shell, const BuiltinCall& call) {
   const BuiltinOptions options = parse_options(call.arguments(), "p");
   if (const std::optional<Value> path = options.value('p')) {
     for (const Argument& operand : options.operands) {
-      shell.state.set(slot_of(shell, operand.value.text, SlotKind::alias),
+      shell.state.set(shell.names.slot_of(operand.value.text, SlotKind::alias),
                       Binding::text(path->with(shell_quote(path->text))));
     }
   }

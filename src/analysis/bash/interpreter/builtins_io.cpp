@@ -35,7 +35,7 @@ class Formatter {
     const std::string text = unescape_output(shell_, protect_percents(format.text), Escapes::format).text;
     for (std::size_t left = std::string::npos; arguments_.size() < left && !is_ended_;) {
       left = arguments_.size();
-      charge_bytes(shell_, text.size());
+      shell_.budget.charge_bytes(text.size());
       run_once(text);
       if (arguments_.empty()) break;
     }
@@ -85,7 +85,7 @@ class Formatter {
       const char conversion = format.empty() ? '!' : format[0];
       format.remove_prefix(format.empty() ? 0 : 1);
       const Value text = conversion == '%' ? Value{"%"} : padded(convert(conversion, field), field);
-      charge_bytes(shell_, text.text.size());
+      shell_.budget.charge_bytes(text.text.size());
       shell_.flows.append(output_, text);
     }
     if (!is_ended_) shell_.flows.append(output_, {std::string(format)});
@@ -153,7 +153,15 @@ class Formatter {
   bool has_failed_ = false;
 };
 
+/// Printing to the shell's first standard output cannot fail.
+Exits finish_printing(const Interpreter& shell, const BuiltinCall& call) {
+  Exits exits = finish_supposing(shell, Truth::yes);
+  exits.is_certain = call.statement.redirections.empty() && is_open_on(shell, 1, 0);
+  return exits;
+}
+
 }  // namespace
+
 
 Exits run_echo(Interpreter& shell, const BuiltinCall& call) {
   std::span<const Argument> arguments = call.arguments();
@@ -181,10 +189,7 @@ Exits run_echo(Interpreter& shell, const BuiltinCall& call) {
   }
   if (ends_line) text.text += '\n';
   print(shell, call, std::move(text));
-  // In `test -f a && echo found || b`, nobody means `b` to follow a failed `echo`.
-  const bool only_reports =
-      shell.chained > 0 && call.statement.redirections.empty() && is_open_on(shell, 1, 0);
-  return only_reports ? finish(shell) : finish_supposing(shell, Truth::yes);
+  return finish_printing(shell, call);
 }
 
 Exits run_printf(Interpreter& shell, const BuiltinCall& call) {
@@ -210,7 +215,7 @@ Exits run_printf(Interpreter& shell, const BuiltinCall& call) {
   } else {
     print(shell, call, std::move(text));
   }
-  return finish_supposing(shell, formatter.has_failed() || call.open ? Truth::maybe : Truth::yes);
+  return formatter.has_failed() || call.open ? finish(shell, Truth::maybe) : finish_printing(shell, call);
 }
 
 namespace {
@@ -337,7 +342,7 @@ Exits run_read(Interpreter& shell, const BuiltinCall& call) {
   BuiltinOptions whole = options;
   if (takes_all) whole.values['d'] = {"\x1e"};
   Line line = next_line(rest, whole);
-  charge(shell, line.consumed / 64);
+  shell.budget.charge(line.consumed / 64);
   const bool is_last = line.consumed == rest.size();
   // A file that the call left empty may since have been filled by a program that is not declared.
   const bool may_be_filled = input.contents().text.empty() && input.contents().flow != Flow::none;
@@ -346,7 +351,7 @@ Exits run_read(Interpreter& shell, const BuiltinCall& call) {
   if (is_unsure && line.text.empty()) line = {{kHole}, {false}};
   if (!is_unsure && line.consumed > 0) {
     input.consume(shell, line.consumed);
-    ++shell.lines_read;
+    ++shell.progress.lines_read;
   }
   // The line may end inside its hole.
   if (const std::size_t hole = line.text.find(kHole);
@@ -382,7 +387,7 @@ Exits run_mapfile(Interpreter& shell, const BuiltinCall& call) {
     if (skipped-- <= 0) lines.push_back(input.contents().with(rest.substr(0, drops_end ? end : end + 1)));
     rest.remove_prefix(std::min(end + 1, rest.size()));
   }
-  charge(shell, lines.size() / 8);
+  shell.budget.charge(lines.size() / 8);
   if (!has_hole) input.consume(shell, input.rest().size() - rest.size());
   const long long first = std::clamp<long long>(number('O'), 0, kMaxExpansion);
   assign_array(shell, options.operands.empty() ? "MAPFILE" : options.operands[0].value.text,

@@ -20,14 +20,14 @@ class ThisShell : public CallingShell {
   ThisShell(Interpreter& shell, bool is_sourcing)
       : shell_(shell), before_(shell.state), is_sourcing_(is_sourcing) {}
 
-  Outcome follow(const Script& script) override {
+  Outcome follow(const GivenCode& script) override {
     shell_.state = before_;
     const Override command(shell_.scope.command, script.scope.command);
     const Override depth(shell_.scope.depth, std::max(script.scope.depth, shell_.scope.depth));
     const bool has_parameters = script.parameters.size() > 1;
     if (has_parameters) set_parameters(shell_, script);
     const auto run = [&] {
-      return run_code(shell_, script.code,
+      return run_code(shell_, script.source,
                       {.in_disk_script = script.scope.in_disk_script, .script = script.scope.script});
     };
     Exits ended = is_sourcing_ ? until_return(shell_, run) : run();
@@ -53,8 +53,8 @@ class TemporaryVariables {
   /// Also exports them into the scope.
   TemporaryVariables(Interpreter& shell, std::span<const Assignment> assignments, Scope& scope) {
     for (const Assignment& assignment : assignments) {
-      const SlotId slot = slot_of(shell, assignment.name);
-      const SlotId outer = slot_of(shell, outer_name(assignment.name));
+      const SlotId slot = shell.names.slot_of(assignment.name);
+      const SlotId outer = shell.names.slot_of(outer_name(assignment.name));
       old_.emplace_back(slot, shell.state.slots.at(slot));
       old_.emplace_back(outer, shell.state.slots.at(outer));
       shell.state.slots.set(outer, shell.state.at(slot));
@@ -98,7 +98,7 @@ void try_without_unset(Interpreter& shell, Words& expanded) {
   if (shell.origin.in_disk_script) return;
   const std::string& name = words[0].value.text;
   const bool is_for_shell =
-      expanded.open && (has_word("echo printf set", name) || find_slot(shell, name, SlotKind::function));
+      expanded.open && (has_word("echo printf set", name) || shell.names.find(name, SlotKind::function));
   const auto vanishes = [&](const Argument& word) {
     const std::string& text = word.value.text;
     if (!word.value.may_vanish || word.value.is_known() || contains(text, '/')) return false;
@@ -123,10 +123,10 @@ std::optional<std::vector<Argument>> with_descriptors(Interpreter& shell, std::s
   for (std::size_t at = 1; at < words.size(); ++at) {
     const std::optional<int> number = descriptor_named(words[at].value.text);
     const auto is_input = [&](const OpenDescriptor& open) {
-      return open.number == number && shell.streams[open.stream].input;
+      return open.number == number && shell.files.streams[open.stream].input;
     };
     if (!number || *number == 1 || *number == 2) continue;
-    if (std::none_of(shell.descriptors.begin(), shell.descriptors.end(), is_input)) continue;
+    if (std::none_of(shell.files.descriptors.begin(), shell.files.descriptors.end(), is_input)) continue;
     if (!replaced) replaced.emplace(words.begin(), words.end());
     (*replaced)[at].value =
         shell.call_state.offer(remaining_input(shell, *number).value_or(Value::unknown()));
@@ -160,7 +160,7 @@ Exits run_assignments(Interpreter& shell, const Statement& statement) {
   if (statement.assignments.empty() && statement.words.empty() && statement.redirections[0].descriptor == 0) {
     write_output(shell, 1, remaining_input(shell, 0).value_or(Value{}), current_scope(shell));
   }
-  return redirections.close(finish_supposing(shell, shell.substitution_status.value_or(Truth::yes)));
+  return redirections.close(finish_supposing(shell, shell.context.substitution_status.value_or(Truth::yes)));
 }
 
 Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
@@ -169,8 +169,8 @@ Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
   // To zsh, `=git` is the path of git.
   std::string& name = words.arguments[0].value.text;
   if (name.size() > 1 && name[0] == '=') name.erase(0, 1);
-  if (shell.uses_last_argument)
-    shell.state.set(slot_of(shell, "_"), Binding::text(words.arguments.back().value));
+  if (shell.program.uses_last_argument)
+    shell.state.set(shell.names.slot_of("_"), Binding::text(words.arguments.back().value));
   const std::optional<ShellFunction> function = find_function(shell, name);
   Redirections redirections(shell, statement.redirections);
   Scope scope = current_scope(shell, !function);
@@ -203,11 +203,11 @@ Exits run_program(Interpreter& shell, const SimpleCommand& launch) {
   ThisShell caller(shell, launch.words[0].value.text != "eval");
   invocation.shell = &caller;
   const std::size_t command = shell.call_state.analysis().commands.size();
-  Outcome outcome = shell.programs.start(invocation);
+  Outcome outcome = shell.launcher.start(invocation);
 
   const Scope scope = scope_of_last_start(launch, command);
   if (!caller.exits) {
-    write_output(shell, 1, shell.call_state.carry(std::move(outcome.output), other_inputs(shell)), scope);
+    write_output(shell, 1, shell.flows.carrying(std::move(outcome.output), other_inputs(shell)), scope);
     write_errors(shell, scope);
   }
   launch.redirections.touch_files(scope);
@@ -220,10 +220,10 @@ Exits run_program(Interpreter& shell, const SimpleCommand& launch) {
 }
 
 Exits run_builtin_or_program(Interpreter& shell, const SimpleCommand& launch) {
-  const Builtin builtin = shell.lacks_builtins ? nullptr : find_builtin(launch.words[0].value.text);
+  const Builtin builtin = shell.program.lacks_builtins ? nullptr : find_builtin(launch.words[0].value.text);
   if (builtin == nullptr) return run_program(shell, launch);
   const std::size_t command = shell.call_state.analysis().commands.size();
-  const Outcome outcome = shell.programs.start({launch.words, std::nullopt, launch.scope});
+  const Outcome outcome = shell.launcher.start({launch.words, std::nullopt, launch.scope});
   BuiltinCall call{launch, outcome.output.flow};
   call.scope = scope_of_last_start(launch, command);
   Exits exits = builtin(shell, call);
@@ -235,14 +235,14 @@ Exits run_simple_command(Interpreter& shell, const Statement& statement) {
   // Whether aliases are expanded depends on the shell and its options, so both readings are followed.
   const Exits aliased = run_aliases(shell, statement);
   const Exits plain = for_each_combination(shell, [&] {
-    const std::size_t consumers = shell.consumers.size();
-    const std::size_t kept_streams = shell.kept_streams;
-    const Override status(shell.substitution_status, std::nullopt);
+    const std::size_t consumers = shell.files.consumers.size();
+    const std::size_t kept_streams = shell.files.kept_streams;
+    const Override status(shell.context.substitution_status, std::nullopt);
     Words words = expand_command(shell, statement.words);
     if (!shell.state.is_reached()) return Exits{};
     Exits exits =
         words.arguments.empty() ? run_assignments(shell, statement) : run_words(shell, statement, words);
-    return shell.kept_streams == kept_streams ? run_consumers_after(shell, consumers, std::move(exits))
+    return shell.files.kept_streams == kept_streams ? run_consumers_after(shell, consumers, std::move(exits))
                                               : exits;
   });
   return aliased.success.is_reached() || aliased.failure.is_reached() ? shell.joiner.join(aliased, plain)
@@ -257,10 +257,8 @@ using Kind = Binding::Kind;
 constexpr std::ptrdiff_t kDeepestRecursion = 5;
 
 Binding function_binding(Interpreter& shell, const Statement& body) {
-  const auto [known, is_new] = shell.function_numbers.try_emplace(&body, shell.functions.size() + 1);
-  if (is_new) shell.functions.push_back({&body, shell.origin});
   Binding binding = Binding::text({"() " + std::string(body.source)});
-  binding.number = known->second;
+  binding.number = shell.functions.define(body, shell.origin);
   return binding;
 }
 
@@ -271,10 +269,10 @@ std::optional<ShellFunction> inherited_function(Interpreter& shell, std::string_
   const Value text = **source;
   const List& code = parse_code(shell, "f" + text.text);
   const Override origin(shell.origin,
-                        Origin{.flow = text.flow, .in_disk_script = shell.scope.in_disk_script});
+                        Origin{.holes = text.widened(), .in_disk_script = shell.scope.in_disk_script});
   const Binding binding = function_binding(shell, code[0]);
-  shell.state.set(slot_of(shell, name, SlotKind::function), binding);
-  return shell.functions[binding.number - 1];
+  shell.state.set(shell.names.slot_of(name, SlotKind::function), binding);
+  return shell.functions.at(binding.number);
 }
 
 /// Whether a long script makes a call that has been followed often enough.
@@ -283,16 +281,16 @@ bool is_repeated(Interpreter& shell, const Words& words) {
   if (!is_widening(shell)) return false;
   std::string call;
   for (const Argument& word : words.arguments) call.append(word.value.text).append(" ");
-  return ++shell.widened_calls[call] > kMostRepeats;
+  return ++shell.calls.widened[call] > kMostRepeats;
 }
 
 void restore_locals(Interpreter& shell, State& state) {
   if (!state.is_reached()) return;
-  for (const auto& [slot, hidden] : shell.frames.back().hidden) {
+  for (const auto& [slot, hidden] : shell.calls.frames.back().hidden) {
     auto restored = std::make_shared<Alternatives>();
     const auto current = state.at(slot);
     for (const Binding& binding : *current) {
-      const bool is_local = binding.attributes.frame == shell.frames.size();
+      const bool is_local = binding.attributes.frame == shell.calls.frames.size();
       for (const Binding& outer : is_local ? std::span(hidden) : std::span(&binding, 1)) {
         add_alternative(*restored, outer, shell.flows);
       }
@@ -304,7 +302,7 @@ void restore_locals(Interpreter& shell, State& state) {
 /// The alias's text, followed by those of further words for as long as each ends in a blank.
 Value alias_text(Interpreter& shell, Value text, std::span<const Word>& rest) {
   for (; text.text.ends_with(' ') && !rest.empty(); rest = rest.subspan(1)) {
-    const auto slot = find_slot(shell, rest[0].bare(), SlotKind::alias);
+    const auto slot = shell.names.find(rest[0].bare(), SlotKind::alias);
     if (!slot || shell.state.at(*slot)->back().kind != Kind::text) break;
     shell.flows.append(text, shell.state.at(*slot)->back().value);
   }
@@ -316,7 +314,7 @@ Exits run_alias(Interpreter& shell, const Statement& statement, const Value& ali
   const Value text = alias_text(shell, alias, rest);
   // The added word shows where the command's other words go.
   parse_code(shell, text.text + " w");
-  List& code = shell.trees.front().statements;
+  List& code = shell.program.trees.front().statements;
   if (code.empty()) return finish(shell);
   Statement& last = code.back();
   if (last.kind == Statement::Kind::simple && !last.words.empty()) {
@@ -331,18 +329,18 @@ Exits run_alias(Interpreter& shell, const Statement& statement, const Value& ali
                              statement.assignments.end());
   const Override depth(shell.scope.depth, shell.scope.deeper());
   const Override spans(shell.origin.is_call_text, false);
-  const Override flow(shell.origin.flow, shell.flows.merge(shell.origin.flow, text.flow));
+  const Override holes(shell.origin.holes, shell.flows.carrying(shell.origin.holes, text.flow));
   return run_list(shell, code);
 }
 
 }  // namespace
 
 Exits define_function(Interpreter& shell, const Statement& statement) {
-  const SlotId slot = slot_of(shell, statement.defines, SlotKind::function);
+  const SlotId slot = shell.names.slot_of(statement.defines, SlotKind::function);
   Binding binding = function_binding(shell, statement);
   binding.attributes = shell.state.at(slot)->back().attributes;
   binding.attributes.exported = binding.attributes.exported || is_surely_on(shell, kAllExport);
-  const ShellFunction function = shell.functions[binding.number - 1];
+  const ShellFunction function = shell.functions.at(binding.number);
   if (!binding.attributes.read_only) shell.state.set(slot, std::move(binding));
   // The shell calls this one by itself, for any command that it cannot find.
   if (statement.defines.starts_with("command_not_found_handle")) {
@@ -354,24 +352,24 @@ Exits define_function(Interpreter& shell, const Statement& statement) {
 }
 
 std::optional<ShellFunction> find_function(Interpreter& shell, std::string_view name) {
-  const auto slot = find_slot(shell, name, SlotKind::function);
+  const auto slot = shell.names.find(name, SlotKind::function);
   const Binding binding = slot ? choose(shell, *slot) : Binding{};
   if (binding.kind == Kind::inherited) return inherited_function(shell, name);
   if (binding.kind == Kind::unset) return std::nullopt;
-  if (binding.number != 0) return shell.functions[binding.number - 1];
+  if (binding.number != 0) return shell.functions.at(binding.number);
   shell.call_state.unseen_code("a function has too many possible definitions", current_scope(shell));
   return std::nullopt;
 }
 
 Exits call_function(Interpreter& shell, const ShellFunction& function, const Words& words) {
   const auto is_same = [&](const CallFrame& frame) { return frame.body == function.body; };
-  const auto recursion = std::count_if(shell.frames.begin(), shell.frames.end(), is_same);
+  const auto recursion = std::count_if(shell.calls.frames.begin(), shell.calls.frames.end(), is_same);
   const auto deepest = is_past_exact_budget(shell) ? 1 : kDeepestRecursion;
   if (recursion == deepest) {
-    const CallFrame& first = *std::find_if(shell.frames.begin(), shell.frames.end(), is_same);
+    const CallFrame& first = *std::find_if(shell.calls.frames.begin(), shell.calls.frames.end(), is_same);
     // A function that walks a tree also forks, but with other arguments and only under a condition.
-    const bool is_unconditional = shell.state.doubts == first.doubts && shell.chained == first.chained;
-    if (shell.forks > first.forks && (words.arguments.size() == 1 || is_unconditional)) {
+    const bool is_unconditional = shell.state.doubts == first.doubts && shell.context.chained == first.chained;
+    if (shell.context.forks > first.forks && (words.arguments.size() == 1 || is_unconditional)) {
       shell.call_state.record(EffectKind::eval, {"fork-bomb"}, current_scope(shell));
       return finish(shell, Truth::maybe);
     }
@@ -384,30 +382,30 @@ Exits call_function(Interpreter& shell, const ShellFunction& function, const Wor
     return finish(shell, Truth::maybe);
   }
 
-  const Override distrust(shell.distrusts_tests, shell.distrusts_tests || recursion == deepest);
+  const Override distrust(shell.context.distrusts_tests, shell.context.distrusts_tests || recursion == deepest);
   const Override origin(shell.origin, function.origin);
   const Override loops(shell.process->loops, std::vector<Loop*>{});
   const auto outer_parameters = shell.state.slots.at(kParameters);
   const std::uint32_t doubts = shell.state.doubts;
   set_parameters(shell, values_of(std::span(words.arguments).subspan(1)), words.open);
   if (stands_for_rest) set_parameters(shell, {Value::unknown(flow_of(parameters(shell), shell.flows))}, true);
-  shell.frames.push_back({function.body, shell.forks, shell.chained, doubts});
+  shell.calls.frames.push_back({function.body, shell.context.forks, shell.context.chained, doubts});
   Exits exits = until_return(shell, [&] { return run_body(shell, *function.body); });
   for (State* state : {&exits.success, &exits.failure}) {
     restore_locals(shell, *state);
     state->slots.set(kParameters, outer_parameters);
     state->doubts = doubts;
   }
-  shell.frames.pop_back();
+  shell.calls.frames.pop_back();
   return exits;
 }
 
 void make_local(Interpreter& shell, std::string_view name, bool keeps_value) {
-  const SlotId slot = slot_of(shell, name);
-  const auto frame = static_cast<std::uint16_t>(shell.frames.size());
+  const SlotId slot = shell.names.slot_of(name);
+  const auto frame = static_cast<std::uint16_t>(shell.calls.frames.size());
   change_each(shell, slot, [&](Binding& binding) {
     if (binding.attributes.frame == frame) return;
-    add_alternative(shell.frames.back().hidden[slot], binding, shell.flows);
+    add_alternative(shell.calls.frames.back().hidden[slot], binding, shell.flows);
     if (binding.attributes.read_only) return;
     const bool exported =
         binding.attributes.exported || (binding.kind == Kind::inherited && is_in_environment(shell, name));
@@ -418,8 +416,8 @@ void make_local(Interpreter& shell, std::string_view name, bool keeps_value) {
 
 Exits run_aliases(Interpreter& shell, const Statement& statement) {
   const auto slot =
-      statement.words.empty() ? std::nullopt : find_slot(shell, statement.words[0].bare(), SlotKind::alias);
-  auto& open = shell.open_aliases;
+      statement.words.empty() ? std::nullopt : shell.names.find(statement.words[0].bare(), SlotKind::alias);
+  auto& open = shell.calls.aliases;
   if (!slot || std::find(open.begin(), open.end(), *slot) != open.end()) return {};
   const State before = shell.state;
   const auto aliases = before.at(*slot);

@@ -26,7 +26,7 @@ Truth is_filled(const Value& value) {
 /// Whether the call may have deleted the path so far.
 bool may_be_deleted(Interpreter& shell, const std::string& path) {
   const std::vector<Effect>& effects = shell.call_state.analysis().effects;
-  charge(shell, effects.size() / 256);
+  shell.budget.charge(effects.size() / 256);
   return std::any_of(effects.begin(), effects.end(), [&](const Effect& effect) {
     const bool is_plain = effect.target.is_known() && effect.resolved.empty();
     return effect.kind == EffectKind::remove && (!is_plain || is_within(path, effect.target.text));
@@ -190,7 +190,7 @@ Truth run_test(Interpreter& shell, std::span<const Argument> arguments) {
 }
 
 Exits run_double_brackets(Interpreter& shell, std::span<const Word> words) {
-  const Override in_test(shell.in_test, true);
+  const Override in_test(shell.context.in_test, true);
   return finish_test(shell, Expression(shell, BracketWords{words}).run(), words);
 }
 
@@ -201,7 +201,7 @@ Truth matches(Interpreter& shell, const Word& pattern, const Value& subject) {
 }
 
 Exits finish_test(const Interpreter& shell, Truth result, std::span<const Word> words) {
-  if (shell.distrusts_tests) return finish(shell, Truth::maybe);
+  if (shell.context.distrusts_tests) return finish(shell, Truth::maybe);
   const auto is_literal = [](const Word& word) {
     return !has_word(kFileTests, word.bare()) &&
            std::all_of(word.parts.begin(), word.parts.end(),

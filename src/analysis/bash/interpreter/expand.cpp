@@ -179,7 +179,7 @@ std::optional<Value> home_of(Interpreter& shell, std::string_view user) {
 
 Value code_text(const Interpreter& shell, std::string_view text) {
   if (!contains(text, kHole)) return {std::string(text)};
-  return {std::string(text), shell.origin.flow, shell.origin.may_vanish};
+  return shell.origin.holes.with(text);
 }
 
 void add_literal(Interpreter& shell, const Word& word, const Part& part, Tildes tildes, Pieces& pieces) {
@@ -225,9 +225,9 @@ Value output_of(Interpreter& shell, const List& code) {
     shell.call_state.unseen_code("bash misreads `case` after a here-document in a substitution",
                                  current_scope(shell));
   }
-  const Override in_test(shell.in_test, false);
-  const Override repeated(shell.in_repeated_substitution,
-                          shell.in_repeated_substitution || !shell.choices->is_first_run());
+  const Override in_test(shell.context.in_test, false);
+  const Override repeated(shell.context.in_repeated_substitution,
+                          shell.context.in_repeated_substitution || !shell.choices->is_first_run());
   std::vector<Value> texts = capture_output(shell, [&] {
     if (shell.state.slots.at(kErrExit)) shell.state.slots.set(kErrExit, nullptr);
     return run_list(shell, code);
@@ -239,7 +239,7 @@ void strip_newlines(Value& value) { value.text.resize(value.text.find_last_not_o
 
 void add_substitution(Interpreter& shell, const Part& part, Pieces& pieces) {
   Value output = output_of(shell, part.inside->statements);
-  shell.substitution_status = shell.state.status;
+  shell.context.substitution_status = shell.state.status;
   strip_newlines(output);
   pieces.add(std::move(output), part.quoted);
 }
@@ -259,8 +259,8 @@ void add_part(Interpreter& shell, const Word& word, const Part& part, Tildes til
       return pieces.add(shell.call_state.offer(output_of(shell, part.inside->statements)), true);
     case Part::Kind::output_process:
       pieces.add(shell.call_state.offer({}), true);
-      return shell.consumers.push_back(
-          {&part.inside->statements, pieces.list.back().value, shell.state, shell.origin, shell.descriptors});
+      return shell.files.consumers.push_back(
+          {&part.inside->statements, pieces.list.back().value, shell.state, shell.origin, shell.files.descriptors});
     case Part::Kind::array:
       // The builtin that gets it reads the elements.
       return pieces.add(code_text(shell, part.text), true);
@@ -317,7 +317,7 @@ void add_word(Interpreter& shell, const Word& word, bool is_name, Words& words) 
   const std::optional<BraceExpansion> braces = expand_braces(word);
   if (!braces)
     return add_unbraced(word, looks_like_assignment(word) ? Tildes::after_equals : Tildes::at_start);
-  charge(shell, braces->size());
+  shell.budget.charge(braces->size());
   for (const std::string& source : *braces) {
     if (is_plain(source)) {
       words.arguments.push_back({{source}, span});
@@ -338,7 +338,7 @@ Words expand_words(Interpreter& shell, std::span<const Word> words) {
 Words expand_command(Interpreter& shell, std::span<const Word> words) {
   const std::string_view name = words.empty() ? "" : words[0].bare();
   const bool declares = has_word(kDeclarations, name);
-  const Override in_test(shell.in_test, name == "test" || name == "[");
+  const Override in_test(shell.context.in_test, name == "test" || name == "[");
   Words expanded;
   expanded.arguments.reserve(words.size());
   for (const Word& word : words) {
@@ -364,7 +364,7 @@ Value expand_pattern(Interpreter& shell, const Word& word) {
 
 Value expand_again(Interpreter& shell, const Value& text) {
   if (text.text.find_first_of("$`") == std::string::npos) return text;
-  const Override flow(shell.origin.flow, text.flow);
+  const Override holes(shell.origin.holes, text.widened());
   return with_word(shell, text.text, Grammar::text,
                    [&](const Word& word) { return expand_text(shell, word); });
 }

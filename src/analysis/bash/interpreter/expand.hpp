@@ -83,8 +83,6 @@ Value substring(const Value& value, long long offset, std::optional<long long> l
 
 /// The pattern that matches just this text.
 std::string escape_pattern(std::string_view text);
-/// The text of a pattern that has no wildcards.
-std::string unescape_pattern(std::string_view pattern);
 bool has_wildcards(std::string_view pattern);
 /// In doubt where either has a hole, where the locale decides, and where matching would take too long.
 Truth match_pattern(std::string_view pattern, std::string_view text);

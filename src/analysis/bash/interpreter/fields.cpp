@@ -20,7 +20,7 @@ class Globber {
   explicit Globber(Interpreter& shell)
       : shell_(shell),
         scope_(current_scope(shell, false)),
-        takes_hidden_(is_on(shell, kDotGlob) || find_slot(shell, "GLOBIGNORE", SlotKind::variable)),
+        takes_hidden_(is_on(shell, kDotGlob) || shell.names.find("GLOBIGNORE", SlotKind::variable)),
         ignores_case_(is_on(shell, kNoCaseGlob)),
         recurses_(is_on(shell, kGlobStar)) {}
 
@@ -35,7 +35,7 @@ class Globber {
       for (const std::string& path : paths) {
         if (has_wildcards(segment)) {
           add_matches(path, segment, is_last, next);
-        } else if (const std::string longer = path + unescape_pattern(segment);
+        } else if (const std::string longer = path + glob_unescape(segment);
                    !is_listed || exists(longer)) {
           next.push_back(is_last ? longer : longer + '/');
         }
@@ -49,7 +49,7 @@ class Globber {
 
  private:
   bool exists(const std::string& path) {
-    charge(shell_);
+    shell_.budget.charge();
     return shell_.call_state.kind({path}, scope_) != FileKind::missing;
   }
 
@@ -67,7 +67,7 @@ class Globber {
     if (descends && ++folders_searched_ > kMostFoldersSearched)
       return found.push_back(folder + kHole + (is_last ? "" : "/"));
     const std::vector<FolderEntry> entries = shell_.call_state.list({folder.empty() ? "." : folder}, scope_);
-    charge(shell_, 1 + entries.size() / 16);
+    shell_.budget.charge(1 + entries.size() / 16);
     for (const FolderEntry& entry : entries) {
       if (!fits(segment, entry.name)) continue;
       const std::string path = folder + entry.name;
@@ -122,7 +122,7 @@ class FieldSplitter {
     words_.open = words_.open || !piece.value.is_known();
     for (std::string_view rest = piece.value.text; !rest.empty();) {
       const std::size_t end = std::min(rest.find_first_of(*separators_), rest.size());
-      if (end > 0) append(piece.value.with(rest.substr(0, end)), piece.kind);
+      if (end > 0) append(piece.value.part(rest.substr(0, end)), piece.kind);
       if (end == rest.size()) break;
       // Blanks only separate, but any other separator ends a field even if that is empty.
       const bool is_blank = contains(" \t\n", rest[end]);
@@ -146,7 +146,7 @@ class FieldSplitter {
   /// An unknown IFS is followed both as the usual one and as any other.
   bool may_split_anywhere() {
     const auto given =
-        find_slot(shell_, "IFS", SlotKind::variable) ? value_of(shell_, {"IFS"}) : std::nullopt;
+        shell_.names.find("IFS", SlotKind::variable) ? value_of(shell_, {"IFS"}) : std::nullopt;
     return given && !given->is_known() && pick(shell_, 2) != 0;
   }
 
@@ -172,7 +172,7 @@ class FieldSplitter {
     std::vector<std::string> paths;
     if (text_.is_known()) paths = Globber(shell_).matches(pattern);
     if (paths.empty()) paths.push_back(text_.text);
-    charge(shell_, paths.size());
+    shell_.budget.charge(paths.size());
     for (const std::string& path : paths) words_.arguments.push_back({text_.with(path), span_, sweeps});
     return true;
   }
@@ -198,7 +198,7 @@ void add_fields(Interpreter& shell, const Pieces& pieces, Span span, Words& word
   FieldSplitter splitter(shell, span, words);
   for (const Piece& piece : pieces.list) splitter.add(piece);
   splitter.end_field();
-  charge(shell, (words.arguments.size() - before) / 8);
+  shell.budget.charge((words.arguments.size() - before) / 8);
 }
 
 namespace {
@@ -281,14 +281,6 @@ class ExtendedMatcher {
 
 std::string escape_pattern(std::string_view text) { return escape(text, "*?[]\\()|!^-"); }
 
-std::string unescape_pattern(std::string_view pattern) {
-  std::string text;
-  for (std::size_t at = 0; at < pattern.size(); ++at) {
-    if (pattern[at] == '\\' && at + 1 < pattern.size()) ++at;
-    text += pattern[at];
-  }
-  return text;
-}
 
 bool has_wildcards(std::string_view pattern) {
   return pattern.size() > kLongestExtended ? pattern.find_first_of("*?[(") != pattern.npos

@@ -47,23 +47,29 @@ std::string slot_name(std::string_view name, SlotKind kind) {
 
 }  // namespace
 
-Interpreter::Interpreter(CallState& of_call, Programs& of_programs, const Scope& in_scope)
-    : call_state(of_call), programs(of_programs), flows(of_call.flows()), scope(in_scope) {
+Interpreter::Interpreter(CallState& of_call, Launcher& of_launcher, const Scope& in_scope)
+    : call_state(of_call), launcher(of_launcher), flows(of_call.flows()), scope(in_scope) {
   exports.environment = scope.environment;
-  main_script = scope.script;
+  program.file = scope.script;
 }
 
-SlotId slot_of(Interpreter& shell, std::string_view name, SlotKind kind) {
-  const SlotId next = kFirstNamedSlot + shell.slot_names.size();
+SlotId SlotNames::slot_of(std::string_view name, SlotKind kind) {
+  const SlotId next = kFirstNamedSlot + names_.size();
   if (next == Slots::kSize) throw LimitExceeded("The call uses more than a million variables.");
-  const auto [entry, is_new] = shell.slot_ids.try_emplace(slot_name(name, kind), next);
-  if (is_new) shell.slot_names.push_back(&entry->first);
+  const auto [entry, is_new] = ids_.try_emplace(slot_name(name, kind), next);
+  if (is_new) names_.push_back(&entry->first);
   return entry->second;
 }
 
-std::optional<SlotId> find_slot(const Interpreter& shell, std::string_view name, SlotKind kind) {
-  const auto found = shell.slot_ids.find(slot_name(name, kind));
-  return found == shell.slot_ids.end() ? std::nullopt : std::optional(found->second);
+std::optional<SlotId> SlotNames::find(std::string_view name, SlotKind kind) const {
+  const auto found = ids_.find(slot_name(name, kind));
+  return found == ids_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::size_t FunctionTable::define(const Statement& body, const Origin& origin) {
+  const auto [known, is_new] = numbers_.try_emplace(&body, all_.size() + 1);
+  if (is_new) all_.push_back({&body, origin});
+  return known->second;
 }
 
 std::optional<std::size_t> pick(Interpreter& shell, std::size_t count) {
@@ -84,7 +90,7 @@ Binding choose(Interpreter& shell, SlotId slot) {
   const auto taken = pick(shell, alternatives->size());
   if (!taken) return widen(*alternatives, shell.flows);
   const Binding& chosen = (*alternatives)[*taken];
-  charge_bytes(shell, chosen.value.text.size());
+  shell.budget.charge_bytes(chosen.value.text.size());
   if (alternatives->size() > 1) shell.state.set(slot, chosen);
   return chosen;
 }
@@ -134,27 +140,29 @@ void leave_process(Interpreter& shell, Exits exits) {
   }
 }
 
-void charge(Interpreter& shell, std::size_t steps) {
-  shell.steps += steps;
-  if (shell.steps > kMaxShellSteps + shell.code_bytes) {
-    throw LimitExceeded("Following the command's loops and expansions takes more than " +
-                        std::to_string(kMaxShellSteps) + " steps.");
+void StepBudget::charge(std::size_t steps) {
+  steps_ += steps;
+  if (steps_ > kMaxShellSteps + longest_code_) {
+    throw LimitExceeded("Following the command's loops and expansions takes more than " + std::to_string(kMaxShellSteps) + " steps.");
   }
 }
 
-void charge_bytes(Interpreter& shell, std::size_t bytes) { charge(shell, bytes / kBytesPerStep); }
+void StepBudget::charge_bytes(std::size_t bytes) { charge(bytes / kBytesPerStep); }
+
+void StepBudget::charge_parsing(std::size_t bytes) {
+  constexpr std::size_t kParsedBytesPerStep = 16;
+  longest_code_ = std::max(longest_code_, bytes);
+  charge(bytes / kParsedBytesPerStep);
+}
 
 bool is_past_exact_budget(const Interpreter& shell) {
-  return std::max(shell.steps, shell.call_state.analysis().commands.size()) > kExactSteps;
+  return std::max(shell.budget.steps(), shell.call_state.analysis().commands.size()) > kExactSteps;
 }
 
 const List& parse_code(Interpreter& shell, std::string code, Grammar grammar) {
-  constexpr std::size_t kParsedBytesPerStep = 16;
-  // Long code may take a step for each of its bytes, so that length alone never meets the limit.
-  shell.code_bytes = std::max(shell.code_bytes, code.size());
-  charge(shell, code.size() / kParsedBytesPerStep);
-  shell.uses_last_argument = shell.uses_last_argument || contains(code, "$_") || contains(code, "${_");
-  return shell.trees.emplace_front(parse(std::move(code), grammar)).statements;
+  shell.budget.charge_parsing(code.size());
+  shell.program.uses_last_argument = shell.program.uses_last_argument || contains(code, "$_") || contains(code, "${_");
+  return shell.program.trees.emplace_front(parse(std::move(code), grammar)).statements;
 }
 
 bool is_uncertain(const Interpreter& shell) {

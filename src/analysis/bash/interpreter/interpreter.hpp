@@ -16,6 +16,7 @@
 #include "analysis/bash/shell.hpp"
 #include "analysis/bash/syntax/ast.hpp"
 #include "effect/limits.hpp"
+#include "base/override.hpp"
 
 namespace seatbelt::bash {
 
@@ -76,9 +77,8 @@ enum class SlotKind : char { variable = 0, function = '(', alias = '=', input = 
 
 /// Where the code that is being followed came from.
 struct Origin {
-  /// The data that the holes in it stand for.
-  Flow flow = Flow::none;
-  bool may_vanish = false;
+  /// What the holes in it stand for.
+  Value holes;
   /// Its spans are those of the call's text.
   bool is_call_text = false;
   bool in_disk_script = false;
@@ -166,89 +166,133 @@ struct ExportCache {
   std::vector<SlotId> varying;
 };
 
-struct Interpreter {
-  Interpreter(CallState& of_call, Programs& of_programs, const Scope& in_scope);
+/// The names of the slots.
+class SlotNames {
+ public:
+  SlotId slot_of(std::string_view name, SlotKind kind = SlotKind::variable);
+  /// Nothing if the shell has never used the name.
+  std::optional<SlotId> find(std::string_view name, SlotKind kind) const;
+  /// Followed by the mark of its kind.
+  const std::string& name_of(SlotId slot) const { return *names_[slot - kFirstNamedSlot]; }
+  std::size_t size() const { return names_.size(); }
 
-  CallState& call_state;
-  Programs& programs;
-  FlowGraph& flows;
-  Transcript transcript;
-  Joiner joiner{flows, transcript};
-  State state{.reach = Reach::possible};
+ private:
+  std::unordered_map<std::string, SlotId> ids_;
+  std::vector<const std::string*> names_;
+};
 
-  /// Of the statement at hand, but with the folder and environment that the shell started with.
-  Scope scope;
-  Origin origin;
-  Choices* choices = nullptr;
-  ShellProcess* process = nullptr;
+/// Every function that some path has defined, numbered from 1.
+class FunctionTable {
+ public:
+  std::size_t define(const Statement& body, const Origin& origin);
+  const ShellFunction& at(std::size_t number) const { return all_[number - 1]; }
+  std::size_t size() const { return all_.size(); }
+
+ private:
+  std::vector<ShellFunction> all_;
+  std::unordered_map<const Statement*, std::size_t> numbers_;
+};
+
+/// The functions and aliases that are running.
+struct CallStack {
   std::vector<CallFrame> frames;
-  /// Numbered from 1.
-  std::vector<ShellFunction> functions;
-  std::unordered_map<const Statement*, std::size_t> function_numbers;
+  std::vector<SlotId> aliases;
   /// How often each function has been called with the same words while widening.
-  std::unordered_map<std::string, unsigned> widened_calls;
-  std::vector<SlotId> open_aliases;
+  std::unordered_map<std::string, unsigned> widened;
+};
+
+/// What the descriptors are open on.
+struct FileTable {
   std::vector<OpenFile> streams;
   /// How many streams must outlast their commands, because of `exec`.
   std::size_t kept_streams = 0;
   std::vector<OpenDescriptor> descriptors;
   std::vector<Consumer> consumers;
-  ExportCache exports;
-  /// `$0`, and the file that it names.
-  Value name{"bash"};
-  std::string_view main_script;
+};
 
-  /// How the last substitution of the command at hand ended.
-  std::optional<Truth> substitution_status;
+/// What encloses the command at hand. Each is changed through an Override.
+struct Context {
   /// How many enclosing commands test the status, which turns `set -e` off.
   unsigned tested = 0;
-  /// How many enclosing commands follow `&&` or `||`.
+  /// How many follow `&&` or `||`.
   unsigned chained = 0;
-  /// How many enclosing commands are pipelines or in the background.
+  /// How many are pipelines or in the background.
   unsigned forks = 0;
   unsigned arithmetic_depth = 0;
-  /// Counts the jumps that may have skipped what follows, and the known lines that were read.
-  std::size_t jumps = 0;
-  std::size_t lines_read = 0;
+  /// How its last substitution ended.
+  std::optional<Truth> substitution_status;
   /// The words at hand are those of a test, which can show that a variable is not empty.
   bool in_test = false;
   /// Recursion has been cut short, so no test is certain.
   bool distrusts_tests = false;
   /// Inside a substitution that is being followed again, for other values of its command.
   bool in_repeated_substitution = false;
-  bool uses_last_argument = false;
-  /// `enable -n` has been used, so no builtin can be relied on.
-  bool lacks_builtins = false;
-
-  std::size_t steps = 0;
-  std::size_t code_bytes = 0;
-  std::forward_list<Ast> trees;
-  std::unordered_map<std::string, SlotId> slot_ids;
-  /// From kFirstNamedSlot on.
-  std::vector<const std::string*> slot_names;
 };
 
-/// Gives a variable another value until the end of the block.
-template <class T>
-class Override {
+/// Counts by which a loop or a branch learns what its body did.
+struct Progress {
+  /// Those that may have skipped what follows.
+  std::size_t jumps = 0;
+  /// Known ones.
+  std::size_t lines_read = 0;
+};
+
+/// The code that the shell was given.
+struct ShellProgram {
+  /// `$0`, and the file that it names.
+  Value name{"bash"};
+  std::string_view file;
+  std::forward_list<Ast> trees;
+  bool uses_last_argument = false;
+  /// It has used `enable -n`, so no builtin can be relied on.
+  bool lacks_builtins = false;
+};
+
+/// Bounds the work of following one shell.
+class StepBudget {
  public:
-  template <class U>
-  Override(T& variable, U&& value)
-      : variable_(variable), old_(std::exchange(variable, std::forward<U>(value))) {}
-  Override(const Override&) = delete;
-  Override& operator=(const Override&) = delete;
-  ~Override() { variable_ = std::move(old_); }
+  /// Throws LimitExceeded past the limit.
+  void charge(std::size_t steps = 1);
+  void charge_bytes(std::size_t bytes);
+  /// Long code may take a step for each of its bytes, so that length alone never meets the limit.
+  void charge_parsing(std::size_t bytes);
+  std::size_t steps() const { return steps_; }
 
  private:
-  T& variable_;
-  T old_;
+  std::size_t steps_ = 0;
+  std::size_t longest_code_ = 0;
 };
+
+struct Interpreter {
+  Interpreter(CallState& of_call, Launcher& of_launcher, const Scope& in_scope);
+
+  CallState& call_state;
+  Launcher& launcher;
+  FlowGraph& flows;
+  Transcript transcript;
+  Joiner joiner{flows, transcript};
+
+  State state{.reach = Reach::possible};
+  /// Of the statement at hand, but with the folder and environment that the shell started with.
+  Scope scope;
+  Origin origin;
+  Context context;
+  Choices* choices = nullptr;
+  ShellProcess* process = nullptr;
+
+  ShellProgram program;
+  SlotNames names;
+  FunctionTable functions;
+  CallStack calls;
+  FileTable files;
+  ExportCache exports;
+  Progress progress;
+  StepBudget budget;
+};
+
 
 // Slots.
 
-SlotId slot_of(Interpreter& shell, std::string_view name, SlotKind kind = SlotKind::variable);
-/// Nothing if the shell has never used the name.
-std::optional<SlotId> find_slot(const Interpreter& shell, std::string_view name, SlotKind kind);
 /// Which of `count` possibilities this run of the command takes; see Choices.
 std::optional<std::size_t> pick(Interpreter& shell, std::size_t count);
 Value pick_value(Interpreter& shell, std::vector<Value> values);
@@ -270,9 +314,6 @@ void leave_process(Interpreter& shell, Exits exits);
 
 // Work.
 
-/// Counts steps, and throws LimitExceeded past kMaxShellSteps. Copying text counts as well.
-void charge(Interpreter& shell, std::size_t steps = 1);
-void charge_bytes(Interpreter& shell, std::size_t bytes);
 /// So much has been done that loops and choices are followed less exactly.
 bool is_past_exact_budget(const Interpreter& shell);
 /// In a script on disk, hurry also widens every choice, and the text that is written to files.
@@ -292,14 +333,14 @@ template <class Run>
 Exits for_each_combination(Interpreter& shell, const Run& run) {
   constexpr std::size_t kMostInScripts = 8;
   // Substitutions inside substitutions would multiply the runs. The first has seen each of their values.
-  const bool widens = is_widening(shell) || (shell.in_repeated_substitution && is_past_exact_budget(shell));
+  const bool widens = is_widening(shell) || (shell.context.in_repeated_substitution && is_past_exact_budget(shell));
   Choices choices(widens ? 0 : shell.origin.in_disk_script ? kMostInScripts : kMaxAlternatives);
   const Override active(shell.choices, &choices);
   const State before = shell.state;
   Exits all = run();
   for (std::size_t runs = 1; choices.advance(); ++runs) {
     // Joining costs more with each run that has left values of its own.
-    charge(shell, 1 + runs / 4);
+    shell.budget.charge(1 + runs / 4);
     shell.state = before;
     all = shell.joiner.join(all, run());
   }

@@ -149,7 +149,7 @@ ParameterValue one(std::optional<Value> value) {
 ParameterValue all_of(Interpreter& shell, Binding array, char spread) {
   ParameterValue subject{.values = values_of(array), .spread = spread};
   subject.array = std::move(array);
-  charge(shell, subject.values.size() / 8);
+  shell.budget.charge(subject.values.size() / 8);
   return subject;
 }
 
@@ -162,7 +162,7 @@ ParameterValue subject_of(Interpreter& shell, Reference reference) {
   }
   if (name == "?") return one(shell.state.status == Truth::yes ? Value{"0"} : Value::unknown());
   if (const auto number = parse_integer(name)) {
-    return one(*number == 0 ? shell.name : element_of(shell, parameters(shell), Subscript{*number}));
+    return one(*number == 0 ? shell.program.name : element_of(shell, parameters(shell), Subscript{*number}));
   }
   if (!is_identifier(name)) return one(Value::unknown());
   reference = resolve(shell, std::move(reference));
@@ -291,7 +291,7 @@ void apply_slice(Interpreter& shell, const Inside& inside, ParameterValue& subje
     return;
   }
   const bool has_name = subject.reference.name.empty() && offset == 0;
-  subject.values.assign(has_name ? 1 : 0, shell.name);
+  subject.values.assign(has_name ? 1 : 0, shell.program.name);
   const long long first = offset.value_or(0) + (offset < 0 && offset ? next_index(subject.array) : 0);
   for (const auto& [key, value] : *subject.array.elements) {
     const bool is_wanted =
@@ -319,7 +319,7 @@ void apply_to_each(Interpreter& shell, const Inside& inside, ParameterValue& sub
   const Value pattern = expand_pattern(shell, inside.operands[0]);
   const Value replacement = inside.operands.size() > 1 ? expand_pattern(shell, inside.operands[1]) : Value{};
   for (Value& value : subject.values) {
-    charge(shell, value.text.size() / 64);
+    shell.budget.charge(value.text.size() / 64);
     if (inside.prefix == '(') {
       if (contains(operation, 'e')) expand_again(shell, value);
       value = operation.empty() && pattern.text.empty() ? value : value.widened();
@@ -368,7 +368,7 @@ void check_presence(Interpreter& shell, ParameterValue& subject) {
   if (subject.spread != 0) return;
   if (is_surely_on(shell, kNoUnset))
     return subject.values.empty() ? abandon(shell, subject) : require(shell, subject);
-  if (!shell.in_test || !may_be_unset(subject)) return;
+  if (!shell.context.in_test || !may_be_unset(subject)) return;
   const std::optional<std::size_t> taken = pick(shell, 2);
   if (taken == 0) subject.values.clear();
   if (taken == 1) require(shell, subject);

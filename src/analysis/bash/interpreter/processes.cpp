@@ -35,13 +35,10 @@ void run_final_traps(Interpreter& shell) {
 
 Exits run_code(Interpreter& shell, const Value& code, Origin origin) {
   const Override depth(shell.scope.depth, shell.scope.deeper());
-  if (!code.is_known()) {
-    origin.flow = code.flow;
-    origin.may_vanish = code.may_vanish;
-  }
+  if (!code.is_known()) origin.holes = code.widened();
   const Override current(shell.origin, origin);
-  if (origin.flow != Flow::none && is_foreign(shell, origin.flow)) {
-    shell.call_state.unseen_code("part of it comes from a file or a download", shell.scope, origin.flow);
+  if (origin.holes.flow != Flow::none && is_foreign(shell, origin.holes.flow)) {
+    shell.call_state.unseen_code("part of it comes from a file or a download", shell.scope, origin.holes.flow);
   }
   return run_list(shell, parse_code(shell, code.text));
 }
@@ -88,8 +85,8 @@ Exits in_process(Interpreter& shell, const std::function<Exits()>& body) {
   process.is_in_function =
       shell.process != nullptr && (shell.process->returns != nullptr || shell.process->is_in_function);
   const Override current(shell.process, &process);
-  const Override jumps(shell.jumps, shell.jumps);
-  const std::size_t consumers = shell.consumers.size();
+  const Override jumps(shell.progress.jumps, shell.progress.jumps);
+  const std::size_t consumers = shell.files.consumers.size();
   if (shell.state.slots.at(kTraps)) shell.state.slots.set(kTraps, nullptr);
 
   leave_process(shell, body());
@@ -109,7 +106,7 @@ Exits in_subshell(Interpreter& shell, const std::function<Exits()>& body) {
     Exits ended = body();
     // What it reads of its input is gone for this shell too.
     for (const OpenDescriptor& open : saved.descriptors()) {
-      const std::optional<SlotId> input = shell.streams[open.stream].input;
+      const std::optional<SlotId> input = shell.files.streams[open.stream].input;
       const State& end = ended.success.is_reached() ? ended.success : ended.failure;
       if (input && end.reach == before.reach && end.at(*input) != before.at(*input)) {
         before.slots.set(*input, shell.joiner.join(ended).at(*input));
@@ -137,7 +134,7 @@ std::vector<Value> capture_output(Interpreter& shell, const std::function<Exits(
 Exits until_return(Interpreter& shell, const std::function<Exits()>& body) {
   Ending returns;
   const Override target(shell.process->returns, &returns);
-  const Override jumps(shell.jumps, shell.jumps);
+  const Override jumps(shell.progress.jumps, shell.progress.jumps);
   const Exits exits = body();
   return shell.joiner.join(exits, returns.take(shell.joiner));
 }
@@ -146,19 +143,19 @@ Exits until_return(Interpreter& shell, const std::function<Exits()>& body) {
 
 namespace seatbelt {
 
-Outcome follow_shell(const Script& script, CallState& call_state, Programs& programs) {
+Outcome follow_shell(const GivenCode& script, CallState& call_state, Launcher& launcher) {
   using namespace bash;
-  Interpreter shell(call_state, programs, script.scope);
+  Interpreter shell(call_state, launcher, script.scope);
   Choices none(0);
   shell.choices = &none;
-  shell.streams.emplace_back();
-  shell.descriptors = {{1, 0}, {2, 0}};
+  shell.files.streams.emplace_back();
+  shell.files.descriptors = {{1, 0}, {2, 0}};
   if (script.input) open_input(shell, 0, {*script.input});
-  for (const std::string& option : script.options) set_option(shell, option, true);
+  for (const std::string& option : script.shell_options) set_option(shell, option, true);
   // Agents differ in the path by which they start the shell.
-  if (script.is_call_text) shell.name.text.insert(0, {kHole, '/'});
+  if (script.is_call_text) shell.program.name.text.insert(0, {kHole, '/'});
   if (!script.parameters.empty()) {
-    shell.name = script.parameters[0];
+    shell.program.name = script.parameters[0];
     set_parameters(shell, script);
   }
   const Origin origin{.is_call_text = script.is_call_text,
@@ -166,7 +163,7 @@ Outcome follow_shell(const Script& script, CallState& call_state, Programs& prog
                       .script = script.scope.script};
   shell.origin = origin;
   shell.origin.is_call_text = false;
-  const auto run = [&] { return in_process(shell, [&] { return run_code(shell, script.code, origin); }); };
+  const auto run = [&] { return in_process(shell, [&] { return run_code(shell, script.source, origin); }); };
   if (script.is_call_text) return {{}, status_of(run())};
 
   const Transcript::Opened opened = shell.transcript.open(0);

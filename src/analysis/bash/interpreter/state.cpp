@@ -23,6 +23,8 @@ bool same_elements(const Binding& a, const Binding& b) {
 void merge_data(Value& value, const Value& other, FlowGraph& flows) {
   value.flow = flows.merge(value.flow, other.flow);
   value.may_vanish = value.may_vanish || other.may_vanish;
+  if (value.file() != other.file()) value = value.with(value.text);
+  value.add_listings(other);
 }
 
 std::string shared_ends(std::span<const Binding> alternatives) {
@@ -78,6 +80,7 @@ Binding widen(std::span<const Binding> alternatives, FlowGraph& flows) {
   for (const Binding& one : alternatives) {
     value.flow = flows.merge(value.flow, flow_of(one, flows));
     value.may_vanish = value.may_vanish || one.value.may_vanish;
+ value.add_listings(one.value);
     attributes.exported = attributes.exported || one.attributes.exported;
     attributes.read_only = attributes.read_only && one.attributes.read_only;
     is_array = is_array || one.kind == Kind::array;
@@ -112,6 +115,16 @@ Transcript::Mark Transcript::join(Mark a, Mark b) {
   if (a == b) return a;
   nodes_.push_back({a, b, kEveryCapture});
   return static_cast<Mark>(nodes_.size());
+}
+
+Transcript::Mark Transcript::without_text(Mark start, Mark end, FlowGraph& flows) {
+  std::map<Capture, Flow> data;
+  for (Mark mark = start + 1; mark <= end; ++mark) {
+    Flow& written = data[node(mark).capture];
+    written = flows.merge(written, node(mark).text.flow);
+  }
+  for (const auto& [capture, flow] : data) start = write(start, capture, {{}, flow});
+  return start;
 }
 
 Transcript::Opened Transcript::open(Mark start) { return {++depth_, start, nodes_.size()}; }
@@ -168,7 +181,7 @@ std::vector<Value> Transcript::close(const Opened& opened, Mark& end, std::size_
       if (paths[mark - opened.size] > 0) append(all, mark, opened.capture, flows);
     }
     flows.append(all, Value::unknown());
-    texts = {all, Value::unknown(all.flow)};
+    texts = {all, all.widened()};
   }
   const auto is_outer = [&](const Node& written) { return written.capture < opened.capture; };
   if (std::none_of(nodes_.begin() + static_cast<std::ptrdiff_t>(opened.size), nodes_.end(), is_outer)) {

@@ -95,6 +95,9 @@ class Transcript {
 
   Mark write(Mark end, Capture capture, Value text);
   Mark join(Mark a, Mark b);
+  /// The same path with the data that was written after `start`, but none of the text. A program that fails
+  /// does not print its answer, though it may have shown some of what it read.
+  Mark without_text(Mark start, Mark end, FlowGraph& flows);
 
   Opened open(Mark start);
   /// The texts that the capture may have got. More than `most` become two: every piece in order with
@@ -150,6 +153,8 @@ struct Exits {
   State failure;
   /// The command was a program that may succeed or fail.
   bool from_program = false;
+  /// An outcome that is only supposed cannot happen at all.
+  bool is_certain = false;
 };
 
 class Joiner {

@@ -53,7 +53,7 @@ Exits run_selection(Interpreter& shell, const Statement& statement) {
       if (shell.state.is_reached() && found != Truth::yes)
         found = either(found, matches(shell, pattern, subject));
     }
-    Exits tested = finish(shell, shell.distrusts_tests ? Truth::maybe : found);
+    Exits tested = finish(shell, shell.context.distrusts_tests ? Truth::maybe : found);
     mark_doubt(tested);
     shell.state = shell.joiner.join(tested.success, std::exchange(falling, {}));
     const Exits exits = run_list(shell, clause.body);
@@ -86,7 +86,7 @@ Exits run_compound(Interpreter& shell, const Statement& statement) {
     case Kind::selection:
       return run_selection(shell, statement);
     case Kind::unparsed:
-      shell.call_state.unseen_code("it is not valid bash", current_scope(shell), shell.origin.flow);
+      shell.call_state.unseen_code("it is not valid bash", current_scope(shell), shell.origin.holes.flow);
       return finish(shell, Truth::maybe);
     default:
       return run_loop(shell, statement);
@@ -94,7 +94,7 @@ Exits run_compound(Interpreter& shell, const Statement& statement) {
 }
 
 Exits run_in_background(Interpreter& shell, const std::function<Exits()>& body) {
-  const Override forks(shell.forks, shell.forks + 1);
+  const Override forks(shell.context.forks, shell.context.forks + 1);
   const Override uncertain(shell.scope.uncertain, true);
   shell.state = shell.joiner.join(in_subshell(shell, body));
   return finish_supposing(shell, Truth::yes);
@@ -110,7 +110,7 @@ Exits run_statement(Interpreter& shell, const Statement& statement) {
 }
 
 Exits run_stages(Interpreter& shell, Statements stages) {
-  const Override forks(shell.forks, shell.forks + 1);
+  const Override forks(shell.context.forks, shell.context.forks + 1);
   std::vector<Value> piped;
   const auto run_stage = [&](const Statement& stage) {
     if (!piped.empty()) open_input(shell, 0, piped);
@@ -142,12 +142,12 @@ Exits run_stages(Interpreter& shell, Statements stages) {
 
 Exits run_pipeline(Interpreter& shell, Statements stages, bool is_tested) {
   const Statement& first = stages[0];
-  const Override tested(shell.tested, shell.tested + (is_tested || first.negated ? 1 : 0));
+  const Override tested(shell.context.tested, shell.context.tested + (is_tested || first.negated ? 1 : 0));
   // Scripts on disk set these traps to report, so there it is enough to follow them once, at the end.
   const bool fires_traps = !shell.origin.in_disk_script && shell.state.slots.at(kTraps);
   if (fires_traps) shell.state = run_traps(shell, "DEBUG");
   Exits exits = stages.size() == 1 ? run_statement(shell, first) : run_stages(shell, stages);
-  if (fires_traps && shell.tested == 0 && exits.failure.reach == Reach::possible) {
+  if (fires_traps && shell.context.tested == 0 && exits.failure.reach == Reach::possible) {
     shell.state = std::move(exits.failure);
     exits.failure = run_traps(shell, "ERR");
   }
@@ -156,30 +156,26 @@ Exits run_pipeline(Interpreter& shell, Statements stages, bool is_tested) {
     std::swap(exits.success.status, exits.failure.status);
   }
   const bool stops_on_error = stages.size() > 1 || first.clauses.empty() || first.kind == Kind::subshell;
-  if (shell.tested == 0 && stops_on_error && is_surely_on(shell, kErrExit)) {
+  if (shell.context.tested == 0 && stops_on_error && is_surely_on(shell, kErrExit)) {
     leave_process(shell, {.failure = exits.failure});
     exits.failure = supposed(shell, exits.failure);
   }
   return exits;
 }
 
-/// In `which a || echo b` the text is that of one command or the other, not of both.
-bool replaces_output(const Exits& exits, Statements tried, const Statement& fallback) {
-  const bool stays_silent =
-      !fallback.words.empty() && has_word("true : false exit return", fallback.words[0].bare());
-  return !stays_silent && tried.size() == 1 && tried[0].kind == Kind::simple && exits.from_program;
-}
 
 Exits run_and_or(Interpreter& shell, Statements statements) {
   JoinPoint skipping;
   for (Link waiting = Link::next;;) {
     const Statements stages = take_linked(statements, [](Link link) { return link == Link::pipe; });
     const Transcript::Mark before = shell.state.output;
-    const Override chained(shell.chained, shell.chained + (waiting == Link::next ? 0 : 1));
+    const Override chained(shell.context.chained, shell.context.chained + (waiting == Link::next ? 0 : 1));
     Exits exits = shell.state.is_reached() ? run_pipeline(shell, stages, !statements.empty()) : Exits{};
     const Link link = stages.back().link;
-    if (link == Link::on_failure && replaces_output(exits, stages, statements[0]))
-      exits.failure.output = before;
+    // In `a && b || c`, the way to `c` is judged for `a` already, and need not be supposed for `b`.
+    if (waiting == Link::on_success && exits.is_certain && exits.failure.reach == Reach::supposed) exits.failure = {};
+    if (link == Link::on_failure && exits.from_program && stages.size() == 1 && stages[0].kind == Kind::simple)
+      exits.failure.output = shell.transcript.without_text(before, exits.failure.output, shell.flows);
     const bool is_last = statements.empty();
     if (waiting != Link::next && (is_last || link != waiting)) {
       State& rejoined = waiting == Link::on_success ? exits.failure : exits.success;
@@ -198,12 +194,12 @@ Exits run_and_or(Interpreter& shell, Statements statements) {
 }  // namespace
 
 Exits run_body(Interpreter& shell, const Statement& statement) {
-  charge(shell);
+  shell.budget.charge();
   const Override span(shell.scope.span, shell.origin.is_call_text ? statement.span : shell.scope.span);
   if (statement.kind == Kind::simple) return run_simple_command(shell, statement);
   const Override depth(shell.scope.depth, shell.scope.deeper());
   return for_each_combination(shell, [&] {
-    const std::size_t consumers = shell.consumers.size();
+    const std::size_t consumers = shell.files.consumers.size();
     Redirections redirections(shell, statement.redirections);
     if (!statement.redirections.empty()) redirections.touch_files(current_scope(shell));
     return run_consumers_after(shell, consumers, redirections.close(run_compound(shell, statement)));
@@ -216,10 +212,10 @@ Exits run_list(Interpreter& shell, Statements statements) {
   while (!statements.empty() && shell.state.is_reached()) {
     const Statements chain = take_linked(statements, continues);
     const State before = shell.state;
-    const std::size_t jumps = shell.jumps;
+    const std::size_t jumps = shell.progress.jumps;
     const auto run = [&] { return run_and_or(shell, chain); };
     exits = chain.back().link == Link::background ? run_in_background(shell, run) : run();
-    exits.success.doubts = exits.failure.doubts = before.doubts + (shell.jumps == jumps ? 0 : 1);
+    exits.success.doubts = exits.failure.doubts = before.doubts + (shell.progress.jumps == jumps ? 0 : 1);
     if (statements.empty()) break;
     shell.state = shell.joiner.join(exits);
     // What follows a plain `exit` in the call's own text is still judged.
@@ -232,7 +228,7 @@ Exits run_list(Interpreter& shell, Statements statements) {
 }
 
 Exits run_condition(Interpreter& shell, const List& statements) {
-  const Override tested(shell.tested, shell.tested + 1);
+  const Override tested(shell.context.tested, shell.context.tested + 1);
   return run_list(shell, statements);
 }
 
@@ -248,7 +244,7 @@ constexpr unsigned kMostSummaryRounds = 8;
 class LoopRunner {
  public:
   LoopRunner(Interpreter& shell, const Statement& statement)
-      : shell_(shell), statement_(statement), jumps_(shell.jumps) {}
+      : shell_(shell), statement_(statement), jumps_(shell.progress.jumps) {}
 
   Exits run() {
     const Reach reach = shell_.state.reach;
@@ -259,7 +255,7 @@ class LoopRunner {
       run_while();
     }
     shell_.process->loops.pop_back();
-    if (shell_.process->returns == nullptr && shell_.process->loops.empty()) shell_.jumps = jumps_;
+    if (shell_.process->returns == nullptr && shell_.process->loops.empty()) shell_.progress.jumps = jumps_;
     const State head = std::exchange(shell_.state, loop_.breaks.take(shell_.joiner));
     // What an endless loop wrote still reaches its reader.
     if (shell_.state.reach < reach) leave_process(shell_, {.failure = head});
@@ -335,14 +331,14 @@ class LoopRunner {
       shell_.state = shell_.joiner.join(calculate(statement_.words[0]));
     for (std::size_t count = 1;; ++count) {
       const State head = shell_.state;
-      const std::size_t jumps = shell_.jumps;
-      const std::size_t lines = shell_.lines_read;
+      const std::size_t jumps = shell_.progress.jumps;
+      const std::size_t lines = shell_.progress.lines_read;
       const bool is_certain = run_tested_round();
       if (shell_.state.reach < head.reach || !shell_.state.is_reached()) return;
       const std::size_t counted = is_past_exact_budget(shell_) ? 1
-                                  : shell_.jumps == jumps      ? kCountedRounds
+                                  : shell_.progress.jumps == jumps      ? kCountedRounds
                                                                : kCountedRoundsWithExit;
-      const std::size_t most = shell_.lines_read == lines ? counted : kMaxExpansion;
+      const std::size_t most = shell_.progress.lines_read == lines ? counted : kMaxExpansion;
       if (!is_certain || count >= most || !differs(head, shell_.state)) {
         return summarise_after(head, [&] { run_tested_round(); });
       }

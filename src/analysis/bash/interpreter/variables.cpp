@@ -30,7 +30,7 @@ Binding inherited(Interpreter& shell, std::string_view name, bool may_vanish) {
   if (name == "BASH") return Binding::text({"/bin/bash"});
   if (name == "BASH_SOURCE") {
     const std::string_view script = shell.origin.script;
-    return Binding::text(script == shell.main_script ? shell.name : Value{std::string(script)});
+    return Binding::text(script == shell.program.file ? shell.program.name : Value{std::string(script)});
   }
   if (has_word(kShellVariables, name)) return Binding::list({Value::unknown()}, true);
   std::optional<Value> value = shell.call_state.variable(name, current_scope(shell, false));
@@ -53,7 +53,7 @@ std::optional<Reference> parse_reference(Interpreter& shell, std::string_view te
 
 Reference resolve(Interpreter& shell, Reference reference) {
   for (int hops = 0; hops < kLongestReferenceChain; ++hops) {
-    const auto slot = find_slot(shell, reference.name, SlotKind::variable);
+    const auto slot = shell.names.find(reference.name, SlotKind::variable);
     if (!slot) break;
     const auto alternatives = shell.state.at(*slot);
     const auto refers = [](const Binding& binding) { return binding.attributes.reference; };
@@ -68,7 +68,7 @@ Reference resolve(Interpreter& shell, Reference reference) {
 }
 
 Binding look_up(Interpreter& shell, std::string_view name) {
-  const auto slot = find_slot(shell, name, SlotKind::variable);
+  const auto slot = shell.names.find(name, SlotKind::variable);
   Binding binding = slot ? choose(shell, *slot) : Binding{};
   if (binding.kind != Kind::inherited) return binding;
   Binding found = inherited(shell, name, binding.value.may_vanish);
@@ -87,7 +87,7 @@ std::optional<Value> element_of(Interpreter& shell, const Binding& array,
   const bool is_there = found != array.elements->end();
   if (key && !array.open) return is_there ? std::optional(found->second) : std::nullopt;
 
-  charge(shell, array.elements->size());
+  shell.budget.charge(array.elements->size());
   std::vector<Value> candidates;
   bool may_be_displaced = !is_there;
   for (const auto& [other, value] : *array.elements) {
@@ -143,7 +143,7 @@ void set_parameters(Interpreter& shell, std::vector<Value> values, bool open) {
   shell.state.set(kParameters, Binding::list(std::move(values), open, 1));
 }
 
-void set_parameters(Interpreter& shell, const Script& script) {
+void set_parameters(Interpreter& shell, const GivenCode& script) {
   // An unknown last word may be many, as it is from `xargs`.
   const std::vector<Value>& all = script.parameters;
   const auto may_be_absent = [](const Value& word) { return word.may_vanish && word.text.size() == 1; };
@@ -157,7 +157,7 @@ void set_parameters(Interpreter& shell, const Script& script) {
 }
 
 std::string separators(Interpreter& shell) {
-  const auto value = find_slot(shell, "IFS", SlotKind::variable) ? value_of(shell, {"IFS"}) : std::nullopt;
+  const auto value = shell.names.find("IFS", SlotKind::variable) ? value_of(shell, {"IFS"}) : std::nullopt;
   return value && value->is_known() ? value->text : std::string(kUsualSeparators);
 }
 
@@ -181,7 +181,7 @@ void blur_tail(Elements& elements, FlowGraph& flows) {
 
 /// The variable that is about to change. Its old value is chosen only if it matters.
 Binding target_of(Interpreter& shell, std::string_view name, bool needs_value) {
-  const SlotId slot = slot_of(shell, name);
+  const SlotId slot = shell.names.slot_of(name);
   const auto alternatives = shell.state.at(slot);
   const auto matters = [&](const Binding& one) {
     return one.kind == Kind::array || one.attributes.read_only ||
@@ -210,7 +210,7 @@ class ArrayBuilder {
     if (array_.kind == Kind::array) *elements_ = *array_.elements;
     // An inherited variable that is probably unset is no first element.
     if (array_.kind == Kind::text && !array_.value.may_vanish) (*elements_)[{}] = array_.value;
-    charge(shell, elements_->size() / kElementsPerStep + std::max(elements_->size(), kElementsKeptInLoops) -
+    shell.budget.charge(elements_->size() / kElementsPerStep + std::max(elements_->size(), kElementsKeptInLoops) -
                       kElementsKeptInLoops);
     if (elements_->size() > kElementsKeptInLoops && !shell.process->loops.empty()) {
       blur_tail(*elements_, shell.flows);
@@ -270,7 +270,7 @@ void store(Interpreter& shell, std::string_view name, Binding binding) {
     shell.call_state.unseen_code("it renames commands through a variable", current_scope(shell));
   }
   binding.attributes.exported = binding.attributes.exported || is_surely_on(shell, kAllExport);
-  shell.state.set(slot_of(shell, name), std::move(binding));
+  shell.state.set(shell.names.slot_of(name), std::move(binding));
 }
 
 }  // namespace
@@ -345,11 +345,11 @@ void unset(Interpreter& shell, Reference reference) {
     builder.erase(*reference.subscript);
     return store(shell, reference.name, builder.array());
   }
-  const SlotId slot = slot_of(shell, reference.name);
+  const SlotId slot = shell.names.slot_of(reference.name);
   const std::uint16_t frame = old.attributes.frame;
-  if (frame != 0 && frame < shell.frames.size()) {
+  if (frame != 0 && frame < shell.calls.frames.size()) {
     // Unsetting a caller's local variable uncovers the one that it hides.
-    const auto& hidden = shell.frames[frame - 1].hidden;
+    const auto& hidden = shell.calls.frames[frame - 1].hidden;
     const auto found = hidden.find(slot);
     if (found != hidden.end())
       return shell.state.slots.set(slot, std::make_shared<Alternatives>(found->second));
@@ -357,7 +357,7 @@ void unset(Interpreter& shell, Reference reference) {
   shell.state.set(slot,
                   {.kind = Kind::unset, .value = {}, .attributes = {.withdrawn = true, .frame = frame}});
   // Unsetting a variable that was assigned in front of a command may uncover the one outside.
-  const auto outer = find_slot(shell, outer_name(reference.name), SlotKind::variable);
+  const auto outer = shell.names.find(outer_name(reference.name), SlotKind::variable);
   if (const auto uncovered = outer ? shell.state.slots.at(*outer) : nullptr) {
     auto possible = std::make_shared<Alternatives>(*uncovered);
     add_alternative(*possible, shell.state.at(slot)->front(), shell.flows);
@@ -367,7 +367,7 @@ void unset(Interpreter& shell, Reference reference) {
 
 void mark_present(Interpreter& shell, std::string_view name) {
   if (!is_identifier(name)) return;
-  change_each(shell, slot_of(shell, name), [](Binding& binding) { binding.value.may_vanish = false; });
+  change_each(shell, shell.names.slot_of(name), [](Binding& binding) { binding.value.may_vanish = false; });
 }
 
 namespace {
@@ -383,7 +383,7 @@ bool changes_environment(const Binding& binding) {
 }
 
 Environment bind(Interpreter& shell, Environment environment, SlotId slot, const Binding& binding) {
-  const std::string& name = *shell.slot_names[slot - kFirstNamedSlot];
+  const std::string& name = shell.names.name_of(slot);
   const bool is_set = binding.attributes.exported && binding.kind == Binding::Kind::text;
   // A function's name ends in a bracket, and its text is its source.
   return shell.call_state.analysis().bind(
@@ -417,7 +417,7 @@ bool catch_up(Interpreter& shell) {
 }  // namespace
 
 bool is_changed_by_call(const Interpreter& shell, std::string_view name) {
-  return find_slot(shell, name, SlotKind::variable) ||
+  return shell.names.find(name, SlotKind::variable) ||
          shell.call_state.analysis().variable(shell.scope.environment, name) != nullptr;
 }
 
@@ -431,7 +431,7 @@ std::string exported_name(std::string_view function) { return "BASH_FUNC_" + std
 Environment exported_environment(Interpreter& shell) {
   ExportCache& cache = shell.exports;
   if (!catch_up(shell)) {
-    charge(shell, cache.bound.size() / 4 + shell.slot_names.size() / 64);
+    shell.budget.charge(cache.bound.size() / 4 + shell.names.size() / 64);
     cache = {.environment = shell.scope.environment, .varying = std::move(cache.varying)};
     catch_up(shell);
   }

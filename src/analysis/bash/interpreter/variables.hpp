@@ -37,7 +37,7 @@ std::vector<Value> values_of(const Binding& binding);
 /// `$1`, `$2`, ... as an array from 1.
 Binding parameters(Interpreter& shell);
 void set_parameters(Interpreter& shell, std::vector<Value> values, bool open);
-void set_parameters(Interpreter& shell, const Script& script);
+void set_parameters(Interpreter& shell, const GivenCode& script);
 /// The slot that holds what a variable was before an assignment in front of the running command.
 inline std::string outer_name(std::string_view name) { return std::string(name).append(" outside"); }
 /// The characters that split words. Unknown ones are taken to be the usual.
