@@ -9,20 +9,22 @@
 #include <string_view>
 #include <vector>
 
+#include "base/enums.hpp"
 #include "base/strings.hpp"
 #include "effect/value.hpp"
-#include "base/enums.hpp"
 
 namespace seatbelt {
 
 /// From the most lenient to the strictest. `pass` means that no rule matched.
 enum class Decision : std::uint8_t { pass, allow, review, ask, deny };
 
-inline constexpr auto kDecisions = vocabulary<Decision>({{Decision::pass, "pass"}, {Decision::allow, "allow"}, {Decision::review, "review"}, {Decision::ask, "ask"}, {Decision::deny, "deny"}});
+inline constexpr auto kDecisions = vocabulary<Decision>({{Decision::pass, "pass"},
+                                                         {Decision::allow, "allow"},
+                                                         {Decision::review, "review"},
+                                                         {Decision::ask, "ask"},
+                                                         {Decision::deny, "deny"}});
 
-constexpr std::string_view name_of(Decision decision) {
-  return kDecisions.word(decision);
-}
+constexpr std::string_view name_of(Decision decision) { return kDecisions.word(decision); }
 
 // A started program with its arguments parsed: what command patterns are matched against.
 
@@ -89,7 +91,18 @@ enum class EffectKind : std::uint8_t {
   tool
 };
 
-inline constexpr auto kEffects = vocabulary<EffectKind>({{EffectKind::run, "run"}, {EffectKind::read, "read"}, {EffectKind::write, "write"}, {EffectKind::remove, "delete"}, {EffectKind::connect, "connect"}, {EffectKind::send, "send"}, {EffectKind::push, "push"}, {EffectKind::sql, "sql"}, {EffectKind::getenv, "getenv"}, {EffectKind::print, "print"}, {EffectKind::eval, "eval"}, {EffectKind::tool, "tool"}});
+inline constexpr auto kEffects = vocabulary<EffectKind>({{EffectKind::run, "run"},
+                                                         {EffectKind::read, "read"},
+                                                         {EffectKind::write, "write"},
+                                                         {EffectKind::remove, "delete"},
+                                                         {EffectKind::connect, "connect"},
+                                                         {EffectKind::send, "send"},
+                                                         {EffectKind::push, "push"},
+                                                         {EffectKind::sql, "sql"},
+                                                         {EffectKind::getenv, "getenv"},
+                                                         {EffectKind::print, "print"},
+                                                         {EffectKind::eval, "eval"},
+                                                         {EffectKind::tool, "tool"}});
 
 constexpr std::string_view name_of(EffectKind kind) { return kEffects.word(kind); }
 
@@ -113,6 +126,8 @@ struct Effect {
   bool recursive = false;
   /// A write that keeps what the file holds: appending, `touch`, `mkdir`, `chmod`.
   bool appends = false;
+  /// A delete whose files live on under another name.
+  bool moves = false;
   /// The path is on another machine or in a container, so the local disk says nothing about it.
   bool remote = false;
   /// Found in a script on disk: `unknown` does not match it, and doubt does not restrict it.

@@ -22,7 +22,8 @@ struct Evaluation {
         return value;
       case sequence:
         for (const PathTest& next : test.operands) value = value_of(next, reached);
-        return value;
+        // GNU find may reorder them, and then takes the value of another than the last.
+        return test.operands.size() == 1 ? value : Truth::maybe;
       case negation:
         return negate(value_of(test.operands.front(), reached));
       case prune:
@@ -41,7 +42,8 @@ struct Evaluation {
 
 }  // namespace
 
-PathOutcome evaluate(const PathTest& expression, unsigned action, const std::function<Truth(const PathTest&)>& holds) {
+PathOutcome evaluate(const PathTest& expression, unsigned action,
+                     const std::function<Truth(const PathTest&)>& holds) {
   Evaluation evaluation{action, holds};
   evaluation.value_of(expression, Truth::yes);
   return evaluation.outcome;

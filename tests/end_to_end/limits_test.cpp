@@ -64,7 +64,9 @@ TEST_CASE_METHOD(Capped, "too much code asks, and names the limit") {
 
 TEST_CASE_METHOD(Capped, "a delete is checked for unsaved work however many files git tracks") {
   REQUIRE(shell(format_text("mkdir many; blob=$(git rev-parse :README.md); seq 0 {} | "
-                "sed \"s|.*|100644 $blob\\tmany/&|\" | git update-index --index-info", kMaxTreeEntries)).succeeded());
+                            "sed \"s|.*|100644 $blob\\tmany/&|\" | git update-index --index-info",
+                            kMaxTreeEntries))
+              .succeeded());
   CHECK(call("rm -rf many").decision == "pass");
   write("many/new.txt", "work");
   check_asks("rm -rf build src many", "new.txt");
@@ -73,7 +75,7 @@ TEST_CASE_METHOD(Capped, "a delete is checked for unsaved work however many file
 TEST_CASE_METHOD(Capped, "what git does not answer in time counts as unsaved, and it is not asked again") {
   const std::string git = write("~/bin/git", "#!/bin/sh\nexec /bin/sleep 20\n");
   REQUIRE(shell("chmod +x " + git).succeeded());
-  environment.insert(environment.begin(), "PATH=" + path("~/bin") + ":/usr/bin:/bin");
+  environment.push_back("PATH=" + path("~/bin") + ":/usr/bin:/bin");
   check_asks("rm -rf src tests build dist", "ran out of time");
 }
 

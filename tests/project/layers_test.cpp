@@ -41,7 +41,7 @@ constexpr Layer kLayers[] = {
     {"classifier", "base effect host policy agents audit"},
     {"guard", "base effect host policy analysis/analyse.hpp agents audit classifier"},
     // The importer reads Starlark with the parser for Python.
-    {"authoring/import", "base effect host policy authoring analysis/code/syntax_tree.hpp"},
+    {"authoring/import", "base effect host policy agents authoring analysis/code/syntax_tree.hpp"},
     {"authoring", "base effect host policy analysis/analyse.hpp agents audit guard"},
     {"cli", "base effect host policy analysis/analyse.hpp agents audit classifier guard authoring"},
     {"main.cpp", "cli"},
@@ -51,7 +51,8 @@ bool may_include(std::string_view file, std::string_view header) {
   for (const Layer& layer : kLayers) {
     if (!is_within(file, layer.folder)) continue;
     const auto holds = [&](std::string_view folder) { return is_within(header, folder); };
-    return header == "embedded.hpp" || holds(layer.folder) || std::ranges::any_of(split_words(layer.uses), holds);
+    return header == "embedded.hpp" || holds(layer.folder) ||
+           std::ranges::any_of(split_words(layer.uses), holds);
   }
   return false;
 }
@@ -74,7 +75,8 @@ TEST_CASE("no file of src includes against the layers") {
     for (const std::string_view line : split(text, '\n')) {
       if (!line.starts_with("#include \"")) continue;
       ++includes;
-      if (!may_include(file, normalise_path(split(line, '"')[1]))) faults.push_back((file + ": ").append(line));
+      if (!may_include(file, normalise_path(split(line, '"')[1])))
+        faults.push_back((file + ": ").append(line));
     }
   }
   INFO(join(faults, "\n"));

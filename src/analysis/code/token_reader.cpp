@@ -19,7 +19,6 @@ using Shape = Object::Shape;
 constexpr std::string_view kKeywords =
     "or and if unless while until for foreach do end then else my our local return";
 
-
 class TokenReader final : public Reader {
  public:
   explicit TokenReader(Process& process) : process_(process), runtime_(process, *this) {}
@@ -30,7 +29,9 @@ class TokenReader final : public Reader {
   }
 
   bool may_choose() const override {
-    const auto chooses = [](const Token& token) { return token.is_one_of("if unless and && ? grep select reject filter find array_filter preg_grep"); };
+    const auto chooses = [](const Token& token) {
+      return token.is_one_of("if unless and && ? grep select reject filter find array_filter preg_grep");
+    };
     return std::ranges::any_of(source_.tokens, chooses);
   }
 
@@ -65,7 +66,8 @@ class TokenReader final : public Reader {
 
   void judge_loops() {
     auto& sums = source_.tallies;
-    for (std::size_t at = 1; at < sums.size(); ++at) sums[at] = {sums[at - 1].calls + sums[at].calls, sums[at - 1].forks + sums[at].forks};
+    for (std::size_t at = 1; at < sums.size(); ++at)
+      sums[at] = {sums[at - 1].calls + sums[at].calls, sums[at - 1].forks + sums[at].forks};
     for (const auto& [first, end] : source_.outline.open_loops) runtime_.judge_loop(sums[first], sums[end]);
   }
 
@@ -81,7 +83,8 @@ class TokenReader final : public Reader {
   }
   /// Ruby's `:name`.
   bool at_symbol() const {
-    return is_ruby_ && peek().is(":") && peek(1).kind == Kind::word && peek().text.end() == peek(1).text.begin();
+    return is_ruby_ && peek().is(":") && peek(1).kind == Kind::word &&
+           peek().text.end() == peek(1).text.begin();
   }
 
   Object quote(std::string text) const {
@@ -100,6 +103,7 @@ class TokenReader final : public Reader {
 
   Object expression() {
     const Nesting nesting(depth_);
+    if (peek().is_one_of("my our local") && peek(1).kind == Kind::word) take();
     if (peek().kind == Kind::word && peek(1).is("=")) {
       const std::string name(take().text);
       take();
@@ -240,8 +244,8 @@ class TokenReader final : public Reader {
     if (is_php_ && found.is(Shape::text) && peek().is("(")) return call(found, std::nullopt, data_);
     if (runtime_.declares(found.name)) return call(found, std::nullopt, data_);
     const bool is_indexed = peek().is("[") || (peek().is("{") && found.is_environment());
-    const bool is_mystery =
-        found.is(Shape::other) && found.value.flow == Flow::none && !found.value.is_known();
+    const bool is_mystery = found.is(Shape::other) && found.value.flow == Flow::none &&
+                            found.value.is_hole() && !found.value.has_listings();
     if (!is_indexed) return is_mystery ? Object{unknown().value, Shape::other, found.name} : found;
     const bool is_bare_key =
         peek().is("{") && peek(1).kind == Kind::word && !peek(1).text.starts_with('$') && peek(2).is("}");
@@ -268,7 +272,7 @@ class TokenReader final : public Reader {
     const std::size_t place = source_.at;
     const bool is_declared = runtime_.declares(function.name);
     if (is_declared && process_.snippet.language == Language::perl) skip("%");
-    const bool takes_bare_arguments = is_declared && at_operand();
+    const bool takes_bare_arguments = is_declared && (at_operand() || peek().is("my"));
     CallArguments given = skip("(") ? arguments(")") : takes_bare_arguments ? arguments({}) : CallArguments{};
     given.self = std::move(self);
     const Runtime::Tally tally = runtime_.tally();

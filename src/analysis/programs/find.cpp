@@ -28,6 +28,13 @@ std::string in_any_dialect(std::string expression) {
   return expression;
 }
 
+/// For a `prune` that may not be reached: GNU find moves later tests in front of a comma, and those of a
+/// later `-o` in front of a negation.
+void drop_prunes(PathTest& test) {
+  if (test.kind == Kind::prune) test.kind = Kind::all;
+  std::ranges::for_each(test.operands, drop_prunes);
+}
+
 /// Recursive descent, by find's precedence: `then`, `or`, tests side by side, `not`.
 class ExpressionParser {
  public:
@@ -36,7 +43,8 @@ class ExpressionParser {
   PathTest parse() {
     PathTest whole{.operands = {list(Kind::sequence)}};
     // A stray `)` is an error, so any reading will do that leaves out no action.
-    while (skip(Role::group_end)) whole = {Kind::sequence, {std::move(whole), list(Kind::sequence)}};
+    while (skip(Role::group_end)) whole.operands.push_back({Kind::sequence, {list(Kind::sequence), {}}});
+    if (step_.has(Role::sequence)) drop_prunes(whole);
     if (!has_action_) whole.operands.push_back({Kind::action});
     return whole;
   }
@@ -60,12 +68,18 @@ class ExpressionParser {
     return all;
   }
 
-  bool at_end_of_operands() const { return rest_.empty() || at(Role::alternative) || at(Role::sequence) || at(Role::group_end); }
+  bool at_end_of_operands() const {
+    return rest_.empty() || at(Role::alternative) || at(Role::sequence) || at(Role::group_end);
+  }
 
   PathTest operand() {
     if (at_end_of_operands()) return {Kind::unknown};
     const Nesting nesting(depth_);
-    if (skip(Role::negation)) return {Kind::negation, {operand()}};
+    if (skip(Role::negation)) {
+      PathTest negated = operand();
+      if (std::ranges::find(rest_, Role::alternative, &BoundWords::role) != rest_.end()) drop_prunes(negated);
+      return {Kind::negation, {std::move(negated)}};
+    }
     if (!skip(Role::group_start)) return primary(take());
     PathTest group = list(Kind::sequence);
     skip(Role::group_end);
@@ -84,9 +98,12 @@ class ExpressionParser {
     if (binding.words.empty() || !binding.value().is_known()) return {Kind::unknown};
     const std::string& text = binding.value().text;
     if (role == Role::path_regex) return {.kind = Kind::regex, .text = in_any_dialect(text)};
-    if (role == Role::type && type_named(text) != Selection::Type::any) return {.kind = Kind::type, .type = type_named(text)};
+    if (role == Role::type && type_named(text) != Selection::Type::any)
+      return {.kind = Kind::type, .type = type_named(text)};
     if (role != Role::include && role != Role::exclude) return {Kind::unknown};
-    PathTest test{.kind = binding.is(Refinement::recursive) ? Kind::path : Kind::name, .text = text, .may_ignore_case = step_.is(Trait::ignores_case)};
+    PathTest test{.kind = binding.is(Refinement::recursive) ? Kind::path : Kind::name,
+                  .text = text,
+                  .may_ignore_case = step_.is(Trait::ignores_case)};
     return role == Role::exclude ? PathTest{Kind::negation, {std::move(test)}} : test;
   }
 
@@ -105,7 +122,8 @@ std::string in_any_case(std::string_view glob) {
     // A bracket expression is widened to any character.
     if (c == ']') either += '?';
     if (in_brackets || c == ']') continue;
-    either += is_letter(c) ? std::string{'[', lower(c), static_cast<char>(std::toupper(c)), ']'} : std::string{c};
+    either +=
+        is_letter(c) ? std::string{'[', lower(c), static_cast<char>(std::toupper(c)), ']'} : std::string{c};
   }
   return either;
 }
@@ -116,7 +134,9 @@ void add_filter(const BoundWords& binding, Selection& selection) {
   std::string_view text = binding.value().text;
   if (binding.role == Role::type) selection.type = type_named(text);
   if (binding.role == Role::path_regex) {
-    selection.filters.push_back({{.lines = {in_any_dialect(std::string(text))}, .syntax = Selection::Syntax::extended, .ignores_case = true}});
+    selection.filters.push_back({{.lines = {in_any_dialect(std::string(text))},
+                                  .syntax = Selection::Syntax::extended,
+                                  .ignores_case = true}});
   }
   if (binding.role != Role::include && binding.role != Role::exclude) return;
   const bool excludes = text.starts_with('!') != (binding.role == Role::exclude);
@@ -132,7 +152,8 @@ void add_filter(const BoundWords& binding, Selection& selection) {
 /// `include` comes first.
 void widen_after_exclude(const Step& step, Selection& selection) {
   const auto first = std::ranges::find_if(step.bindings, [](const BoundWords& binding) {
-    return binding.role == Role::include || (binding.role == Role::exclude && !binding.is(Refinement::folder));
+    return binding.role == Role::include ||
+           (binding.role == Role::exclude && !binding.is(Refinement::folder));
   });
   if (first == step.bindings.end() || first->role != Role::exclude) return;
   for (const std::string& included : std::exchange(selection.include, {})) {
@@ -146,11 +167,15 @@ void widen_after_exclude(const Step& step, Selection& selection) {
 
 bool takes_expression(const ParsedArguments& arguments) {
   const auto is_operator = [](const OptionDeclaration& option) {
-    return !option.takes_value && !option.slots.empty() && option.slots[0].role != Role::remove && option.slots[0].role != Role::print;
+    return !option.takes_value && !option.slots.empty() && option.slots[0].role != Role::remove &&
+           option.slots[0].role != Role::print;
   };
-  const auto has_operator = [&](const Behaviour* behaviour) { return std::ranges::any_of(behaviour->options, is_operator); };
+  const auto has_operator = [&](const Behaviour* behaviour) {
+    return std::ranges::any_of(behaviour->options, is_operator);
+  };
   const auto lists = [](const Slot& slot) { return slot.role == Role::list; };
-  return std::ranges::any_of(arguments.latest(&Behaviour::operands), lists) && std::ranges::any_of(arguments.behaviours, has_operator);
+  return std::ranges::any_of(arguments.latest(&Behaviour::operands), lists) &&
+         std::ranges::any_of(arguments.behaviours, has_operator);
 }
 
 unsigned action_number(const Step& step, const BoundWords& action) {
@@ -164,7 +189,8 @@ void select_names(const Step& step, Selection& selection) {
   }
   for (const BoundWords& binding : step.bindings) add_filter(binding, selection);
   if (step.has(Role::search)) widen_after_exclude(step, selection);
-  if (step.is(Trait::ignores_case)) std::ranges::transform(selection.include, selection.include.begin(), in_any_case);
+  if (step.is(Trait::ignores_case))
+    std::ranges::transform(selection.include, selection.include.begin(), in_any_case);
 }
 
 std::shared_ptr<const Selection> files_not_excluded(const Step& step) {

@@ -87,7 +87,6 @@ std::vector<FolderEntry> Overlay::children(const std::string& folder) const {
 
 namespace {
 
-
 /// Other values of the hook's environment could be secrets, which must not end up in a reason.
 bool is_plain(std::string_view name, const std::string& value, const Host& host) {
   if (value.empty() || name == "USER" || name == "LOGNAME") return true;
@@ -258,7 +257,11 @@ std::string name_of(const Effect& effect, const Scope& scope) {
 }  // namespace
 
 Value CallState::locate(const Value& path, const Scope& scope) const {
-  return path.with(normalise_path(join_path(scope.folder.text, path.text)));
+  // A hole may hide an absolute path, but not if it is a listed name.
+  const bool is_name = path.is_hole() && path.referent &&
+                       std::ranges::any_of(path.referent->listings, &Selection::gives_names);
+  return path.with(is_name ? any_below(scope.folder.text)
+                           : normalise_path(join_path(scope.folder.text, path.text)));
 }
 
 std::string CallState::resolve(const Value& path, const Scope& scope, bool follow_last) const {
@@ -277,8 +280,11 @@ std::string CallState::resolve(const Value& path, const Scope& scope, bool follo
 
 Effect CallState::path_effect(EffectKind kind, const Value& path, const Scope& scope,
                               const FileAccess& access) const {
-  Effect effect{
-      .kind = kind, .target = locate(path, scope), .recursive = access.recursive, .appends = access.appends};
+  Effect effect{.kind = kind,
+                .target = locate(path, scope),
+                .recursive = access.recursive,
+                .appends = access.appends,
+                .moves = access.moves};
   if (access.selection && effect.target.is_known()) {
     auto selection = std::make_shared<Selection>(*access.selection);
     selection->root = effect.target.text;
@@ -306,7 +312,8 @@ Value CallState::contents_of(const std::string& resolved, Flow flow, const Scope
     return contents;
   }
   if (file != nullptr) contents.text += file->contents.text;
-  if (!scope.remote && !contains(resolved, kHole)) contents.referent = std::make_shared<Referent>(Referent{resolved});
+  if (!scope.remote && !contains(resolved, kHole))
+    contents.referent = std::make_shared<Referent>(Referent{resolved});
   return contents;
 }
 
@@ -335,8 +342,6 @@ Value CallState::read(const Value& path, const Scope& scope, const FileAccess& a
 Value CallState::peek(const Value& path, const Scope& scope) {
   return contents_of(resolve(path, scope), Flow::none, scope);
 }
-
-
 
 std::optional<DiskFile> CallState::look_behind(const Value& value) const {
   const std::string path(value.file());
@@ -487,7 +492,8 @@ Value CallState::filtered(const Value& lines, PathFilter filter, const Scope& sc
     if (!wider) continue;
     Selection narrower = *wider;
     filter.start = line.substr(0, line.size() - 1);
-    if (line.ends_with(any_below("/")) && narrower.filters.size() < kMostFilters) narrower.filters.push_back(filter);
+    if (line.ends_with(any_below("/")) && narrower.filters.size() < kMostFilters)
+      narrower.filters.push_back(filter);
     narrowed.add_listings(with_listing({}, std::move(narrower)));
   }
   return narrowed.has_listings() ? narrowed : lines;

@@ -92,6 +92,7 @@ inline constexpr std::string_view kTemporaryFolder = "/tmp";
 struct FileAccess {
   bool recursive = false;
   bool appends = false;
+  bool moves = false;
   std::shared_ptr<const Selection> selection;
   /// As Effect::copy_of.
   std::string copy_of;
@@ -166,7 +167,7 @@ class CallState {
   /// What `read` would yield, for a file that a program consults.
   Value peek(const Value& path, const Scope& scope);
   /// Lasts as long as the CallState.
- std::string_view keep_path(std::string path) { return *script_paths_.insert(std::move(path)).first; }
+  std::string_view keep_path(std::string path) { return *script_paths_.insert(std::move(path)).first; }
   bool has_listed() const { return listings_made_ > 0; }
   /// Whether the value is a path from `listed`.
   bool is_listed(const Value& path, const Scope& scope) const {
@@ -183,7 +184,7 @@ class CallState {
   /// Sorted by name. Throws LimitExceeded on a folder of more than kMaxExpansion entries.
   std::vector<FolderEntry> list(const Value& folder, const Scope& scope) const;
 
- /// The scripts and tasks being followed, outermost first, and how many scripts have been in all.
+  /// The scripts and tasks being followed, outermost first, and how many scripts have been in all.
   std::vector<std::string_view> open_scripts;
   std::size_t scripts_followed = 0;
 

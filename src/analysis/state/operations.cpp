@@ -12,7 +12,8 @@ namespace seatbelt {
 namespace {
 
 /// A tree that is copied onto an existing folder replaces only the files that it has itself.
-void copy_tree(const std::string& source, const Value& target, const Value& data, const Scope& there, CallState& state) {
+void copy_tree(const std::string& source, const Value& target, const Value& data, const Scope& there,
+               CallState& state) {
   Scope here = there;
   here.remote = false;
   const bool is_file = state.kind({source}, here) == FileKind::file;
@@ -22,20 +23,22 @@ void copy_tree(const std::string& source, const Value& target, const Value& data
   const std::vector<FolderEntry> entries = state.list({source}, here);
   if (entries.empty()) state.write(target, data, there, {.appends = true});
   for (const FolderEntry& entry : entries) {
-    copy_tree(join_path(source, entry.name), target.with(join_path(target.text, entry.name)), data, nested(there), state);
+    copy_tree(join_path(source, entry.name), target.with(join_path(target.text, entry.name)), data,
+              nested(there), state);
   }
 }
-
 
 Outcome opaque(const GivenCode& code) { return {Value::unknown(code.input_flow())}; }
 
 Outcome unseen(const GivenCode& code, std::string_view why, CallState& state) {
-  if (code.language == Language::sql) state.record(EffectKind::sql, Value::unknown(), code.scope, code.source.flow);
+  if (code.language == Language::sql)
+    state.record(EffectKind::sql, Value::unknown(), code.scope, code.source.flow);
   if (!kNarrowLanguages.has(code.language)) state.unseen_code(why, code.scope, code.source.flow);
   return opaque(code);
 }
 
-Outcome open_file(GivenCode code, DiskFile file, CallState& state, const std::function<Outcome(GivenCode)>& read) {
+Outcome open_file(GivenCode code, DiskFile file, CallState& state,
+                  const std::function<Outcome(GivenCode)>& read) {
   using Problem = FileText::Problem;
   const bool is_shell = code.language == Language::shell;
   if (file.contents.problem == Problem::too_large && is_shell) {
@@ -73,14 +76,18 @@ FileAccess access_for(const Transfer& transfer, const CallState& state) {
 void carry_out(const Transfer& transfer, const Value& contents, const Value& destination, bool into_folder,
                const Scope& there, CallState& state) {
   const Value& source = transfer.source;
-  const Value target = into_folder ? destination.with(join_path(destination.text, "").append(base_name(source.text))) : destination;
+  const Value target = into_folder
+                           ? destination.with(join_path(destination.text, "").append(base_name(source.text)))
+                           : destination;
   if (transfer.kind == Transfer::Kind::link) {
     // A symbolic link's target is relative to the link and a hard link's to the working folder.
-    const Value linked = state.kind(source, there) != FileKind::missing ? state.locate(source, there) : source;
+    const Value linked =
+        state.kind(source, there) != FileKind::missing ? state.locate(source, there) : source;
     return state.make_link(target, {linked.text, contents.flow}, there);
   }
   const FileAccess access = access_for(transfer, state);
-  if (transfer.kind == Transfer::Kind::move) state.remove(source, transfer.scope, access);
+  if (transfer.kind == Transfer::Kind::move)
+    state.remove(source, transfer.scope, {.recursive = access.recursive, .moves = true});
   const Value original = state.locate(source, transfer.scope);
   if (access.recursive && !transfer.scope.remote && original.is_known())
     return copy_tree(original.text, target, contents, there, state);
@@ -94,15 +101,19 @@ void remove_folder_of(const Value& entry, const Scope& scope, CallState& state) 
 
 Flow make_request(const Request& request, const Scope& scope, CallState& state) {
   Value address = request.address;
-  if (const Address parsed = request.port ? parse_address(address.text) : Address{}; request.port && parsed.port == 0)
+  if (const Address parsed = request.port ? parse_address(address.text) : Address{};
+      request.port && parsed.port == 0)
     address.text = "[" + parsed.host + "]:" + request.port->text;
-  const auto may_change = [](const Value& method) { return !has_word("get head options", lower(method.text)); };
+  const auto may_change = [](const Value& method) {
+    return !has_word("get head options", lower(method.text));
+  };
   const bool sends = request.body || std::ranges::any_of(request.methods, may_change);
   const Flow sent = state.flows().merge(request.body.value_or(Flow::none), request.rest);
   return state.connect(address, scope, sends ? std::optional(sent) : std::nullopt, request.headers);
 }
 
-Value Launcher::run_program(const std::vector<Value>& words, const std::optional<Value>& input, const Scope& scope) {
+Value Launcher::run_program(const std::vector<Value>& words, const std::optional<Value>& input,
+                            const Scope& scope) {
   std::vector<Argument> arguments;
   arguments.reserve(words.size());
   for (const Value& word : words) arguments.push_back({word, scope.span});
@@ -114,12 +125,14 @@ Value Launcher::run_shell(const Value& code, const std::optional<Value>& input, 
 }
 
 bool is_wholly_unknown(const Value& code) {
-  return !code.is_known() && code.text.find_first_not_of(std::string_view("\0 \t\r\n", 5)) == std::string::npos;
+  return !code.is_known() &&
+         code.text.find_first_not_of(std::string_view("\0 \t\r\n", 5)) == std::string::npos;
 }
 
 void record_eval(const GivenCode& code, Flow from, CallState& state) {
   if (code.language == Language::sql || code.language == Language::patch) return;
-  state.record(EffectKind::eval, {std::string(kLanguages.word(code.language))}, code.scope, kNarrowLanguages.has(code.language) ? Flow::none : from);
+  state.record(EffectKind::eval, {std::string(kLanguages.word(code.language))}, code.scope,
+               kNarrowLanguages.has(code.language) ? Flow::none : from);
 }
 
 Outcome open_code(GivenCode code, CallState& state, const std::function<Outcome(GivenCode)>& read) {
@@ -131,7 +144,8 @@ Outcome open_code(GivenCode code, CallState& state, const std::function<Outcome(
   }
   if (is_wholly_unknown(source)) return unseen(code, "it is known only at run time", state);
   // A value that is put into visible code does not make the code itself downloaded.
-  const bool is_foreign = code.is_built || source.text.starts_with(kHole) || contains(source.text, std::string{'\n', kHole});
+  const bool is_foreign =
+      code.is_built || source.text.starts_with(kHole) || contains(source.text, std::string{'\n', kHole});
   record_eval(code, is_foreign ? source.flow : Flow::none, state);
   return read(std::move(code));
 }

@@ -23,17 +23,17 @@ constexpr std::string_view kHeading =
 
 /// In the order of EffectKind.
 constexpr std::array<std::string_view, kEffects.terms.size()> kVerbs{"run",
-                                                                   "read",
-                                                                   "change",
-                                                                   "delete",
-                                                                   "connect to",
-                                                                   "send data to",
-                                                                   "push to",
-                                                                   "run the SQL",
-                                                                   "read the variable",
-                                                                   "print",
-                                                                   "evaluate code in",
-                                                                   "call the tool"};
+                                                                     "read",
+                                                                     "change",
+                                                                     "delete",
+                                                                     "connect to",
+                                                                     "send data to",
+                                                                     "push to",
+                                                                     "run the SQL",
+                                                                     "read the variable",
+                                                                     "print",
+                                                                     "evaluate code in",
+                                                                     "call the tool"};
 
 std::string code_span(std::string_view raw) {
   const std::string text = printable(raw);
@@ -122,6 +122,8 @@ std::string in_words(const syntax::Condition& condition) {
       return "you are a sub-agent";
     case Kind::remote:
       return "it is on another machine or in a container";
+    case Kind::moves:
+      return "it only moves it";
     case Kind::appends:
       return "it only appends";
     case Kind::dry_run:

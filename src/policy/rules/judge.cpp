@@ -149,6 +149,8 @@ Truth ConditionEvaluator::holds(const Condition& condition, EffectId id, const P
     case Kind::remote:
       return truth(effect.remote ||
                    (effect.kind == EffectKind::run && command != nullptr && command->remote));
+    case Kind::moves:
+      return truth(effect.moves);
     case Kind::appends:
       return truth(effect.appends);
     case Kind::dry_run:
@@ -409,7 +411,6 @@ std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, Effect
   return match;
 }
 
-
 void mark_overridden(std::vector<Match>& matches, const Policy& policy) {
   std::multimap<std::string_view, const Match*> overriders;
   for (const Match& strong : matches) {
@@ -419,7 +420,8 @@ void mark_overridden(std::vector<Match>& matches, const Policy& policy) {
   for (Match& weak : matches) {
     for (auto [entry, end] = overriders.equal_range(weak.rule->name); entry != end; ++entry) {
       const Match& strong = *entry->second;
- if (strong.certain && overrides({strong.rule, strong.part}, {weak.rule, weak.part}, policy)) weak.overridden_by = strong.rule;
+      if (strong.certain && overrides({strong.rule, strong.part}, {weak.rule, weak.part}, policy))
+        weak.overridden_by = strong.rule;
     }
   }
 }
@@ -444,7 +446,8 @@ EffectVerdict verdict_of(std::vector<Match>& matches) {
     if (match.overridden_by == nullptr && (best == nullptr || precedence(match) > precedence(*best)))
       best = &match;
   }
-  const bool is_displaced = ordinary != nullptr && (fallback == nullptr || displaces(ordinary->decision, fallback->decision));
+  const bool is_displaced =
+      ordinary != nullptr && (fallback == nullptr || displaces(ordinary->decision, fallback->decision));
   Match* const winner = is_displaced ? ordinary : fallback;
   if (winner == nullptr) return {};
   return {winner->decision, winner->rule, winner->part->layer, std::move(winner->detail)};
@@ -471,12 +474,16 @@ std::vector<Match> matches_of(EffectId id, const Policy& policy, const Query& qu
 
 bool overrides(PlacedRule strong, PlacedRule weak, const Policy& policy) {
   const std::string_view name = weak.rule->name;
-  if (strong.rule == weak.rule || std::ranges::count(strong.rule->overrides, name, &flat::Text::view) == 0) return false;
+  if (strong.rule == weak.rule || std::ranges::count(strong.rule->overrides, name, &flat::Text::view) == 0)
+    return false;
   if (weak.rule->is_protected || weak.part->layer == Layer::administrator) return false;
   // A shipped rule cannot know of a policy's own, and so never means one.
-  if (weak.part->is_shipped() ? policy.hides_builtin_rule(name, *strong.part) : strong.part->is_shipped()) return false;
+  if (weak.part->is_shipped() ? policy.hides_builtin_rule(name, *strong.part) : strong.part->is_shipped())
+    return false;
   // The administrator may override built-in rules; otherwise a part reaches those no nearer than itself.
-  const auto reach = [](const Policy::Part& part) { return std::pair(std::max(part.layer, Layer::builtin), part.nearness); };
+  const auto reach = [](const Policy::Part& part) {
+    return std::pair(std::max(part.layer, Layer::builtin), part.nearness);
+  };
   return reach(*strong.part) >= reach(*weak.part);
 }
 
@@ -486,7 +493,8 @@ bool beats(PlacedRule strong, PlacedRule weak, const Policy& policy) {
   const Rule& first = *strong.rule;
   const Rule& second = *weak.rule;
   if (first.is_default == second.is_default) return first.decision > second.decision;
-  return first.is_default ? !displaces(second.decision, first.decision) : displaces(first.decision, second.decision);
+  return first.is_default ? !displaces(second.decision, first.decision)
+                          : displaces(first.decision, second.decision);
 }
 
 Verdict judge(const Policy& policy, const Query& query, std::vector<RuleMatch>* all_matches) {

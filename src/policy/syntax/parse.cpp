@@ -130,7 +130,22 @@ using syntax::Token;
 
 /// In the order of Condition::Kind.
 using Fact = Condition::Kind;
-constexpr auto kConditions = vocabulary<Fact>({{Fact::by, "by"}, {Fact::under, "under"}, {Fact::cwd, "cwd"}, {Fact::branch, "branch"}, {Fact::exists, "exists"}, {Fact::agent, "agent"}, {Fact::from, "from"}, {Fact::after, "after"}, {Fact::env, "env"}, {Fact::input, "input"}, {Fact::recursive, "recursive"}, {Fact::subagent, "subagent"}, {Fact::remote, "remote"}, {Fact::appends, "appends"}, {Fact::dry_run, "dry-run"}});
+constexpr auto kConditions = vocabulary<Fact>({{Fact::by, "by"},
+                                               {Fact::under, "under"},
+                                               {Fact::cwd, "cwd"},
+                                               {Fact::branch, "branch"},
+                                               {Fact::exists, "exists"},
+                                               {Fact::agent, "agent"},
+                                               {Fact::from, "from"},
+                                               {Fact::after, "after"},
+                                               {Fact::env, "env"},
+                                               {Fact::input, "input"},
+                                               {Fact::recursive, "recursive"},
+                                               {Fact::subagent, "subagent"},
+                                               {Fact::remote, "remote"},
+                                               {Fact::appends, "appends"},
+                                               {Fact::moves, "moves"},
+                                               {Fact::dry_run, "dry-run"}});
 
 template <class T>
 T take(T& part) {
@@ -227,8 +242,7 @@ void Builder::target() {
 // Conditions, on a stack.
 
 void Builder::start_fact() {
-  parts_.conditions.push_back(
-      {.kind = *kConditions.find(spelling()), .span = last_});
+  parts_.conditions.push_back({.kind = *kConditions.find(spelling()), .span = last_});
   parts_.excepting = false;
 }
 

@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/enums.hpp"
 #include "base/strings.hpp"
 #include "effect/effect.hpp"
 #include "policy/syntax/diagnostic.hpp"
-#include "base/enums.hpp"
 
 namespace seatbelt::syntax {
 
@@ -26,12 +26,20 @@ struct Token {
 
 enum class Type : std::uint8_t { paths, domains, commands, names };
 
-inline constexpr auto kTypes = vocabulary<Type>({{Type::paths, "paths"}, {Type::domains, "domains"}, {Type::commands, "commands"}, {Type::names, "names"}});
+inline constexpr auto kTypes = vocabulary<Type>({{Type::paths, "paths"},
+                                                 {Type::domains, "domains"},
+                                                 {Type::commands, "commands"},
+                                                 {Type::names, "names"}});
 
 /// The sets of paths that the engine computes, and no file defines.
 enum class ComputedSet : std::uint8_t { project, new_paths, unsaved, binary, config, state, none };
 
-inline constexpr auto kComputedSets = vocabulary<ComputedSet>({{ComputedSet::project, "project"}, {ComputedSet::new_paths, "new"}, {ComputedSet::unsaved, "unsaved"}, {ComputedSet::binary, "seatbelt-binary"}, {ComputedSet::config, "seatbelt-config"}, {ComputedSet::state, "seatbelt-state"}});
+inline constexpr auto kComputedSets = vocabulary<ComputedSet>({{ComputedSet::project, "project"},
+                                                               {ComputedSet::new_paths, "new"},
+                                                               {ComputedSet::unsaved, "unsaved"},
+                                                               {ComputedSet::binary, "seatbelt-binary"},
+                                                               {ComputedSet::config, "seatbelt-config"},
+                                                               {ComputedSet::state, "seatbelt-state"}});
 
 /// The type of an effect's targets.
 constexpr Type type_of(EffectKind kind) {
@@ -58,7 +66,7 @@ struct Condition {
     by, under, cwd, branch, exists, agent,  // with `targets`
     from, after,                            // with `effects` and `targets`
     env, input,                             // with `key` and `targets`
-    recursive, subagent, remote, appends, dry_run,
+    recursive, subagent, remote, appends, moves, dry_run,
   };
   // clang-format on
   Kind kind = Kind::all;
