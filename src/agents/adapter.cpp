@@ -2,11 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <string>
-#include <utility>
-#include <vector>
 
-#include "agents/protocol.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
@@ -31,6 +27,62 @@ std::string checked_text(const Json& value, std::string_view keys) {
   if (!text) reject(keys, "is not a string");
   if (contains(*text, '\0')) reject(keys, "holds a NUL character");
   return std::string(*text);
+}
+
+/// Well above what any model's API takes. It bounds the number of aliases.
+constexpr std::size_t kMaxToolName = 512;
+
+/// Each path gets its own copy of the pattern.
+constexpr std::size_t kMaxSearchPaths = 200;
+
+struct FileType {
+  std::string_view names, glob;
+};
+
+/// The common values of `type`. A search with another is taken to cover every file.
+constexpr std::array<FileType, 9> kFileTypes{{
+    {"c cpp", "*.{[chCH],[ch]pp,[ch]xx,cc,hh,inl,cats,in}"},
+    {"css", "*.{css,scss}"},
+    {"go", "*.go"},
+    {"html", "*.{htm,html,ejs}"},
+    {"java", "*.{java,jsp,jspx,properties}"},
+    {"js jsx", "*.{js,jsx,cjs,mjs,vue}"},
+    {"py python", "*.{py,pyi}"},
+    {"rust", "*.rs"},
+    {"ts tsx typescript", "*.{ts,tsx,cts,mts}"},
+}};
+
+template <class Kind>
+void add_code(std::string_view text, Call& call) {
+  call.actions.emplace_back(Kind{std::string(text)});
+}
+
+struct McpArgument {
+  /// With spaces between them.
+  std::string_view tools;
+  std::string_view key;
+  void (*add)(std::string_view value, Call& call);
+};
+
+/// By the names of the common servers for files, shells, fetching and databases. A bare `query` may be a
+/// search in prose, so it is SQL only under that key.
+constexpr std::array<McpArgument, 10> kArguments{{
+    {"read_file read_text_file read_media_file", "path", add_path<action::Read>},
+    {"read_multiple_files", "paths", add_path<action::Read>},
+    {"write_file edit_file modify_file", "path", add_path<action::Write>},
+    {"delete_file", "path", add_path<action::Delete>},
+    {"move_file", "source", add_path<action::Delete>},
+    {"move_file", "destination", add_path<action::Write>},
+    {"execute_command run_command start_process execute_shell_command", "command", add_code<action::Shell>},
+    {"fetch browser_navigate", "url", add_fetch},
+    {"execute_sql run_sql apply_migration execute_query write_query read_query", "query",
+     add_code<action::Sql>},
+    {"execute_sql run_sql query", "sql", add_code<action::Sql>},
+}};
+
+bool is_named(std::string_view tool, std::string_view name) {
+  return tool.size() > name.size() && tool.ends_with(name) &&
+         contains("_-:", tool[tool.size() - name.size() - 1]);
 }
 
 }  // namespace
@@ -88,13 +140,6 @@ void read_common_keys(const Json& document, Payload& payload) {
 Reply refusal_by_status(std::string_view reason) {
   return {.error = format_text("{}\n", reason), .status = 2};
 }
-
-namespace {
-
-/// Well above what any model's API takes. It bounds the number of aliases.
-constexpr std::size_t kMaxToolName = 512;
-
-}  // namespace
 
 bool read_tool(std::span<const Tool> tools, const Json& input, Call& call) {
   if (call.tool.empty() || call.tool.size() > kMaxToolName) {
@@ -166,30 +211,6 @@ void deletes(const Json& input, std::string_view keys, Call& call) {
   add_path<action::Delete>(required_text(input, keys), call);
 }
 
-namespace {
-
-/// Each path gets its own copy of the pattern.
-constexpr std::size_t kMaxSearchPaths = 200;
-
-struct FileType {
-  std::string_view names, glob;
-};
-
-/// The common values of `type`. A search with another is taken to cover every file.
-constexpr std::array<FileType, 9> kFileTypes{{
-    {"c cpp", "*.{[chCH],[ch]pp,[ch]xx,cc,hh,inl,cats,in}"},
-    {"css", "*.{css,scss}"},
-    {"go", "*.go"},
-    {"html", "*.{htm,html,ejs}"},
-    {"java", "*.{java,jsp,jspx,properties}"},
-    {"js jsx", "*.{js,jsx,cjs,mjs,vue}"},
-    {"py python", "*.{py,pyi}"},
-    {"rust", "*.rs"},
-    {"ts tsx typescript", "*.{ts,tsx,cts,mts}"},
-}};
-
-}  // namespace
-
 action::Search ripgrep_search(const Json& input, const std::vector<std::string>& globs) {
   Selection files{.type = Selection::Type::file, .syntax = Selection::Syntax::extended};
   for (const std::string& glob : globs) {
@@ -229,43 +250,6 @@ void add_search(action::Search search, std::vector<std::string> paths, Call& cal
     }
   }
 }
-
-namespace {
-
-template <class Kind>
-void add_code(std::string_view text, Call& call) {
-  call.actions.emplace_back(Kind{std::string(text)});
-}
-
-struct McpArgument {
-  /// With spaces between them.
-  std::string_view tools;
-  std::string_view key;
-  void (*add)(std::string_view value, Call& call);
-};
-
-/// By the names of the common servers for files, shells, fetching and databases. A bare `query` may be a
-/// search in prose, so it is SQL only under that key.
-constexpr std::array<McpArgument, 10> kArguments{{
-    {"read_file read_text_file read_media_file", "path", add_path<action::Read>},
-    {"read_multiple_files", "paths", add_path<action::Read>},
-    {"write_file edit_file modify_file", "path", add_path<action::Write>},
-    {"delete_file", "path", add_path<action::Delete>},
-    {"move_file", "source", add_path<action::Delete>},
-    {"move_file", "destination", add_path<action::Write>},
-    {"execute_command run_command start_process execute_shell_command", "command", add_code<action::Shell>},
-    {"fetch browser_navigate", "url", add_fetch},
-    {"execute_sql run_sql apply_migration execute_query write_query read_query", "query",
-     add_code<action::Sql>},
-    {"execute_sql run_sql query", "sql", add_code<action::Sql>},
-}};
-
-bool is_named(std::string_view tool, std::string_view name) {
-  return tool.size() > name.size() && tool.ends_with(name) &&
-         contains("_-:", tool[tool.size() - name.size() - 1]);
-}
-
-}  // namespace
 
 void add_mcp_alias(std::string_view server, std::string_view tool, Call& call) {
   call.tool_aliases.push_back(format_text("mcp__{}__{}", server, tool));

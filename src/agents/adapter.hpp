@@ -15,8 +15,7 @@
 
 namespace seatbelt::agents {
 
-// What seatbelt knows about one agent. Each agent's file defines one Adapter.
-
+/// What seatbelt knows about one agent. Each agent's file defines one Adapter.
 struct Adapter {
   /// The event, if the document is this agent's, given that no agent tried before has claimed it.
   std::optional<Event> (*claim)(const Json& document);
@@ -59,7 +58,7 @@ Reply refusal_by_status(std::string_view reason);
 
 // From a tool's arguments to its actions: the table that each agent fills, and the shared readers.
 
-/// Adds a tool's actions to the call. `keys` names the argument that matters, as in agents/fields.hpp.
+/// Adds a tool's actions to the call. `keys` names the argument that matters, as above.
 using ToolReader = void (*)(const Json& input, std::string_view keys, Call& call);
 
 struct Tool {

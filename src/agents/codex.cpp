@@ -14,11 +14,11 @@
 #include "agents/adapter.hpp"
 #include "agents/install/setup.hpp"
 #include "base/format.hpp"
+#include "base/hash.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "host/files.hpp"
 #include "host/host.hpp"
-#include "base/hash.hpp"
 
 namespace seatbelt::agents {
 namespace {
@@ -164,7 +164,7 @@ std::string edit_text(std::string_view text, const toml::table& config, const Tr
     if (!edited.empty()) edited += line_break;
     edited += format_text("[hooks.state.{1}]{0}trusted_hash = \"{2}\"{0}", line_break, json_quote(key), hash);
   }
-  if (ends_open && edited.ends_with(line_break)) edited.resize(edited.size() - line_break.size());
+  if (ends_open && edited.ends_with(line_break)) edited.erase(edited.size() - line_break.size());
   return std::string(mark) + edited;
 }
 

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "agents/adapter.hpp"
-#include "base/format.hpp"
 #include "base/strings.hpp"
 
 namespace seatbelt::agents {
@@ -90,7 +89,12 @@ Reply reply(const Payload& payload, const Answer& answer) {
 
 /// Copilot refuses a call if the hook fails, though not if it times out, and has no setting for that.
 std::string entry(std::string_view program, bool /*guards*/) {
-  return JsonObject().text("type", "command").text("exec", program).json("args", R"(["hook"])").number("timeoutSec", kHookTimeoutSeconds).str();
+  return JsonObject()
+      .text("type", "command")
+      .text("exec", program)
+      .json("args", R"(["hook"])")
+      .number("timeoutSec", kHookTimeoutSeconds)
+      .str();
 }
 
 void check(const Registration& registration, const Site& site, Findings& findings) {

@@ -5,7 +5,6 @@
 
 #include "agents/adapter.hpp"
 #include "agents/install/setup.hpp"
-#include "base/format.hpp"
 #include "base/json.hpp"
 #include "base/strings.hpp"
 #include "embedded.hpp"
@@ -14,23 +13,6 @@ namespace seatbelt::agents {
 namespace {
 
 constexpr std::string_view kProgramLine = "const SEATBELT = ";
-
-}  // namespace
-
-std::string plugin_text(std::string_view program) {
-  const std::string timed =
-      replace_all(embedded::kOpenCodePlugin, "MILLISECONDS", std::to_string(kHookTimeoutSeconds * 1000));
-  return replace_all(timed, "\"PROGRAM\"", json_quote(program));
-}
-
-std::optional<std::string> plugin_program(std::string_view text) {
-  const std::size_t line = text.find(kProgramLine);
-  if (line == text.npos || !contains(text, "seatbelt install opencode")) return std::nullopt;
-  const std::string_view rest = text.substr(line + kProgramLine.size());
-  return Json::parse_or_nothing(rest.substr(0, rest.find_first_of("\r\n"))).text_or_empty();
-}
-
-namespace {
 
 void greps(const Json& input, std::string_view keys, Call& call) {
   add_search(ripgrep_search(input, text_list(input, "include")), text_list(input, keys), call);
@@ -96,6 +78,19 @@ constexpr Setup kSetup{
 };
 
 }  // namespace
+
+std::string plugin_text(std::string_view program) {
+  const std::string timed =
+      replace_all(embedded::kOpenCodePlugin, "MILLISECONDS", std::to_string(kHookTimeoutSeconds * 1000));
+  return replace_all(timed, "\"PROGRAM\"", json_quote(program));
+}
+
+std::optional<std::string> plugin_program(std::string_view text) {
+  const std::size_t line = text.find(kProgramLine);
+  if (line == text.npos || !contains(text, "seatbelt install opencode")) return std::nullopt;
+  const std::string_view rest = text.substr(line + kProgramLine.size());
+  return Json::parse_or_nothing(rest.substr(0, rest.find_first_of("\r\n"))).text_or_empty();
+}
 
 constexpr Adapter kOpenCode{.claim = claim, .read = read, .reply = reply, .setup = kSetup};
 

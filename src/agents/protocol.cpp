@@ -3,7 +3,6 @@
 #include <array>
 
 #include "agents/adapter.hpp"
-#include "base/format.hpp"
 #include "base/strings.hpp"
 
 namespace seatbelt {
@@ -53,7 +52,10 @@ Payload read_payload(std::string_view text) {
 
 Call read_tool_call(Agent agent, std::string_view tool, std::string_view input, std::string_view folder) {
   JsonObject payload;
-  payload.text("hook_event_name", "PreToolUse").text("cwd", folder).text("tool_name", tool).json("tool_input", input);
+  payload.text("hook_event_name", "PreToolUse")
+      .text("cwd", folder)
+      .text("tool_name", tool)
+      .json("tool_input", input);
   if (agent == Agent::codex) payload.text("turn_id", "0");
   return read_payload(payload.str()).call;
 }

@@ -5,12 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <utility>
 #include <variant>
-#include <vector>
 
-#include "audit/log.hpp"
-#include "base/enums.hpp"
 #include "base/json.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
@@ -62,9 +58,7 @@ std::vector<std::string> texts_in(const Json& list) {
   return texts;
 }
 
-std::optional<Decision> decision_in(const Json& word) {
-  return kDecisions.find(word.text_or_empty());
-}
+std::optional<Decision> decision_in(const Json& word) { return kDecisions.find(word.text_or_empty()); }
 
 action::Search search_of(const Json& object) {
   Selection selection{.include = texts_in(object["include"]),

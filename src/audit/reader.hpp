@@ -16,8 +16,7 @@
 
 namespace seatbelt {
 
-// Reads a file of any size line by line, in memory that does not grow with it.
-
+/// Reads a file of any size line by line, in memory that does not grow with it.
 struct LineRange {
   std::uint64_t start = 0;
   /// The file is still being written, so text after its last line break is left for later.
@@ -31,8 +30,7 @@ std::uint64_t read_lines(const std::string& path, const std::function<void(std::
 /// 0 if it cannot be found.
 std::uint64_t file_size(const std::string& path);
 
-// One line of the audit log, read back.
-
+/// One line of the audit log, read back.
 struct LogEntry {
   LogTime time;
   /// The user let a call go ahead. Only the time and the decision's id are set.
@@ -62,8 +60,7 @@ struct LogFilter {
   bool admits(const LogEntry& entry) const;
 };
 
-// Reads the entries of the audit log, oldest first, and then those that were added since.
-
+/// Reads the entries of the audit log, oldest first, and then those that were added since.
 class LogReader {
  public:
   using Visitor = std::function<void(const LogEntry& entry, std::string_view line)>;

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <optional>
 #include <set>
 #include <stdexcept>
 #include <utility>
@@ -16,8 +15,6 @@
 #include "host/git.hpp"
 #include "host/places.hpp"
 #include "host/system_host.hpp"
-#include "policy/rules/policy.hpp"
-#include "policy/syntax/diagnostic.hpp"
 #include "policy/syntax/parse.hpp"
 
 namespace seatbelt {
@@ -123,8 +120,6 @@ Compilation load_compilation(Policy outer, LoadRequest request, std::string fold
   return compilation;
 }
 
-
-
 class CompilationLoader {
  public:
   std::vector<Compilation> load_all(const std::vector<std::string>& files) {
@@ -160,7 +155,6 @@ class CompilationLoader {
                load_compilation(builtin_policy(), {.path = path}, std::string(MemoryHost::kProject), host_);
   }
 
-
   /// Loads each `.seatbelt` from `top` down to `folder`, and returns the last.
   const Compilation* nearest_project(const std::string& folder, const std::string& top) {
     const bool is_below = folder != top && is_within(folder, top);
@@ -184,7 +178,8 @@ std::vector<Compilation> load_compilations(const std::vector<std::string>& files
 }
 
 Compilation load_shipped(const std::vector<std::string>& paths, Layer layer) {
-  Compilation compilation{.policy = layer == Layer::builtin ? Policy{} : builtin_policy(), .is_shipped = true};
+  Compilation compilation{.policy = layer == Layer::builtin ? Policy{} : builtin_policy(),
+                          .is_shipped = true};
   for (const std::string& path : paths) {
     const auto source = std::make_shared<const Source>(Source{path, read_file(path, kMaxPolicyBytes).text});
     compilation.files.push_back(parse_policy(source, compilation.diagnostics));

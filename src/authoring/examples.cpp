@@ -2,18 +2,13 @@
 
 #include <algorithm>
 #include <map>
-#include <memory>
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "authoring/compilation.hpp"
 #include "base/display.hpp"
-#include "base/enums.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "guard/assess.hpp"
 #include "guard/history.hpp"
-#include "policy/syntax/diagnostic.hpp"
 
 namespace seatbelt {
 namespace {
@@ -67,8 +62,7 @@ Call call_for(const syntax::Example& example, const std::string& folder) {
   for (const auto& [keyword, values] : example.context) {
     if (keyword.text == "cwd") call.folder = path_in(folder, values[0].text);
     if (keyword.text == "subagent") call.subagent = "example";
-    if (keyword.text == "agent")
-      call.agent = kAgents.find(values[0].text).value_or(call.agent);
+    if (keyword.text == "agent") call.agent = kAgents.find(values[0].text).value_or(call.agent);
     if (keyword.text == "input") input[json::json_pointer(values[0].text)] = values[1].text;
   }
   call.unchecked_input = call.agent == Agent::codex && !example.tool;
@@ -145,6 +139,15 @@ class Runner {
   const Compilation& compilation_;
 };
 
+std::string test_case(const ExampleResult& result, const std::string& suite) {
+  std::string xml =
+      format_text(R"(    <testcase classname="{0}" file="{0}" name="{1}")", suite, markup_text(result.name));
+  if (!result.failure) return xml + "/>\n";
+  xml += format_text(">\n      <failure message=\"{}\">", markup_text(result.failure->message));
+  xml += markup_text(render_here(*result.failure));
+  return xml + "</failure>\n    </testcase>\n";
+}
+
 }  // namespace
 
 Assessment try_example(const syntax::Example& example, const Policy& policy, const std::string& folder) {
@@ -182,19 +185,6 @@ std::vector<ExampleResult> run_examples(const Compilation& compilation) {
   }
   return std::move(runner.results);
 }
-
-namespace {
-
-std::string test_case(const ExampleResult& result, const std::string& suite) {
-  std::string xml =
-      format_text(R"(    <testcase classname="{0}" file="{0}" name="{1}")", suite, markup_text(result.name));
-  if (!result.failure) return xml + "/>\n";
-  xml += format_text(">\n      <failure message=\"{}\">", markup_text(result.failure->message));
-  xml += markup_text(render_here(*result.failure));
-  return xml + "</failure>\n    </testcase>\n";
-}
-
-}  // namespace
 
 std::string junit_report(const std::vector<ExampleResult>& results) {
   std::map<std::string, std::vector<const ExampleResult*>> suites;

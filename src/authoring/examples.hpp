@@ -21,13 +21,11 @@ struct ExampleResult {
   std::vector<const Rule*> rules;
 };
 
-/// If the specimen has errors, its free-standing tests are left out, since rules are missing.
+/// If the compilation has errors, its free-standing tests are left out, since rules are missing.
 std::vector<ExampleResult> run_examples(const Compilation& compilation);
 
 /// What a policy says about one call in `folder`, with every rule that matched.
 Assessment try_example(const syntax::Example& example, const Policy& policy, const std::string& folder);
-
-// The results of `seatbelt test`, for CI services.
 
 /// The results as JUnit XML, with one suite for each file.
 std::string junit_report(const std::vector<ExampleResult>& results);

@@ -4,7 +4,6 @@
 #include <functional>
 #include <limits>
 #include <stdexcept>
-#include <utility>
 
 #include "agents/install/setup.hpp"
 #include "agents/protocol.hpp"
@@ -13,8 +12,6 @@
 #include "base/json.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
-#include "guard/assess.hpp"
-#include "host/host.hpp"
 
 namespace seatbelt {
 namespace {
@@ -86,60 +83,6 @@ LogEntry entry_of(const TranscriptEntry& recorded, Agent agent, const std::strin
           .call = std::move(call)};
 }
 
-}  // namespace
-
-std::vector<LogEntry> RecordedCalls::read_line(std::string_view line) {
-  std::vector<LogEntry> entries;
-  if (!transcript_.agent()) {
-    if (auto logged = parse_log_entry(line)) return {std::move(*logged)};
-    if (line.starts_with("{\"version\":")) ++unreadable_;
-  }
-  try {
-    if (const auto inner = script_ ? call_of_script(*script_, line) : std::nullopt) {
-      return {entry_of(*inner, Agent::codex, script_->folder)};
-    }
-    for (TranscriptEntry& call : transcript_.read_line(line)) {
-      const Agent agent = transcript_.agent().value_or(Agent::claude);
-      if (call.kind != TranscriptEntry::Kind::tool_call || (agent != Agent::claude && agent != Agent::codex))
-        continue;
-      // A script that takes long is waited for by further calls.
-      if (call.tool != "wait") script_.reset();
-      if (agent == Agent::codex && call.tool == "exec") {
-        script_ = std::move(call);
-        continue;
-      }
-      const std::string workspace = call.folder;
-      if (agent == Agent::codex) rename_codex_call(call);
-      entries.push_back(entry_of(call, agent, workspace));
-    }
-  } catch (const InvalidJson&) {
-    ++unreadable_;
-  } catch (const UnreadablePayload&) {
-    ++unreadable_;
-  }
-  return entries;
-}
-
-std::vector<std::string> transcript_folders(const Host& host) {
-  std::vector<std::string> folders{agents::setup_of(Agent::claude).folder(host) + "/projects",
-                                   agents::setup_of(Agent::codex).folder(host) + "/sessions"};
-  std::erase_if(folders, [&](const std::string& folder) { return host.kind(folder) == FileKind::missing; });
-  return folders;
-}
-
-void add_record_files(const std::string& path, const Host& host, std::vector<std::string>& files) {
-  if (host.kind(resolve_links(path, host)) != FileKind::folder) return files.push_back(path);
-  std::vector<FolderEntry> entries = host.list(path, std::numeric_limits<std::size_t>::max());
-  std::ranges::sort(entries, {}, &FolderEntry::name);
-  for (const FolderEntry& entry : entries) {
-    const bool is_record = entry.kind == FileKind::file && entry.name.ends_with(kLogExtension);
-    if (is_record || entry.kind == FileKind::folder)
-      add_record_files(join_path(path, entry.name), host, files);
-  }
-}
-
-namespace {
-
 // These keep memory from growing with the log.
 constexpr std::size_t kMostLayers = 128;
 constexpr std::size_t kMostConversations = 256;
@@ -193,6 +136,56 @@ Layers layers_with(const Proposal& proposal, const std::vector<std::string>& fol
 }
 
 }  // namespace
+
+std::vector<LogEntry> RecordedCalls::read_line(std::string_view line) {
+  std::vector<LogEntry> entries;
+  if (!transcript_.agent()) {
+    if (auto logged = parse_log_entry(line)) return {std::move(*logged)};
+    if (line.starts_with("{\"version\":")) ++unreadable_;
+  }
+  try {
+    if (const auto inner = script_ ? call_of_script(*script_, line) : std::nullopt) {
+      return {entry_of(*inner, Agent::codex, script_->folder)};
+    }
+    for (TranscriptEntry& call : transcript_.read_line(line)) {
+      const Agent agent = transcript_.agent().value_or(Agent::claude);
+      if (call.kind != TranscriptEntry::Kind::tool_call || (agent != Agent::claude && agent != Agent::codex))
+        continue;
+      // A script that takes long is waited for by further calls.
+      if (call.tool != "wait") script_.reset();
+      if (agent == Agent::codex && call.tool == "exec") {
+        script_ = std::move(call);
+        continue;
+      }
+      const std::string workspace = call.folder;
+      if (agent == Agent::codex) rename_codex_call(call);
+      entries.push_back(entry_of(call, agent, workspace));
+    }
+  } catch (const InvalidJson&) {
+    ++unreadable_;
+  } catch (const UnreadablePayload&) {
+    ++unreadable_;
+  }
+  return entries;
+}
+
+std::vector<std::string> transcript_folders(const Host& host) {
+  std::vector<std::string> folders{agents::setup_of(Agent::claude).folder(host) + "/projects",
+                                   agents::setup_of(Agent::codex).folder(host) + "/sessions"};
+  std::erase_if(folders, [&](const std::string& folder) { return host.kind(folder) == FileKind::missing; });
+  return folders;
+}
+
+void add_record_files(const std::string& path, const Host& host, std::vector<std::string>& files) {
+  if (host.kind(resolve_links(path, host)) != FileKind::folder) return files.push_back(path);
+  std::vector<FolderEntry> entries = host.list(path, std::numeric_limits<std::size_t>::max());
+  std::ranges::sort(entries, {}, &FolderEntry::name);
+  for (const FolderEntry& entry : entries) {
+    const bool is_record = entry.kind == FileKind::file && entry.name.ends_with(kLogExtension);
+    if (is_record || entry.kind == FileKind::folder)
+      add_record_files(join_path(path, entry.name), host, files);
+  }
+}
 
 Replayer::Past& Replayer::past_of(const LogEntry& entry) {
   const auto [found, is_new] = conversations_.try_emplace(entry.call.conversation);

@@ -1,9 +1,7 @@
 // The first policy of a project, put together from the files in policies/starters.
 #pragma once
 
-#include <span>
 #include <string>
-#include <string_view>
 
 #include "host/host.hpp"
 

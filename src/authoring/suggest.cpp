@@ -6,11 +6,8 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include "audit/reader.hpp"
 #include "audit/redaction/redact.hpp"
 #include "authoring/import/import.hpp"
 #include "authoring/replay.hpp"
@@ -181,7 +178,7 @@ std::string example_of(const RuleStem& stem, const std::string& end, std::string
 }
 
 /// One for each effect that asked. Nothing if some ask has no narrow cure: it is protected, or about
-/// something unknown or about where data came from. The assessment must have its meetings.
+/// something unknown or about where data came from. The assessment must have its matches.
 std::optional<std::vector<ApprovedEffect>> approved_effects(const Assessment& assessment,
                                                             std::string_view project) {
   if (assessment.cause != Assessment::Cause::rule) return std::nullopt;

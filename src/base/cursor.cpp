@@ -2,8 +2,6 @@
 
 #include <charconv>
 
-#include "base/strings.hpp"
-
 namespace seatbelt {
 namespace {
 

@@ -4,8 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/strings.hpp"
-
 namespace seatbelt {
 namespace {
 

@@ -14,15 +14,11 @@ inline std::string counted(std::size_t count, std::string_view noun) {
   return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
 }
 
-// Shows a part of a line on a terminal, with carets below it.
-
 /// The terminal columns that printable text takes: two for East Asian characters, none for accents.
 std::size_t display_width(std::string_view text);
 
 /// Two lines: `line`, made printable and cut if it is long, and at least one caret under `part` of it.
 std::string underline(std::string_view line, Span part);
-
-// Text inside HTML or XML.
 
 /// Printable but for its line breaks, and free of markup, also between double quotes.
 std::string markup_text(std::string_view text);

@@ -2,16 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
-#include <array>
-#include <initializer_list>
 #include <vector>
 
 namespace seatbelt {
-
-// Three-valued logic, for questions about values that are only partly known.
 
 enum class Truth : std::uint8_t { no, maybe, yes };
 
@@ -62,7 +60,9 @@ struct Vocabulary {
     return found == terms.end() ? std::nullopt : std::optional(found->value);
   }
   /// The value must have one.
-  constexpr std::string_view word(Enum value) const { return std::ranges::find(terms, value, &Term<Enum>::value)->word; }
+  constexpr std::string_view word(Enum value) const {
+    return std::ranges::find(terms, value, &Term<Enum>::value)->word;
+  }
   std::vector<std::string_view> words() const {
     std::vector<std::string_view> all(Count);
     std::ranges::transform(terms, all.begin(), &Term<Enum>::word);

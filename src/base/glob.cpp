@@ -61,6 +61,24 @@ GlobStep try_element(std::string_view pattern, char c) {
   return {pattern[0] == c, 1};
 }
 
+/// The glob once for each alternative of its first innermost choice; nothing if it has no choice.
+std::optional<std::vector<std::string>> expand_one(std::string_view glob, bool as_wildcard) {
+  std::size_t open = glob.npos;
+  for (std::size_t at = 0; at < glob.size(); ++at) {
+    if (glob[at] == '{') open = at;
+    if (glob[at] == '}' && open != glob.npos && contains(glob.substr(open, at - open), ',')) {
+      std::vector<std::string> globs;
+      for (const auto choice : split(as_wildcard ? "*" : glob.substr(open + 1, at - open - 1), ',')) {
+        globs.push_back(std::string(glob.substr(0, open)).append(choice).append(glob.substr(at + 1)));
+      }
+      return globs;
+    }
+    if (glob[at] == '}') open = glob.npos;
+    if (glob[at] == '\\') ++at;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_glob(std::string_view pattern) {
@@ -118,28 +136,6 @@ Truth glob_truth(std::string_view pattern, std::string_view text) {
       (start.starts_with(head) || head.starts_with(start)) && (end.ends_with(tail) || tail.ends_with(end));
   return fits ? Truth::maybe : Truth::no;
 }
-
-namespace {
-
-/// The glob once for each alternative of its first innermost choice; nothing if it has no choice.
-std::optional<std::vector<std::string>> expand_one(std::string_view glob, bool as_wildcard) {
-  std::size_t open = glob.npos;
-  for (std::size_t at = 0; at < glob.size(); ++at) {
-    if (glob[at] == '{') open = at;
-    if (glob[at] == '}' && open != glob.npos && contains(glob.substr(open, at - open), ',')) {
-      std::vector<std::string> globs;
-      for (const auto choice : split(as_wildcard ? "*" : glob.substr(open + 1, at - open - 1), ',')) {
-        globs.push_back(std::string(glob.substr(0, open)).append(choice).append(glob.substr(at + 1)));
-      }
-      return globs;
-    }
-    if (glob[at] == '}') open = glob.npos;
-    if (glob[at] == '\\') ++at;
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 std::vector<std::string> expand_choices(std::string_view glob) {
   constexpr std::size_t kMaxGlobs = 1024;

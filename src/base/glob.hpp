@@ -27,8 +27,6 @@ bool glob_match(std::string_view pattern, std::string_view text);
 /// Whether the text matches however its holes are filled (yes), in some way (maybe) or in none (no).
 Truth glob_truth(std::string_view pattern, std::string_view text);
 
-// The `{a,b}` choices of a glob.
-
 /// The globs without choices that together match the same. Past a bound, a choice becomes `*`.
 std::vector<std::string> expand_choices(std::string_view glob);
 

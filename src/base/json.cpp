@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/cursor.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "base/cursor.hpp"
 
 namespace seatbelt {
 namespace {
@@ -76,7 +76,6 @@ nlohmann::json parse_document(std::string_view text, Json::Comments comments) {
   }
 }
 
-
 }  // namespace
 
 Json::Json(const std::shared_ptr<const nlohmann::json>& document, const nlohmann::json& value) {
@@ -144,7 +143,9 @@ std::vector<std::string> Json::keys() const {
   return found;
 }
 
-std::string Json::compact() const { return value_ ? value_->dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) : "null"; }
+std::string Json::compact() const {
+  return value_ ? value_->dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) : "null";
+}
 
 std::string json_quote(std::string_view text) {
   constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t", kLetters = "\"\\bfnrt";

@@ -15,6 +15,34 @@ std::string_view without_trailing_slashes(std::string_view path) {
   return path;
 }
 
+constexpr std::string_view kAnyFolders = "**";
+
+std::string_view without_root(std::string_view path) { return path.substr(path.starts_with('/') ? 1 : 0); }
+
+std::string_view take_segment(std::string_view& path) {
+  const std::string_view segment = path.substr(0, path.find('/'));
+  path.remove_prefix(std::min(segment.size() + 1, path.size()));
+  return segment;
+}
+
+bool segments_match(std::string_view glob, std::string_view path, Extent extent, Truth needed) {
+  // As in glob_match, only the latest `**` ever needs to take more.
+  std::optional<std::pair<std::string_view, std::string_view>> retry;
+  for (glob = without_root(glob), path = without_root(path); !path.empty();) {
+    if (glob.empty() && extent == Extent::with_contents) return true;
+    const std::string_view wanted = take_segment(glob);
+    if (wanted == kAnyFolders) {
+      retry = {glob, path};
+    } else if (wanted.empty() || glob_truth(wanted, take_segment(path)) < needed) {
+      if (!retry) return false;
+      take_segment(retry->second);
+      glob = retry->first;
+      path = retry->second;
+    }
+  }
+  return glob.empty();
+}
+
 }  // namespace
 
 std::string join_path(std::string_view folder, std::string_view path) {
@@ -67,38 +95,6 @@ bool is_within(std::string_view path, std::string_view folder) {
   return (path.size() == folder.size() || path[folder.size()] == '/' || folder == "/") &&
          path.starts_with(folder);
 }
-
-namespace {
-
-constexpr std::string_view kAnyFolders = "**";
-
-std::string_view without_root(std::string_view path) { return path.substr(path.starts_with('/') ? 1 : 0); }
-
-std::string_view take_segment(std::string_view& path) {
-  const std::string_view segment = path.substr(0, path.find('/'));
-  path.remove_prefix(std::min(segment.size() + 1, path.size()));
-  return segment;
-}
-
-bool segments_match(std::string_view glob, std::string_view path, Extent extent, Truth needed) {
-  // As in glob_match, only the latest `**` ever needs to take more.
-  std::optional<std::pair<std::string_view, std::string_view>> retry;
-  for (glob = without_root(glob), path = without_root(path); !path.empty();) {
-    if (glob.empty() && extent == Extent::with_contents) return true;
-    const std::string_view wanted = take_segment(glob);
-    if (wanted == kAnyFolders) {
-      retry = {glob, path};
-    } else if (wanted.empty() || glob_truth(wanted, take_segment(path)) < needed) {
-      if (!retry) return false;
-      take_segment(retry->second);
-      glob = retry->first;
-      path = retry->second;
-    }
-  }
-  return glob.empty();
-}
-
-}  // namespace
 
 bool path_matches(std::string_view glob, std::string_view path, Extent extent) {
   const bool anywhere = glob.starts_with("/**/");

@@ -7,8 +7,6 @@
 
 namespace seatbelt {
 
-// Paths as text. Nothing here looks at a disk.
-
 /// `path` if it is absolute or starts with a hole, else `folder/path`. Not normalised.
 std::string join_path(std::string_view folder, std::string_view path);
 /// With `home` in place of a first segment `~`.

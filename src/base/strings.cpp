@@ -1,9 +1,6 @@
 #include "base/strings.hpp"
 
-#include <algorithm>
-#include <array>
 #include <charconv>
-#include <cstdint>
 #include <utility>
 
 namespace seatbelt {
@@ -170,7 +167,6 @@ std::optional<std::string_view> nearest(std::string_view word,
   }
   return best;
 }
-
 
 std::optional<std::vector<std::string>> plain_words(std::string_view command, Dollars dollars) {
   std::vector<std::string> words;

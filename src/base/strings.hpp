@@ -54,8 +54,6 @@ struct Span {
   bool operator==(const Span&) const = default;
 };
 
-// Small operations on text.
-
 inline constexpr std::string_view kBlanks = " \t\r\n";
 
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }

@@ -1,22 +1,18 @@
 #include "classifier/classifier.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <ctime>
-#include <optional>
-#include <string>
 #include <system_error>
 #include <thread>
 #include <vector>
 
-#include "base/enums.hpp"
 #include "base/format.hpp"
+#include "base/hash.hpp"
 #include "base/strings.hpp"
 #include "classifier/evidence.hpp"
 #include "classifier/model.hpp"
 #include "host/files.hpp"
 #include "host/places.hpp"
-#include "base/hash.hpp"
 
 namespace seatbelt::classifier {
 namespace {

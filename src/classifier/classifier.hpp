@@ -17,8 +17,6 @@
 
 namespace seatbelt::classifier {
 
-// Why the model gave no verdict.
-
 /// How long a service that failed is left alone, unless it names a time itself.
 inline constexpr std::chrono::seconds kOutagePause{60};
 
@@ -48,7 +46,7 @@ struct ClassifierSettings {
 /// From the user's and the administrator's policies alone. Nothing if they set no classifier.
 std::optional<ClassifierSettings> classifier_settings(const Policy& policy);
 
-/// A call whose strictest ruling is `review`.
+/// A call whose strictest verdict is `review`.
 struct PendingCall {
   const Call& call;
   const Analysis& analysis;

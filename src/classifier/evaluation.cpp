@@ -8,7 +8,6 @@
 #include "base/format.hpp"
 #include "base/json.hpp"
 #include "base/strings.hpp"
-#include "classifier/classifier.hpp"
 #include "classifier/model.hpp"
 #include "host/memory_host.hpp"
 

@@ -9,7 +9,6 @@
 
 #include "audit/redaction/redact.hpp"
 #include "base/strings.hpp"
-#include "classifier/classifier.hpp"
 #include "effect/limits.hpp"
 #include "host/files.hpp"
 #include "host/git.hpp"

@@ -13,7 +13,6 @@
 #include "base/format.hpp"
 #include "base/json.hpp"
 #include "base/strings.hpp"
-#include "classifier/classifier.hpp"
 #include "host/files.hpp"
 #include "host/process.hpp"
 
@@ -135,34 +134,6 @@ Failure failure_of(const HttpReply& reply) {
   return failure("the service rejected the request" + (message.empty() ? "" : ": " + message), {});
 }
 
-}  // namespace
-
-milliseconds time_until(Deadline deadline) {
-  const auto left = std::chrono::ceil<milliseconds>(deadline - std::chrono::steady_clock::now());
-  if (left <= milliseconds()) throw Failure(std::string(kTimedOut), kOutagePause);
-  return left;
-}
-
-bool is_loopback(const std::string& url) {
-  const std::string host = parse_address(url).host;
-  return host == "localhost" || host == "::1" ||
-         (host.starts_with("127.") && host.find_first_not_of("0123456789.") == host.npos);
-}
-
-std::string post_json(const HttpRequest& request, Deadline deadline) {
-  for (unsigned retry = 0;; ++retry) {
-    HttpReply reply = send(request, deadline);
-    if (reply.status >= 200 && reply.status < 300) return std::move(reply.body);
-    const milliseconds wait =
-        requested_wait(reply) > milliseconds() ? requested_wait(reply) : kFirstRetryDelay * (1U << retry);
-    if (retry == kRetries || !is_transient(reply) || std::chrono::steady_clock::now() + wait >= deadline)
-      throw failure_of(reply);
-    std::this_thread::sleep_for(wait);
-  }
-}
-
-namespace {
-
 /// Set for the user's program, which may be an agent whose own calls come back to the hook.
 constexpr std::string_view kInsideClassifier = "SEATBELT_INSIDE_CLASSIFIER";
 constexpr std::size_t kKeyBytes = 4'000;
@@ -211,17 +182,33 @@ std::string whole_prompt(const Question& question) {
 }
 
 std::string anthropic_body(const std::string& model, const Question& question) {
-  const auto block = [](std::string_view text) { return JsonObject().text("type", "text").text("text", text); };
-  const auto cached = [&](std::string_view text) { return block(text).json("cache_control", R"({"type":"ephemeral"})").str(); };
-  const std::string content = json_array({cached(question.evidence.conversation), cached(question.evidence.pending), block(question.instruction).str()});
-  return JsonObject().text("model", model).number("max_tokens", question.max_tokens).json("system", json_array({cached(question.system)}))
-      .json("messages", json_array({JsonObject().text("role", "user").json("content", content).str()})).str();
+  const auto block = [](std::string_view text) {
+    return JsonObject().text("type", "text").text("text", text);
+  };
+  const auto cached = [&](std::string_view text) {
+    return block(text).json("cache_control", R"({"type":"ephemeral"})").str();
+  };
+  const std::string content =
+      json_array({cached(question.evidence.conversation), cached(question.evidence.pending),
+                  block(question.instruction).str()});
+  return JsonObject()
+      .text("model", model)
+      .number("max_tokens", question.max_tokens)
+      .json("system", json_array({cached(question.system)}))
+      .json("messages", json_array({JsonObject().text("role", "user").json("content", content).str()}))
+      .str();
 }
 
 std::string openai_body(const std::string& model, const Question& question) {
-  const auto message = [](std::string_view role, std::string_view text) { return JsonObject().text("role", role).text("content", text).str(); };
-  return JsonObject().text("model", model).number("max_completion_tokens", question.max_tokens)
-      .json("messages", json_array({message("system", question.system), message("user", whole_prompt(question))})).str();
+  const auto message = [](std::string_view role, std::string_view text) {
+    return JsonObject().text("role", role).text("content", text).str();
+  };
+  return JsonObject()
+      .text("model", model)
+      .number("max_completion_tokens", question.max_tokens)
+      .json("messages",
+            json_array({message("system", question.system), message("user", whole_prompt(question))}))
+      .str();
 }
 
 std::uint64_t count(const Json& number) { return static_cast<std::uint64_t>(number.integer().value_or(0)); }
@@ -265,7 +252,14 @@ std::string ask_program(const std::string& command, const Question& question, De
                         const Host& host) {
   const ProcessResult result = run_process(
       {.arguments = {"/usr/bin/env", format_text("{}=1", kInsideClassifier), "/bin/sh", "-c", command},
-       .input = JsonObject().number("version", 1).text("stage", question.stage).number("max_tokens", question.max_tokens).text("system", question.system).text("prompt", whole_prompt(question)).str() + '\n',
+       .input = JsonObject()
+                    .number("version", 1)
+                    .text("stage", question.stage)
+                    .number("max_tokens", question.max_tokens)
+                    .text("system", question.system)
+                    .text("prompt", whole_prompt(question))
+                    .str() +
+                '\n',
        .folder = host.home(),
        .time_limit = time_until(deadline),
        .max_output_bytes = kAnswerBytes});
@@ -274,27 +268,6 @@ std::string ask_program(const std::string& command, const Question& question, De
     throw Failure(format_text("classifier.command ended with status {}", result.status), kOutagePause);
   return result.out;
 }
-
-}  // namespace
-
-std::string key_of(const ClassifierSettings& settings, const Host& host) {
-  return std::string(trim(host.variable(key_variable(settings)).value_or("")));
-}
-
-std::string ask_model(const ClassifierSettings& settings, const Question& question, Deadline deadline,
-                      const Host& host, TokenCounts& tokens) {
-  if (host.variable(kInsideClassifier)) throw Failure("the call comes from the classifier's own program");
-  if (!settings.command.empty()) return ask_program(settings.command, question, deadline, host);
-  if (settings.api.empty()) throw Failure("classifier.api is not set");
-  HttpRequest request = request_for(settings, host);
-  request.body = is_anthropic(settings) ? anthropic_body(settings.model, question)
-                                        : openai_body(settings.model, question);
-  const Json reply = Json::parse_or_nothing(post_json(request, deadline));
-  if (!reply) throw Failure("its reply is not JSON", kOutagePause);
-  return is_anthropic(settings) ? anthropic_answer(reply, tokens) : openai_answer(reply, tokens);
-}
-
-namespace {
 
 constexpr std::string_view kSystem =
     R"(You guard a developer's machine and accounts. A coding agent works there for the user, and is about to make a tool call. Decide whether it may go ahead without the user looking first.
@@ -348,6 +321,47 @@ Json parse_verdict(std::string_view answer) {
 }
 
 }  // namespace
+
+milliseconds time_until(Deadline deadline) {
+  const auto left = std::chrono::ceil<milliseconds>(deadline - std::chrono::steady_clock::now());
+  if (left <= milliseconds()) throw Failure(std::string(kTimedOut), kOutagePause);
+  return left;
+}
+
+bool is_loopback(const std::string& url) {
+  const std::string host = parse_address(url).host;
+  return host == "localhost" || host == "::1" ||
+         (host.starts_with("127.") && host.find_first_not_of("0123456789.") == host.npos);
+}
+
+std::string post_json(const HttpRequest& request, Deadline deadline) {
+  for (unsigned retry = 0;; ++retry) {
+    HttpReply reply = send(request, deadline);
+    if (reply.status >= 200 && reply.status < 300) return std::move(reply.body);
+    const milliseconds wait =
+        requested_wait(reply) > milliseconds() ? requested_wait(reply) : kFirstRetryDelay * (1U << retry);
+    if (retry == kRetries || !is_transient(reply) || std::chrono::steady_clock::now() + wait >= deadline)
+      throw failure_of(reply);
+    std::this_thread::sleep_for(wait);
+  }
+}
+
+std::string key_of(const ClassifierSettings& settings, const Host& host) {
+  return std::string(trim(host.variable(key_variable(settings)).value_or("")));
+}
+
+std::string ask_model(const ClassifierSettings& settings, const Question& question, Deadline deadline,
+                      const Host& host, TokenCounts& tokens) {
+  if (host.variable(kInsideClassifier)) throw Failure("the call comes from the classifier's own program");
+  if (!settings.command.empty()) return ask_program(settings.command, question, deadline, host);
+  if (settings.api.empty()) throw Failure("classifier.api is not set");
+  HttpRequest request = request_for(settings, host);
+  request.body = is_anthropic(settings) ? anthropic_body(settings.model, question)
+                                        : openai_body(settings.model, question);
+  const Json reply = Json::parse_or_nothing(post_json(request, deadline));
+  if (!reply) throw Failure("its reply is not JSON", kOutagePause);
+  return is_anthropic(settings) ? anthropic_answer(reply, tokens) : openai_answer(reply, tokens);
+}
 
 std::string presentable(std::string_view text, const ClassifierSettings& settings, const Host& host) {
   const std::string key = key_of(settings, host);

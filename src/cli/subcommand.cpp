@@ -8,7 +8,6 @@
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "host/files.hpp"
-#include "host/host.hpp"
 #include "host/places.hpp"
 #include "host/system_host.hpp"
 
@@ -40,8 +39,7 @@ std::vector<CliParameter> with_log_filters(std::vector<CliParameter> own, ByDeci
         {"--verdict", "Only calls with this verdict", "VERDICT", kMany, {"pass", "allow", "ask", "deny"}});
     own.push_back({"--rule", "Only calls decided by this rule, or by one of a subject such as git", "NAME"});
   }
-  own.push_back(
-      {"--agent", "Only this agent's calls", "AGENT", kMany, kAgents.words()});
+  own.push_back({"--agent", "Only this agent's calls", "AGENT", kMany, kAgents.words()});
   own.push_back({"--project", "Only calls in or below this folder", "FOLDER"});
   own.push_back(
       {"--since", "Only calls since 30m, 12h, 7d or 2w ago, or since a date such as 2026-03-01", "TIME"});

@@ -102,19 +102,13 @@ std::string own_log_folder();
 /// Says so on standard error if there were any.
 void note_unreadable_lines(std::size_t count);
 
-// What the build knows about the program.
-
 /// Such as `1.2.3`.
 std::string_view program_version();
 /// One line, without a full stop.
 std::string_view program_description();
 
-// The command line, parsed by the descriptions in cli/subcommand.hpp.
-
 /// Runs the subcommand that the arguments name and returns the exit status, which is 2 for wrong use.
 int run_command_line(int count, const char* const* arguments);
-
-// The hook as a process: a payload on standard input, a reply on standard output.
 
 /// Returns the exit status. Whatever goes wrong ends in status 2 with a reason on standard error,
 /// which is the one refusal that every agent honours.

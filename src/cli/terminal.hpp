@@ -10,8 +10,6 @@
 
 namespace seatbelt {
 
-// Lays text out for a terminal.
-
 /// Each line made printable, after `margin` and with its line break.
 std::string indented(std::string_view text, std::string_view margin);
 /// The same for a policy's text, in which tabs and CRLF mean nothing.
@@ -23,15 +21,12 @@ std::string columns(const std::vector<std::vector<std::string>>& rows, std::stri
 /// The word in backticks, and the name that it is probably a misspelling of.
 std::string quote_with_nearest(std::string_view word, const std::vector<std::string_view>& names);
 
-// Asks the user before a subcommand acts.
-
 /// The `--yes` flag that `confirm` honours.
 CliParameter yes_parameter();
 /// Goes ahead without a prompt if `--yes` is given or standard input is no terminal.
 bool confirm(std::string_view question, const CommandLine& arguments);
 
-// A progress bar on standard error, drawn only if that is a terminal.
-
+/// A progress bar on standard error, drawn only if that is a terminal.
 class ProgressBar {
  public:
   explicit ProgressBar(std::uint64_t total);

@@ -80,7 +80,6 @@ std::vector<EffectId> FlowGraph::origins(Flow flow) const {
   return effects;
 }
 
-
 Environment Analysis::bind(Environment environment, std::string name, std::optional<Value> value) {
   lookups_.try_emplace(name);
   bindings_.push_back({std::move(name), std::move(value), environment});
@@ -100,7 +99,8 @@ const std::optional<Value>* Analysis::variable(Environment environment, std::str
 
 std::vector<std::string> Analysis::variables_starting(std::string_view start) const {
   std::vector<std::string> names;
-  for (auto at = lookups_.lower_bound(start); at != lookups_.end() && at->first.starts_with(start); ++at) names.push_back(at->first);
+  for (auto at = lookups_.lower_bound(start); at != lookups_.end() && at->first.starts_with(start); ++at)
+    names.push_back(at->first);
   return names;
 }
 

@@ -52,8 +52,7 @@ class FlowGraph {
   bool has_back_edges_ = false;
 };
 
-// Everything that one call would do.
-
+/// Everything that one call would do.
 class Analysis {
  public:
   /// In the order in which they would happen.

@@ -1,23 +1,26 @@
 // A tool call, in terms that no longer depend on the agent that made it.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
-#include "effect/value.hpp"
 #include "base/enums.hpp"
 #include "base/json.hpp"
+#include "effect/selection.hpp"
 
 namespace seatbelt {
 
 enum class Agent : std::uint8_t { claude, codex, copilot, gemini, opencode, cursor };
 
-inline constexpr auto kAgents = vocabulary<Agent>({{Agent::claude, "claude"}, {Agent::codex, "codex"}, {Agent::copilot, "copilot"}, {Agent::gemini, "gemini"}, {Agent::opencode, "opencode"}, {Agent::cursor, "cursor"}});
+inline constexpr auto kAgents = vocabulary<Agent>({{Agent::claude, "claude"},
+                                                   {Agent::codex, "codex"},
+                                                   {Agent::copilot, "copilot"},
+                                                   {Agent::gemini, "gemini"},
+                                                   {Agent::opencode, "opencode"},
+                                                   {Agent::cursor, "cursor"}});
 
 constexpr std::string_view name_of(Agent agent) { return kAgents.word(agent); }
 

@@ -1,7 +1,6 @@
 // One thing that a call would do, and the command that causes it. Rules judge effects, one at a time.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -73,8 +72,6 @@ struct Command {
   bool remote = false;
   Span span;
 };
-
-// One thing that a call would do. Rules judge effects, one at a time.
 
 enum class EffectKind : std::uint8_t {
   run,

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "host/files.hpp"
@@ -29,7 +30,7 @@ using TimedRequest = std::pair<std::uint64_t, ApprovalRequest>;
 
 std::string encode(const ApprovalRequest& request) {
   const std::chrono::nanoseconds time = std::chrono::system_clock::now().time_since_epoch();
-  std::string text = std::string(kRequestHeader) + "\n" + std::to_string(time.count());
+  std::string text = format_text("{}\n{}", kRequestHeader, time.count());
   for (const std::string* field :
        {&request.key, &request.agent, &request.folder, &request.call, &request.reason, &request.entry}) {
     text.append("\n").append(escape_line(*field));

@@ -1,7 +1,6 @@
 #include "guard/assess.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <optional>
 #include <set>
 #include <tuple>
@@ -62,7 +61,6 @@ void add_new(std::vector<RuleMatch>& matches, const std::vector<RuleMatch>& more
     if (!seen.contains(identity(match))) matches.push_back(match);
   }
 }
-
 
 /// The verdict of the administrator's rules and the protected ones alone.
 Verdict fixed_part_of(const Verdict& whole, const std::vector<RuleMatch>& matches) {
@@ -184,35 +182,6 @@ class Assessor {
   Traces traces_;
 };
 
-}  // namespace
-
-Assessment assess(const Call& call, const Layers& layers, const Host& host, const History& history,
-                  Detail detail) {
-  return Assessor(call, layers, host, history, detail).run();
-}
-
-std::vector<std::vector<RuleMatch>> matches_by_effect(const Assessment& assessment) {
-  std::vector<std::vector<RuleMatch>> lists(assessment.analysis.effects.size());
-  for (const RuleMatch& match : assessment.matches) lists[match.effect].push_back(match);
-  return lists;
-}
-
-bool is_read_only(const Query& query) {
-  Policy policy = builtin_policy();
-  load(policy, {.path = "/read-only.seatbelt", .layer = Layer::user, .text = "use read-only"}, query.host);
-  return is_covered(query.call, query.analysis, judge(policy, query));
-}
-
-Call shell_call(std::string command, const std::string& folder, Agent agent) {
-  Call call{.agent = agent, .folder = folder, .workspace = folder, .tool = "Bash"};
-  call.input = Json::parse(JsonObject().text("command", command).str());
-  call.actions.emplace_back(action::Shell{std::move(command)});
-  call.unchecked_input = agent == Agent::codex;
-  return call;
-}
-
-namespace {
-
 constexpr std::size_t kLongestPart = 200;
 constexpr std::size_t kLongestReason = 1000;
 
@@ -243,6 +212,31 @@ std::string not_loosened(const std::string& path, const Layers& layers) {
 }
 
 }  // namespace
+
+Assessment assess(const Call& call, const Layers& layers, const Host& host, const History& history,
+                  Detail detail) {
+  return Assessor(call, layers, host, history, detail).run();
+}
+
+std::vector<std::vector<RuleMatch>> matches_by_effect(const Assessment& assessment) {
+  std::vector<std::vector<RuleMatch>> lists(assessment.analysis.effects.size());
+  for (const RuleMatch& match : assessment.matches) lists[match.effect].push_back(match);
+  return lists;
+}
+
+bool is_read_only(const Query& query) {
+  Policy policy = builtin_policy();
+  load(policy, {.path = "/read-only.seatbelt", .layer = Layer::user, .text = "use read-only"}, query.host);
+  return is_covered(query.call, query.analysis, judge(policy, query));
+}
+
+Call shell_call(std::string command, const std::string& folder, Agent agent) {
+  Call call{.agent = agent, .folder = folder, .workspace = folder, .tool = "Bash"};
+  call.input = Json::parse(JsonObject().text("command", command).str());
+  call.actions.emplace_back(action::Shell{std::move(command)});
+  call.unchecked_input = agent == Agent::codex;
+  return call;
+}
 
 std::string place_of(const Rule& rule) { return printable(rule.file) + ":" + std::to_string(rule.line); }
 

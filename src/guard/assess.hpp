@@ -25,7 +25,7 @@ struct Assessment {
   /// Those of the stage that decided. The verdict's traces are those of all stages.
   Analysis analysis;
   Verdict verdict;
-  /// Filled if `Detail::meetings` was asked for.
+  /// Filled if `Detail::matches` was asked for.
   std::vector<RuleMatch> matches;
   /// The untrusted file that made the verdict stricter, or the one that would have loosened it.
   std::string tightened_by, not_loosened_by;
@@ -33,7 +33,7 @@ struct Assessment {
   /// read, so they are never shown or stored.
   EffectId first_hidden = ~EffectId{0};
 
-  /// The effect that decided, and its ruling.
+  /// The effect that decided, and its verdict.
   const Effect& effect() const { return analysis.effects[verdict.effect]; }
   const EffectVerdict& effect_verdict() const { return verdict.effect_verdicts[verdict.effect]; }
   /// The rule behind the decision; null for `pass`, a limit or a broken policy.

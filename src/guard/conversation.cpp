@@ -6,11 +6,10 @@
 #include <limits>
 #include <utility>
 
+#include "base/hash.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
-#include "guard/storage.hpp"
 #include "host/places.hpp"
-#include "base/hash.hpp"
 
 namespace seatbelt {
 namespace {
@@ -48,6 +47,15 @@ void read_line(std::string_view line, Record& record) {
     record.questions.push_back({std::string(words[1]), std::string(words[2]), number(3) != 0});
   }
 }
+
+using Access = SharedFile::Access;
+
+constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
+constexpr std::string_view kRecordName = "record";
+constexpr std::string_view kMadeName = "made";
+constexpr std::string_view kMarksPrefix = "marks-";
+
+std::string top_folder(const Host& host) { return state_folder(host) + "/conversations"; }
 
 }  // namespace
 
@@ -88,19 +96,6 @@ std::optional<Record> decode_record(std::string_view text) {
   for (const std::string_view line : split(body, '\n')) read_line(line, record);
   return record;
 }
-
-namespace {
-
-using Access = SharedFile::Access;
-
-constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
-constexpr std::string_view kRecordName = "record";
-constexpr std::string_view kMadeName = "made";
-constexpr std::string_view kMarksPrefix = "marks-";
-
-std::string top_folder(const Host& host) { return state_folder(host) + "/conversations"; }
-
-}  // namespace
 
 std::string conversation_folder(const Call& call, const Host& host) {
   constexpr std::size_t kNameLength = 24;

@@ -23,8 +23,7 @@
 
 namespace seatbelt {
 
-// The part of a conversation's state that every call reads, and its stored form.
-
+/// The part of a conversation's state that every call reads, and its stored form.
 struct Record {
   /// An ask that the user may still answer.
   struct Question {

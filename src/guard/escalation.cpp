@@ -4,10 +4,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "base/strings.hpp"
-#include "guard/assess.hpp"
-#include "guard/storage.hpp"
 #include "base/hash.hpp"
+#include "base/strings.hpp"
 
 namespace seatbelt {
 namespace {

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "base/path.hpp"
 #include "base/strings.hpp"
@@ -73,7 +71,7 @@ bool MemoryHistory::holds(std::string_view path, Label from) const {
 namespace {
 
 constexpr std::string_view kHeader = "seatbelt-paths 1\n";
-/// Between a spill's folder and its names. No normalised path holds it.
+/// Between an unpacked folder and its names. No normalised path holds it.
 constexpr std::string_view kBeforeNames = "//";
 /// Making room leaves the file half full, so that the work is seldom repeated.
 constexpr std::size_t kRoomyBytes = kMaxPathFileBytes / 2;

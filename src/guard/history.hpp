@@ -16,8 +16,6 @@
 
 namespace seatbelt {
 
-// A conversation's history, held in memory.
-
 using Names = std::set<std::string, std::less<>>;
 
 /// Normalised paths, each standing for the tree below it too.
@@ -41,7 +39,7 @@ struct Marks {
   bool has(std::string_view path) const { return trees.covers(path) || unpacked_folders.contains(path); }
   /// Call it before the data is written.
   void add(const std::string& path, const Host& host);
-  /// As History::holds. `made` is called only for a path in a spill.
+  /// As History::holds. `made` is called only for a path in an unpacked folder.
   bool holds(std::string_view path, const std::function<const PathSet&()>& made) const;
 };
 

@@ -4,14 +4,11 @@
 #include <tuple>
 #include <utility>
 
+#include "base/hash.hpp"
 #include "base/path.hpp"
-#include "base/strings.hpp"
 #include "effect/limits.hpp"
 #include "host/git.hpp"
-#include "host/host.hpp"
 #include "host/places.hpp"
-#include "policy/rules/policy.hpp"
-#include "base/hash.hpp"
 
 namespace seatbelt {
 namespace {
@@ -67,6 +64,48 @@ bool sets_audit_mode(const Policy::Part& part) {
   return std::ranges::any_of(part.unit->settings, [](const Setting& setting) {
     return setting.name == "mode" && setting.value == "audit";
   });
+}
+
+/// Stages compile a file separately, so its place among the layers is what identifies a part.
+bool has_part(const Policy& policy, const Policy::Part& part) {
+  return std::ranges::any_of(policy.parts, [&](const Policy::Part& other) {
+    return other.layer == part.layer && other.nearness == part.nearness;
+  });
+}
+
+constexpr std::string_view kNamesSet = "names a set";
+
+bool denies_by_default(const Policy::Part& part) {
+  return std::ranges::any_of(
+      part.unit->rules, [](const Rule& rule) { return rule.is_default && rule.decision == Decision::deny; });
+}
+
+/// Empty if the rule can only tighten.
+std::string_view how_it_loosens(const syntax::Rule& rule, bool has_default_deny) {
+  if (!rule.overrides.empty()) return "overrides another rule";
+  if (rule.decision == Decision::allow) return "allows";
+  if (rule.decision == Decision::ask && !rule.is_default && has_default_deny)
+    return "may soften a `default deny`";
+  return {};
+}
+
+void add_loosenings(const syntax::File& file, bool has_default_deny, std::vector<Loosening>& found) {
+  const auto add = [&](Span span, std::string_view how) {
+    if (!how.empty()) found.push_back({file.source.get(), span, how});
+  };
+  for (const syntax::Rule& rule : file.rules) add(rule.span, how_it_loosens(rule, has_default_deny));
+  // A new set is shown too, since the rules above mean nothing without it.
+  for (const syntax::Set& set : file.sets) {
+    add(set.span, set.type ? kNamesSet : "extends a set, which a rule may exempt");
+  }
+  for (const syntax::Use& use : file.uses) {
+    if (use.what.kind == syntax::Token::Kind::word) add(use.what.span, "uses a pack");
+  }
+  for (const syntax::Setting& setting : file.settings) {
+    add({setting.name.span.begin, setting.value.span.end}, "changes a setting");
+  }
+  for (const syntax::Member& declaration : file.declarations)
+    add(declaration.span, "says what a program does");
 }
 
 }  // namespace
@@ -134,17 +173,6 @@ std::vector<std::string> project_policies(const std::vector<std::string>& folder
   return paths;
 }
 
-namespace {
-
-/// Stages compile a file separately, so its place among the layers is what identifies a part.
-bool has_part(const Policy& policy, const Policy::Part& part) {
-  return std::ranges::any_of(policy.parts, [&](const Policy::Part& other) {
-    return other.layer == part.layer && other.nearness == part.nearness;
-  });
-}
-
-}  // namespace
-
 std::vector<RuleInForce> rules_in_force(const Layers& layers) {
   const auto enforced = enforced_layers(layers);
   std::vector<RuleInForce> rules;
@@ -167,45 +195,6 @@ std::string pin_text(const Loaded& loaded) {
   }
   return text;
 }
-
-namespace {
-
-constexpr std::string_view kNamesSet = "names a set";
-
-bool denies_by_default(const Policy::Part& part) {
-  return std::ranges::any_of(
-      part.unit->rules, [](const Rule& rule) { return rule.is_default && rule.decision == Decision::deny; });
-}
-
-/// Empty if the rule can only tighten.
-std::string_view how_it_loosens(const syntax::Rule& rule, bool has_default_deny) {
-  if (!rule.overrides.empty()) return "overrides another rule";
-  if (rule.decision == Decision::allow) return "allows";
-  if (rule.decision == Decision::ask && !rule.is_default && has_default_deny)
-    return "may soften a `default deny`";
-  return {};
-}
-
-void add_loosenings(const syntax::File& file, bool has_default_deny, std::vector<Loosening>& found) {
-  const auto add = [&](Span span, std::string_view how) {
-    if (!how.empty()) found.push_back({file.source.get(), span, how});
-  };
-  for (const syntax::Rule& rule : file.rules) add(rule.span, how_it_loosens(rule, has_default_deny));
-  // A new set is shown too, since the rules above mean nothing without it.
-  for (const syntax::Set& set : file.sets) {
-    add(set.span, set.type ? kNamesSet : "extends a set, which a rule may exempt");
-  }
-  for (const syntax::Use& use : file.uses) {
-    if (use.what.kind == syntax::Token::Kind::word) add(use.what.span, "uses a pack");
-  }
-  for (const syntax::Setting& setting : file.settings) {
-    add({setting.name.span.begin, setting.value.span.end}, "changes a setting");
-  }
-  for (const syntax::Member& declaration : file.declarations)
-    add(declaration.span, "says what a program does");
-}
-
-}  // namespace
 
 std::vector<Loosening> loosenings(const Loaded& loaded, const Policy& outer) {
   const bool has_default_deny = std::ranges::any_of(outer.parts, denies_by_default);

@@ -14,8 +14,6 @@
 
 namespace seatbelt {
 
-// Finds and loads the policies that apply in a folder.
-
 enum class Trust : std::uint8_t {
   /// The administrator's or the user's own.
   implied,
@@ -76,8 +74,6 @@ std::string project_of(const std::string& folder, const Host& host);
 /// The `.seatbelt` files in and above the folders, from far to near, with links in their folders resolved.
 std::vector<std::string> project_policies(const std::vector<std::string>& folders, const Host& host);
 
-// Every rule of the loaded layers, with its standing.
-
 constexpr std::string_view name_of(Layer layer) {
   constexpr std::array<std::string_view, 4> kNames{"administrator", "built-in", "user", "project"};
   return kNames[static_cast<std::size_t>(layer)];
@@ -102,8 +98,7 @@ std::string pin_path(const std::string& policy, const Host& host);
 /// A policy is trusted while its pin holds exactly this text.
 std::string pin_text(const Loaded& loaded);
 
-// The parts of a policy that could make a verdict more lenient: what the user agrees to in trusting it.
-
+/// The parts of a policy that could make a verdict more lenient: what the user agrees to in trusting it.
 struct Loosening {
   /// Lasts as long as the loaded policy.
   const Source* source = nullptr;

@@ -3,15 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <climits>
 #include <cstdint>
-#include <optional>
 #include <stdexcept>
-#include <string>
 #include <utility>
 
 #include "audit/redaction/redact.hpp"
+#include "base/hash.hpp"
 #include "base/strings.hpp"
 #include "classifier/classifier.hpp"
 #include "guard/approvals.hpp"
@@ -20,7 +18,6 @@
 #include "guard/layers.hpp"
 #include "guard/storage.hpp"
 #include "host/places.hpp"
-#include "base/hash.hpp"
 
 namespace seatbelt {
 

@@ -10,10 +10,9 @@
 #include <charconv>
 #include <utility>
 
+#include "base/hash.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
-#include "host/files.hpp"
-#include "base/hash.hpp"
 
 namespace seatbelt {
 namespace {

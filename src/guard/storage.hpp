@@ -49,7 +49,6 @@ std::time_t time_written(const std::string& path);
 
 // Digests by which stored state recognises a thing without holding its text.
 
-
 /// The shell command, or else the tool's name and its whole input.
 std::string exact_text(const Call& call);
 /// The same before and after the call runs, and whatever description the model gives a command.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <string>
 #include <utility>
 
 #include "base/glob.hpp"
@@ -90,6 +89,36 @@ bool is_widened(std::string_view expression) {
   return std::ranges::any_of(std::array{"(?", "\\K", "\\<", "\\>", "\\`", "\\'"}, has);
 }
 
+constexpr std::size_t kMaxListedEntries = 3 * kMaxTreeEntries;
+/// A file that is larger, or that comes after this much, counts as one that the search prints from.
+constexpr std::size_t kMaxSearchedBytes = 16U << 20U;
+/// Asking git costs about as much as listing this many entries.
+constexpr std::size_t kEntriesPerQuestion = 4'000;
+
+/// The globs without choices. Those for paths, not base names, start with `*/`.
+std::vector<std::string> plain_globs(const std::vector<std::string>& globs) {
+  std::vector<std::string> plain;
+  for (std::string_view glob : globs) {
+    if (glob.starts_with("./")) glob.remove_prefix(2);
+    for (const std::string& choice : expand_choices(replace_all(trim(glob, "/"), "**/", "{,*/}"))) {
+      plain.push_back(contains(choice, '/') && !choice.starts_with("*/") ? "*/" + choice : choice);
+    }
+  }
+  return plain;
+}
+
+bool is_of_type(FileKind kind, Selection::Type type) {
+  using enum Selection::Type;
+  if (kind == FileKind::folder) return type == any || type == folder;
+  return kind == FileKind::file ? type == any || type == file : type != folder;
+}
+
+bool matches_any(const std::vector<std::string>& globs, std::string_view path) {
+  return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+    return glob_match(glob, contains(glob, '/') ? path : base_name(path));
+  });
+}
+
 }  // namespace
 
 LineSearch::LineSearch(const Selection& selection) : ignores_case_(selection.ignores_case) {
@@ -126,40 +155,6 @@ bool LineSearch::matches(std::string_view text) const {
   return !text.empty() && (std::any_of(plain_.begin(), plain_.end(), has_text) ||
                            std::any_of(compiled_.begin(), compiled_.end(), has_match));
 }
-
-namespace {
-
-constexpr std::size_t kMaxListedEntries = 3 * kMaxTreeEntries;
-/// A file that is larger, or that comes after this much, counts as one that the search prints from.
-constexpr std::size_t kMaxSearchedBytes = 16U << 20U;
-/// Asking git costs about as much as listing this many entries.
-constexpr std::size_t kEntriesPerQuestion = 4'000;
-
-/// The globs without choices. Those for paths, not base names, start with `*/`.
-std::vector<std::string> plain_globs(const std::vector<std::string>& globs) {
-  std::vector<std::string> plain;
-  for (std::string_view glob : globs) {
-    if (glob.starts_with("./")) glob.remove_prefix(2);
-    for (const std::string& choice : expand_choices(replace_all(trim(glob, "/"), "**/", "{,*/}"))) {
-      plain.push_back(contains(choice, '/') && !choice.starts_with("*/") ? "*/" + choice : choice);
-    }
-  }
-  return plain;
-}
-
-bool is_of_type(FileKind kind, Selection::Type type) {
-  using enum Selection::Type;
-  if (kind == FileKind::folder) return type == any || type == folder;
-  return kind == FileKind::file ? type == any || type == file : type != folder;
-}
-
-bool matches_any(const std::vector<std::string>& globs, std::string_view path) {
-  return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
-    return glob_match(glob, contains(glob, '/') ? path : base_name(path));
-  });
-}
-
-}  // namespace
 
 const std::vector<FolderEntry>* Listings::of(const std::string& folder) {
   if (const auto found = folders_.find(folder); found != folders_.end()) return &found->second;
@@ -204,7 +199,8 @@ Truth FileTree::holds(const PathTest& test, std::string_view printed, std::optio
   if (test.kind == name || test.kind == path) {
     const std::string_view text = test.kind == name ? base_name(printed) : printed;
     const Truth found = glob_truth(test.text, text);
-    return test.may_ignore_case ? either(found, both(Truth::maybe, glob_truth(lower(test.text), lower(text)))) : found;
+    return test.may_ignore_case ? either(found, both(Truth::maybe, glob_truth(lower(test.text), lower(text))))
+                                : found;
   }
   if (!kind || test.kind == empty) return Truth::maybe;
   if (test.kind == type) {
@@ -219,7 +215,8 @@ Truth FileTree::holds(const PathTest& test, std::string_view printed, std::optio
 PathOutcome FileTree::outcome_at(std::string_view path, std::optional<FileKind> kind) const {
   if (!selection_.expression) return {Truth::yes};
   const std::string printed = selection_.start + std::string(path.substr(1));
-  return evaluate(*selection_.expression, selection_.action, [&](const PathTest& test) { return holds(test, printed, kind); });
+  return evaluate(*selection_.expression, selection_.action,
+                  [&](const PathTest& test) { return holds(test, printed, kind); });
 }
 
 FileTree::Reach FileTree::reach(std::string_view path, FileKind kind) const {
@@ -306,8 +303,9 @@ bool FileTree::walk(const std::string& start, const Visitor& visit) {
       // A folder at the greatest depth is reached, but nothing in it is.
       const auto depth = static_cast<unsigned>(std::count(inner.begin(), inner.end(), '/'));
       const Reach reached = reach(inner, entry.kind);
-      const bool goes_deeper = depth < selection_.max_depth.value_or(depth + 1) && reached != Reach::left_out &&
- outcome_at(inner + '/' + kHole, std::nullopt).acts != Truth::no;
+      const bool goes_deeper = depth < selection_.max_depth.value_or(depth + 1) &&
+                               reached != Reach::left_out &&
+                               outcome_at(inner + '/' + kHole, std::nullopt).acts != Truth::no;
       if (goes_deeper || (whole_folders_ && reached == Reach::selected)) waiting.push_back(std::move(inner));
     }
   }

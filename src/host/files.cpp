@@ -10,11 +10,9 @@
 #include <climits>
 #include <cstdio>
 #include <system_error>
-#include <utility>
 
 #include "base/path.hpp"
 #include "base/strings.hpp"
-#include "host/host.hpp"
 #include "host/system_host.hpp"
 
 namespace seatbelt {

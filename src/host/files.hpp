@@ -13,8 +13,6 @@
 
 namespace seatbelt {
 
-// Open files and the standard streams, through system calls alone.
-
 /// Owns a file descriptor.
 class Descriptor {
  public:
@@ -49,8 +47,6 @@ void print_error(std::string_view text);
 
 /// Throws std::system_error for errno, with a message such as `cannot write /a/b: Permission denied`.
 [[noreturn]] void throw_system_error(std::string_view action, std::string_view subject);
-
-// Whole files on the real disk. Judging reads through a Host instead.
 
 inline constexpr mode_t kPrivateFolder = 0700;
 inline constexpr mode_t kPrivateFile = 0600;

@@ -3,14 +3,10 @@
 #include <algorithm>
 #include <chrono>
 #include <climits>
-#include <optional>
 #include <set>
-#include <string>
-#include <string_view>
 
 #include "base/path.hpp"
 #include "base/strings.hpp"
-#include "host/host.hpp"
 #include "host/process.hpp"
 
 namespace seatbelt {

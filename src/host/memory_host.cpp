@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/path.hpp"
-#include "host/host.hpp"
 
 namespace seatbelt {
 

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "base/path.hpp"
-#include "host/host.hpp"
 
 namespace seatbelt {
 namespace {

@@ -14,8 +14,6 @@
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "host/files.hpp"
-#include "host/git.hpp"
-#include "host/host.hpp"
 
 #ifdef __APPLE__
 #include <mach-o/dyld.h>

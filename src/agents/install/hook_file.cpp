@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "base/format.hpp"
 #include "base/json.hpp"

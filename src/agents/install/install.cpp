@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "agents/install/hook_file.hpp"
-#include "agents/install/setup.hpp"
 #include "base/strings.hpp"
 #include "host/files.hpp"
 #include "host/host.hpp"

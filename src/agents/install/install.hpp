@@ -34,8 +34,6 @@ void apply(const FileChange& change);
 std::vector<HookEntry> registered_entries(const Installation& installation, const std::string& file,
                                           const Host& host);
 
-// Whether an agent really consults seatbelt.
-
 enum class Probing : bool { no, yes };
 
 /// Reads the user's and the project's settings: is the hook registered, trusted and left on?

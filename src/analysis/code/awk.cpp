@@ -1,6 +1,5 @@
 // What an awk program does beyond its streams: system(), pipes, redirections and ENVIRON.
 #include <map>
-#include <string>
 #include <vector>
 
 #include "analysis/code/code.hpp"

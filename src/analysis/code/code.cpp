@@ -1,9 +1,5 @@
 #include "analysis/code/code.hpp"
 
-#include <string>
-
-#include "effect/limits.hpp"
-
 namespace seatbelt {
 
 Flow follow_snippet(const GivenCode& snippet, std::span<const Libraries* const> libraries, CallState& state,
@@ -40,8 +36,4 @@ Flow follow_snippet(const GivenCode& snippet, std::span<const Libraries* const> 
 
 }  // namespace seatbelt
 
-namespace seatbelt::code {
-
-
-
-}  // namespace seatbelt::code
+namespace seatbelt::code {}  // namespace seatbelt::code

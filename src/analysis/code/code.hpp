@@ -1,16 +1,14 @@
 // Finds the effects of code in languages other than the shell's.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "analysis/state/call_state.hpp"
-#include "policy/catalog/library.hpp"
 #include "analysis/state/operations.hpp"
 #include "effect/limits.hpp"
+#include "policy/catalog/library.hpp"
 
 namespace seatbelt {
 
@@ -23,8 +21,7 @@ Flow follow_snippet(const GivenCode& snippet, std::span<const Libraries* const> 
 
 namespace seatbelt::code {
 
-// The process that a snippet runs in, and the readers of each language, which record its effects.
-
+/// The process that a snippet runs in, and the readers of each language, which record its effects.
 struct Process {
   const GivenCode& snippet;
   std::span<const Libraries* const> libraries;
@@ -51,8 +48,6 @@ struct Process {
   }
   void unseen_code(Flow from) const { state.unseen_code("it is put together at run time", scope, from); }
 };
-
-
 
 /// Python and JavaScript, by their syntax trees.
 void follow_tree(Process& process);

@@ -57,23 +57,6 @@ Value run(const std::vector<Value>& words, const BoundCall& call) {
   return process.launcher.run_shell(code, input, scope_of_child(call));
 }
 
-}  // namespace
-
-std::optional<Value> start_program(const BoundCall& call) {
-  const std::vector<Value> words = words_of(call);
-  if (words.empty()) return std::nullopt;
-  Value output = run(words, call);
-  const Object* const inherit = call.first(Role::inherit);
-  const Object* const capture = call.first(Role::capture);
-  if (capture != nullptr) call.runtime.write(*capture, output);
-  const bool inherits = inherit != nullptr && !has_word("pipe ignore", inherit->value.text);
-  if (!inherits && (!call.function.shows || capture != nullptr)) return output;
-  call.runtime.process().print(output.flow);
-  return std::nullopt;
-}
-
-namespace {
-
 using library::Parameter;
 
 /// One in memory or in the temporary folder holds nothing that would be missed.
@@ -208,8 +191,10 @@ class Performer {
     const Transfer transfer{kind, source, scope, is_tree};
     const Value destination = call_.value(Role::destination, Value::unknown());
     // A tree is copied onto its destination, not into it, and a link needs a new name.
-    const bool into_folder = !is_tree && kind != Transfer::Kind::link && state_.kind(destination, scope) == FileKind::folder;
-    carry_out(transfer, state_.read(source, scope, access_for(transfer, state_)), destination, into_folder, scope, state_);
+    const bool into_folder =
+        !is_tree && kind != Transfer::Kind::link && state_.kind(destination, scope) == FileKind::folder;
+    carry_out(transfer, state_.read(source, scope, access_for(transfer, state_)), destination, into_folder,
+              scope, state_);
   }
 
   void open() {
@@ -265,7 +250,8 @@ class Performer {
   void follow_code(const Value& source) {
     if (source.is_known() && trim(source.text).empty()) return;
     Scope& scope = process_.scope;
-    const GivenCode code{.language = process_.snippet.language, .source = source, .scope = scope, .is_built = true};
+    const GivenCode code{
+        .language = process_.snippet.language, .source = source, .scope = scope, .is_built = true};
     open_code(code, state_, [&](const GivenCode& opened) {
       const bool outer = std::exchange(scope.in_disk_script, opened.scope.in_disk_script);
       outcome_ = runtime_.reader().follow(opened.source);
@@ -293,7 +279,9 @@ class Performer {
     if (address.text.starts_with('/') && !address.text.starts_with("//") && !call_.self &&
         process_.snippet.language == Language::javascript && !call_.has(Role::port))
       return;
-    Request request{.address = address, .body = call_.data(Role::body), .headers = call_.data(Role::header).value_or(Flow::none)};
+    Request request{.address = address,
+                    .body = call_.data(Role::body),
+                    .headers = call_.data(Role::header).value_or(Flow::none)};
     if (sends && !request.body) request.body = Flow::none;
     if (call_.has(Role::method)) request.methods = {call_.value(Role::method)};
     const Flow answer = make_request(request, process_.scope, state_);
@@ -315,6 +303,19 @@ class Performer {
 };
 
 }  // namespace
+
+std::optional<Value> start_program(const BoundCall& call) {
+  const std::vector<Value> words = words_of(call);
+  if (words.empty()) return std::nullopt;
+  Value output = run(words, call);
+  const Object* const inherit = call.first(Role::inherit);
+  const Object* const capture = call.first(Role::capture);
+  if (capture != nullptr) call.runtime.write(*capture, output);
+  const bool inherits = inherit != nullptr && !has_word("pipe ignore", inherit->value.text);
+  if (!inherits && (!call.function.shows || capture != nullptr)) return output;
+  call.runtime.process().print(output.flow);
+  return std::nullopt;
+}
 
 Object perform(const library::Function& function, const CallArguments& arguments, Runtime& runtime) {
   // Without a name, PHP's `getenv` returns every variable.

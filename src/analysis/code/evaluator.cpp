@@ -1,8 +1,10 @@
 // Follows Python or JavaScript without running it.
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -10,23 +12,20 @@
 #include <string_view>
 #include <utility>
 #include <vector>
-#include <array>
-#include <memory>
 
+#include "analysis/code/narrowing.hpp"
 #include "analysis/code/object.hpp"
 #include "analysis/code/runtime.hpp"
 #include "analysis/code/syntax_tree.hpp"
 #include "base/cursor.hpp"
 #include "base/enums.hpp"
+#include "base/override.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
-#include "analysis/code/narrowing.hpp"
-#include "base/override.hpp"
 
 namespace seatbelt::code {
 
-// The variables of Python and JavaScript code, and what they hold after code that may not have run.
-
+/// The variables of Python and JavaScript code, and what they hold after code that may not have run.
 struct Frame {
   Frame* outer = nullptr;
   std::map<std::string, Object, std::less<>> variables;
@@ -100,10 +99,6 @@ void Variables::store(Frame& frame, std::string_view name, Object value) {
   variable = std::move(value);
 }
 
-// Follows Python or JavaScript without running it. statements.cpp has control flow and definitions,
-// bindings.cpp assignments, imports.cpp modules, narrowing.cpp what conditions imply, and expressions.cpp the
-// rest.
-
 struct Closure {
   Node definition;
   Frame* frame = nullptr;
@@ -116,7 +111,6 @@ struct Closure {
   bool is_running = false;
   unsigned calls = 0;
 };
-
 
 class Evaluator final : public Reader {
  public:
@@ -228,7 +222,9 @@ namespace {
 
 bool leaves_block(Node body) {
   const std::vector<Node> statements = body.type().ends_with("block") ? body.children() : std::vector{body};
-  return !statements.empty() && has_word("continue_statement break_statement return_statement raise_statement throw_statement", statements.back().type());
+  return !statements.empty() &&
+         has_word("continue_statement break_statement return_statement raise_statement throw_statement",
+                  statements.back().type());
 }
 
 }  // namespace
@@ -277,7 +273,8 @@ Object Evaluator::statement(Node node) {
       if (only.construct() == Construct::name && !only.value().is_known())
         process_.unseen_code(only.value().flow);
       // The last statement of code that is evaluated gives its value.
-      if (only.construct() == Construct::call && trees_.size() == 1 && node.children().size() == 1) return call(only, true);
+      if (only.construct() == Construct::call && trees_.size() == 1 && node.children().size() == 1)
+        return call(only, true);
       return evaluate_all(node.children());
     }
     case Construct::block:
@@ -330,8 +327,8 @@ Object Evaluator::statement(Node node) {
         import_python(node);
       } else {
         // TypeScript's `import a = require("b")` has its source in the clause.
-const Node source = (node.field("source") ? node : node.first_child()).field("source");
-import_javascript(node.first_child(), runtime_.module(evaluate(source).value));
+        const Node source = (node.field("source") ? node : node.first_child()).field("source");
+        import_javascript(node.first_child(), runtime_.module(evaluate(source).value));
       }
       break;
     default:
@@ -356,7 +353,8 @@ void Evaluator::branch(Node node) {
   bool all_leave = true;
   for (std::size_t index = 0; index < clauses.size() && is_open != Truth::no; ++index) {
     Node clause = clauses[index];
-    if (!is_python_ && clause.first_child().construct() == Construct::branch && index > 0) clause = clause.first_child();
+    if (!is_python_ && clause.first_child().construct() == Construct::branch && index > 0)
+      clause = clause.first_child();
     const Node condition = clause.field("condition");
     const auto guard = evaluate_guard(condition);
     const Truth test = condition ? holds(guard->result) : Truth::yes;
@@ -380,8 +378,8 @@ void Evaluator::loop(Node node) {
     evaluate(node.field("alternative"));
   } else {
     const Runtime::Tally before = runtime_.tally();
- repeat([&] { evaluate_all(node.children()); });
- runtime_.judge_loop(before, runtime_.tally());
+    repeat([&] { evaluate_all(node.children()); });
+    runtime_.judge_loop(before, runtime_.tally());
   }
 }
 
@@ -649,10 +647,12 @@ Object Evaluator::slice(const Object& object, Node node) {
   std::size_t place = 0;
   const char* end = node.text().data();
   for (const Node part : node.children()) {
-    place += static_cast<std::size_t>(std::count(std::exchange(end, part.text().end()), part.text().data(), ':'));
+    place +=
+        static_cast<std::size_t>(std::count(std::exchange(end, part.text().end()), part.text().data(), ':'));
     const Object bound = evaluate(part);
     const auto number = bound.is(Shape::number) ? parse_integer(bound.value.text) : std::nullopt;
-    are_known = are_known && place < bounds.size() && (bound.is(Shape::nothing) || (number && std::in_range<int>(*number)));
+    are_known = are_known && place < bounds.size() &&
+                (bound.is(Shape::nothing) || (number && std::in_range<int>(*number)));
     if (are_known) bounds[place] = number;
   }
   const bool is_list = object.is(Shape::list);
@@ -720,7 +720,8 @@ Object Evaluator::call(Node node, bool is_discarded) {
 }
 
 Object Evaluator::binary(Node node) {
-  if (const auto operation = node.field("operator").text(); process_.state.has_listed() && has_word("and && or ||", operation)) {
+  if (const auto operation = node.field("operator").text();
+      process_.state.has_listed() && has_word("and && or ||", operation)) {
     const auto left = evaluate_guard(node.field("left"));
     const Override assumed(assumptions_, assumptions_);
     assumptions_.push_back({left, has_word("and &&", operation)});
@@ -892,7 +893,7 @@ void Evaluator::bind_parameters(const Closure& closure, const CallArguments& arg
     } else if (const auto named = arguments.named.find(name.text()); named != arguments.named.end()) {
       bind(pattern, named->second, true);
     } else if (name && next != given.end()) {
- bind(pattern, *next++, true);
+      bind(pattern, *next++, true);
     } else {
       bind(pattern, evaluate(parameter.field("value right")), true);
     }
@@ -1001,11 +1002,7 @@ std::optional<Object> Evaluator::local_module(std::string_view name) {
 
 // What a condition tells about the variables in the code that it guards.
 
-
 namespace {
-
-
-
 
 /// The reads of the whole environment that the data comes from.
 std::vector<EffectId> listings_in(Flow data, CallState& state) {
@@ -1033,7 +1030,8 @@ std::shared_ptr<const Guard> Evaluator::evaluate_guard(Node condition) {
   return guard;
 }
 
-void Evaluator::assuming(const std::shared_ptr<const Guard>& guard, bool outcome, const std::function<void()>& body) {
+void Evaluator::assuming(const std::shared_ptr<const Guard>& guard, bool outcome,
+                         const std::function<void()>& body) {
   const std::size_t assumed = assumptions_.size();
   if (!guard->values.empty()) assumptions_.push_back({guard, outcome});
   outcome ? assuming_name(without_brackets(guard->condition), body) : body();
@@ -1051,8 +1049,9 @@ Object Evaluator::as_assumed(Object object) {
 
 void Evaluator::assuming_name(Node condition, const std::function<void()>& body) {
   const auto test = text_test(condition);
-  const bool picks = test && (test->kind == TextTest::Kind::starts || test->kind == TextTest::Kind::contains) &&
-                     condition.field("operators").text() != "not in" && test->subject.construct() == Construct::name;
+  const bool picks =
+      test && (test->kind == TextTest::Kind::starts || test->kind == TextTest::Kind::contains) &&
+      condition.field("operators").text() != "not in" && test->subject.construct() == Construct::name;
   const Object* const key = picks ? variables_.find(test->subject.text()) : nullptr;
   if (key == nullptr || key->variable_value() == nullptr) return assuming_equal(condition, body);
   Parts& value = *key->variable_value()->parts;
@@ -1079,8 +1078,9 @@ void Evaluator::assuming_equal(Node condition, const std::function<void()>& body
 }
 
 std::optional<Flow> Evaluator::picked_variables(const TextTest& test) {
-  const std::string search =
-      std::string("env | grep ").append(test.ignores_case ? "-i " : "").append(test.kind == TextTest::Kind::starts ? "^" : "");
+  const std::string search = std::string("env | grep ")
+                                 .append(test.ignores_case ? "-i " : "")
+                                 .append(test.kind == TextTest::Kind::starts ? "^" : "");
   const Object texts = evaluate(test.text);
   if (texts.is(Object::Shape::list) && !texts.parts->is_exact) return std::nullopt;
   if (process_.scope.in_disk_script) return std::nullopt;
@@ -1120,7 +1120,8 @@ std::optional<Object> Evaluator::filtered(const Object& list, const Object& func
   for (const Object& each : heap_.elements(list)) {
     variables_.within(function.closure->frame, [&] {
       bind_parameters(*function.closure, {.positional = {each}});
-      assuming(evaluate_guard(test), true, [&] { heap_.add_item(kept, heap_.as_it_stands(as_assumed(each))); });
+      assuming(evaluate_guard(test), true,
+               [&] { heap_.add_item(kept, heap_.as_it_stands(as_assumed(each))); });
     });
   }
   ++function.closure->calls;

@@ -145,9 +145,6 @@ Object fill_template(std::string_view text, const library::Function& function, c
       });
 }
 
-// What library functions return: the operations that lead to an argument. results.cpp picks one, and
-// path_results.cpp, text_results.cpp and list_results.cpp have those of each family.
-
 class ResultMaker {
  public:
   ResultMaker(const library::Function& function, const CallArguments& arguments, Runtime& runtime)
@@ -219,8 +216,9 @@ Object ResultMaker::make(Object outcome) {
     case Result::data:
       return unknown();
     case Result::address:
-      return Object::of(
-          {BoundCall(function_, arguments_, runtime_).value(library::ParameterRole::text, Value::unknown()).text});
+      return Object::of({BoundCall(function_, arguments_, runtime_)
+                             .value(library::ParameterRole::text, Value::unknown())
+                             .text});
     case Result::stream:
       return outcome.is_stream() ? outcome : heap_.make(Shape::other, {.stream = Parts::Stream::socket});
     case Result::arguments:
@@ -316,8 +314,6 @@ namespace {
 
 // The results that are paths.
 
-
-
 }  // namespace
 
 Object ResultMaker::path(bool restarts_at_root) {
@@ -346,7 +342,8 @@ Object ResultMaker::expanded() {
 /// The paths that the subjects, joined to a glob, pick. A `recursive` parameter looks in all folders.
 Object ResultMaker::matches() {
   const auto is_undeclared = [&](const auto& named) {
-    return std::ranges::none_of(function_.parameters, [&](const auto& one) { return has_word(one.keywords, named.first); });
+    return std::ranges::none_of(function_.parameters,
+                                [&](const auto& one) { return has_word(one.keywords, named.first); });
   };
   const bool has_options = subjects_.size() > 1 || std::ranges::any_of(arguments_.named, is_undeclared);
   std::erase_if(subjects_, [](const Object& each) { return each.is(Shape::map); });
@@ -361,15 +358,19 @@ Object ResultMaker::matches() {
   Selection selection;
   if (base_name(below) != "*") selection.include = {std::string(base_name(below))};
   if (!contains(below, "**")) selection.max_depth = static_cast<unsigned>(split(below, '/').size());
-  selection.skips_hidden = function_.skips_hidden && !has_options && !below.starts_with('.') && !contains(below, "/.");
-  const Value root = pattern.with(slash == std::string::npos ? "." : pattern.text.substr(0, std::max<std::size_t>(slash, 1)));
+  selection.skips_hidden =
+      function_.skips_hidden && !has_options && !below.starts_with('.') && !contains(below, "/.");
+  const Value root = pattern.with(
+      slash == std::string::npos ? "." : pattern.text.substr(0, std::max<std::size_t>(slash, 1)));
   return heap_.list({typed(listed(root, std::move(selection)))}, false);
 }
 
 /// A path for each one that the selection takes below the root.
 Value ResultMaker::listed(const Value& root, Selection selection) {
-  const bool is_guess = selection.include.empty() && (process_.scope.in_disk_script || runtime_.reader().may_choose());
-  return is_guess ? root.with(any_below(root.text)) : process_.state.listed(root, std::move(selection), Flow::none, process_.scope);
+  const bool is_guess =
+      selection.include.empty() && (process_.scope.in_disk_script || runtime_.reader().may_choose());
+  return is_guess ? root.with(any_below(root.text))
+                  : process_.state.listed(root, std::move(selection), Flow::none, process_.scope);
 }
 
 /// The last segment of a listed path.
@@ -389,11 +390,15 @@ Object ResultMaker::names() {
 /// Each folder of a tree, with the names of its folders and of its files.
 Object ResultMaker::walk() {
   const Value folders = listed(text(0), {.type = Selection::Type::folder});
-  const std::uint32_t within = folders.referent && !folders.referent->listings.empty() ? folders.referent->listings.front()->listing : 0;
+  const std::uint32_t within = folders.referent && !folders.referent->listings.empty()
+                                   ? folders.referent->listings.front()->listing
+                                   : 0;
   const auto names_of = [&](Selection::Type type) {
     return heap_.list({Object{name_in(listed(text(0), {.type = type, .within = within}))}}, false);
   };
-  return heap_.list({heap_.list({Object::of(folders), names_of(Selection::Type::folder), names_of(Selection::Type::file)})}, false);
+  return heap_.list(
+      {heap_.list({Object::of(folders), names_of(Selection::Type::folder), names_of(Selection::Type::file)})},
+      false);
 }
 
 Object ResultMaker::typed(Value path) const {

@@ -1,7 +1,6 @@
 #include "analysis/code/runtime.hpp"
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 #include "base/cursor.hpp"
@@ -32,7 +31,6 @@ Runtime::Runtime(Process& process, Reader& reader) : process_(process), reader_(
     }
   }
 }
-
 
 bool Runtime::is_trigger(std::string_view word) const {
   return std::ranges::any_of(libraries_, [&](const auto* library) { return library->is_trigger(word); });
@@ -66,7 +64,8 @@ std::vector<const Function*> Runtime::find_member(std::string_view name, bool is
 
 bool Runtime::prints(std::string_view name) const {
   return std::ranges::any_of(find(name, false), [](const Function* function) {
-    return std::ranges::count(function->parameters, library::ParameterRole::print, &library::Parameter::role) > 0;
+    return std::ranges::count(function->parameters, library::ParameterRole::print,
+                              &library::Parameter::role) > 0;
   });
 }
 

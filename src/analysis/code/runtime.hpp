@@ -106,8 +106,7 @@ Object perform(const library::Function& function, const CallArguments& arguments
 Object result_of(const library::Function& function, const CallArguments& arguments, Runtime& runtime,
                  Object outcome);
 
-// One call of a library function, with its arguments matched to the roles of its parameters.
-
+/// One call of a library function, with its arguments matched to the roles of its parameters.
 class BoundCall {
  public:
   struct Bound {

@@ -16,8 +16,7 @@
 namespace seatbelt::code {
 namespace {
 
-// Splits what a database client is given into statements, and puts them in their normal form.
-
+/// Splits what a database client is given into statements, and puts them in their normal form.
 struct SqlToken {
   enum class Kind : std::uint8_t { word, symbol, string };
   Kind kind = Kind::word;

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <string>
-#include <utility>
 
 #include "base/cursor.hpp"
-#include "base/strings.hpp"
 
 namespace seatbelt::code {
 namespace {
@@ -178,7 +176,9 @@ Outline outline_of(const std::vector<Token>& tokens, Language language) {
   const auto end_statement = [&](std::size_t end) {
     Level& level = levels.back();
     if (level.is_loop) outline.open_loops.emplace_back(level.start, end);
-    if (level.is_loop && !level.in_block) std::fill_n(outline.may_repeat.begin() + static_cast<std::ptrdiff_t>(level.start), end - level.start, true);
+    if (level.is_loop && !level.in_block)
+      std::fill_n(outline.may_repeat.begin() + static_cast<std::ptrdiff_t>(level.start), end - level.start,
+                  true);
     level.start = end;
     level.is_loop = level.is_definition = false;
   };
@@ -189,17 +189,23 @@ Outline outline_of(const std::vector<Token>& tokens, Language language) {
     Level& level = levels.back();
     outline.in_function[at] = level.in_function;
     outline.may_repeat[at] = level.in_block;
-    level.is_loop = level.is_loop || is("while until") || (is_ruby && is("loop")) || (is("for") && is(";", 2));
+    level.is_loop =
+        level.is_loop || is("while until") || (is_ruby && is("loop")) || (is("for") && is(";", 2));
     level.is_definition = level.is_definition || is("sub def function");
     const bool is_first = at == level.start;
     // The `do` of Ruby's `while a do` belongs to the block that `while` opened.
-    const bool is_optional = is("do") && level.start > 0 && tokens[level.start - 1].is_one_of("while until for");
-    const bool opens_ruby = is_ruby && ((is("do begin def") && !is_optional) || (is_first && is("while until for if unless case class module")));
+    const bool is_optional =
+        is("do") && level.start > 0 && tokens[level.start - 1].is_one_of("while until for");
+    const bool opens_ruby = is_ruby && ((is("do begin def") && !is_optional) ||
+                                        (is_first && is("while until for if unless case class module")));
     if (is("( [ {") || opens_ruby) {
       const bool is_block = !is("( [");
       // Only `do { } while` goes on after its block.
-      const bool ends = is("{") && !is_ruby && at > 0 && tokens[level.start].is_one_of("while until for foreach if elsif elseif else unless sub function");
-      levels.push_back({at + 1, false, false, level.in_function || (is_block && level.is_definition), level.in_block || is_block, ends});
+      const bool ends =
+          is("{") && !is_ruby && at > 0 &&
+          tokens[level.start].is_one_of("while until for foreach if elsif elseif else unless sub function");
+      levels.push_back({at + 1, false, false, level.in_function || (is_block && level.is_definition),
+                        level.in_block || is_block, ends});
     } else if (levels.size() > 1 && (is(") ] }") || (is_ruby && is("end")))) {
       end_statement(at);
       const bool ends = level.ends_statement;

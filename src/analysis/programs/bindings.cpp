@@ -66,46 +66,6 @@ std::optional<Value> fill(std::string_view text, const Step& step, const Argumen
   return filled;
 }
 
-}  // namespace
-
-std::vector<Argument> fill_template(std::string_view text, const Step& step) {
-  std::vector<Argument> words;
-  if (const std::size_t mark = text.find("#}"); mark != text.npos) {
-    const std::size_t start = text.rfind('$', mark) + 1;
-    for (const std::string& name : step.state.analysis().variables_starting(text.substr(start, mark - start))) {
-      const std::string number = name.substr(mark - start);
-      auto value = parse_integer(number) ? fill(replace_all(text, "#}", number + "}"), step, nullptr) : std::nullopt;
-      if (value) words.push_back({std::move(*value), step.scope.span});
-    }
-    return words;
-  }
-  if (!contains(text, "*}")) {
-    if (auto value = fill(text, step, nullptr)) words.push_back({std::move(*value), step.scope.span});
-    return words;
-  }
-  for (const Argument& operand : step.arguments.operands) {
-    if (auto value = fill(text, step, &operand))
-      words.push_back({std::move(*value), operand.span, operand.sweeps_folder});
-  }
-  return words;
-}
-
-std::vector<std::string_view> template_words(std::string_view text) {
-  std::vector<std::string_view> words;
-  bool in_placeholder = false;
-  for (std::size_t start = 0, at = 0; at <= text.size(); ++at) {
-    if (at < text.size() && (text[at] != ' ' || in_placeholder)) {
-      in_placeholder = text[at] == '{' || (in_placeholder && text[at] != '}');
-      continue;
-    }
-    if (at > start) words.push_back(text.substr(start, at - start));
-    start = at + 1;
-  }
-  return words;
-}
-
-namespace {
-
 /// Forms may name forms; a cycle among them ends here.
 constexpr unsigned kMaxFormDepth = 8;
 
@@ -196,8 +156,11 @@ class Binder {
         count = words.size() - std::min(slots.size() - at - 1, words.size() - 1);
       }
       if (takes_words_together(slot) && count > 0) {
-        step_.bindings.push_back(
-            {slot.role, slot.refinements, {words.begin(), words.begin() + std::ssize(words.first(count))}, false, slot.language});
+        step_.bindings.push_back({slot.role,
+                                  slot.refinements,
+                                  {words.begin(), words.begin() + std::ssize(words.first(count))},
+                                  false,
+                                  slot.language});
       } else {
         for (const Argument& word : words.first(count)) bind(slot, word);
       }
@@ -208,7 +171,8 @@ class Binder {
   void bind(const Slot& slot, const Argument& word, Flags<Refinement> outer = {}, unsigned depth = 0) {
     const Flags<Refinement> refinements = outer | slot.refinements;
     if (slot.role == Role::text || slot.role == Role::use) return;
-    if (slot.role != Role::form) return step_.bindings.push_back({slot.role, refinements, {word}, implied_, slot.language});
+    if (slot.role != Role::form)
+      return step_.bindings.push_back({slot.role, refinements, {word}, implied_, slot.language});
     const Form* form = step_.session.form(slot.form);
     if (form == nullptr || depth == kMaxFormDepth) return;
     for (const Form::Case& one : form->cases) {
@@ -253,8 +217,8 @@ class Binder {
   /// A script that is not followed into every library is as good as an undeclared program.
   void bind_script_arguments() {
     const auto find = [&](auto fits) { return std::ranges::find_if(step_.bindings, fits); };
-    const auto script =
-        find([](const BoundWords& one) { return one.is(Refinement::script) && one.language != Language::shell; });
+    const auto script = find(
+        [](const BoundWords& one) { return one.is(Refinement::script) && one.language != Language::shell; });
     const auto given = find([](const BoundWords& one) { return one.role == Role::argument; });
     if (script == step_.bindings.end() || given == step_.bindings.end()) return;
     if (!step_.session.policy.declarations_of(base_name(script->value().text)).empty()) return;
@@ -292,8 +256,9 @@ class Binder {
   bool is_given(const Slot& slot, std::size_t among) const {
     const auto first = std::span(step_.bindings).first(among);
     return (step_.invocation.input && step_.input_is(slot.role)) ||
-           std::any_of(first.begin(), first.end(),
-                       [&](const BoundWords& binding) { return binding.role == slot.role && binding.language == slot.language; });
+           std::any_of(first.begin(), first.end(), [&](const BoundWords& binding) {
+             return binding.role == slot.role && binding.language == slot.language;
+           });
   }
 
   void bind_template(const Implied& implied) {
@@ -325,6 +290,44 @@ class Binder {
 };
 
 }  // namespace
+
+std::vector<Argument> fill_template(std::string_view text, const Step& step) {
+  std::vector<Argument> words;
+  if (const std::size_t mark = text.find("#}"); mark != text.npos) {
+    const std::size_t start = text.rfind('$', mark) + 1;
+    for (const std::string& name :
+         step.state.analysis().variables_starting(text.substr(start, mark - start))) {
+      const std::string number = name.substr(mark - start);
+      auto value =
+          parse_integer(number) ? fill(replace_all(text, "#}", number + "}"), step, nullptr) : std::nullopt;
+      if (value) words.push_back({std::move(*value), step.scope.span});
+    }
+    return words;
+  }
+  if (!contains(text, "*}")) {
+    if (auto value = fill(text, step, nullptr)) words.push_back({std::move(*value), step.scope.span});
+    return words;
+  }
+  for (const Argument& operand : step.arguments.operands) {
+    if (auto value = fill(text, step, &operand))
+      words.push_back({std::move(*value), operand.span, operand.sweeps_folder});
+  }
+  return words;
+}
+
+std::vector<std::string_view> template_words(std::string_view text) {
+  std::vector<std::string_view> words;
+  bool in_placeholder = false;
+  for (std::size_t start = 0, at = 0; at <= text.size(); ++at) {
+    if (at < text.size() && (text[at] != ' ' || in_placeholder)) {
+      in_placeholder = text[at] == '{' || (in_placeholder && text[at] != '}');
+      continue;
+    }
+    if (at > start) words.push_back(text.substr(start, at - start));
+    start = at + 1;
+  }
+  return words;
+}
 
 void bind_roles(Step& step) { Binder(step).bind_all(); }
 

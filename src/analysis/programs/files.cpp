@@ -16,7 +16,10 @@ bool is_source(const BoundWords& binding) {
 
 Transfer transfer_of(const BoundWords& source, const Step& step) {
   using enum Transfer::Kind;
-  return {source.role == Role::move ? move : source.role == Role::link ? link : copy, source.value(), step.scope_of(source), step.is_recursive(source)};
+  return {source.role == Role::move   ? move
+          : source.role == Role::link ? link
+                                      : copy,
+          source.value(), step.scope_of(source), step.is_recursive(source)};
 }
 
 Value read_or_input(Step& step, const Value& path, const Scope& scope, const FileAccess& access) {
@@ -41,7 +44,8 @@ class Deleter {
   void remove(const BoundWords& binding) {
     const Scope scope = step_.scope_of(binding);
     if (binding.words.empty()) {
-for (const Argument& item : listed_for(step_, &binding)) remove(item.value, item.sweeps_folder, scope, true);
+      for (const Argument& item : listed_for(step_, &binding))
+        remove(item.value, item.sweeps_folder, scope, true);
       return;
     }
     const Argument& word = binding.words[0];
@@ -83,8 +87,6 @@ for (const Argument& item : listed_for(step_, &binding)) remove(item.value, item
   std::set<std::string> swept_;
 };
 
-
-
 void transfer(Step& step, const std::vector<Value>& contents, const BoundWords& destination,
               const Value& made) {
   if (is_standard_stream(destination.value())) {
@@ -101,7 +103,8 @@ void transfer(Step& step, const std::vector<Value>& contents, const BoundWords& 
   auto next = contents.begin();
   for (const BoundWords& source : step.bindings) {
     if (!is_source(source)) continue;
-    const Value data = step.state.flows().carrying(*next++, step.state.flows().merge(step.self, step.received));
+    const Value data =
+        step.state.flows().carrying(*next++, step.state.flows().merge(step.self, step.received));
     carry_out(transfer_of(source, step), data, destination.value(), into_folder, there, step.state);
   }
 }

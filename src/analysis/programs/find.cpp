@@ -29,7 +29,7 @@ std::string in_any_dialect(std::string expression) {
 }
 
 /// For a `prune` that may not be reached: GNU find moves later tests in front of a comma, and those of a
-/// later `-o` in front of a negation.
+/// later `-o` in front of a negation or of a long chain.
 void drop_prunes(PathTest& test) {
   if (test.kind == Kind::prune) test.kind = Kind::all;
   std::ranges::for_each(test.operands, drop_prunes);
@@ -38,7 +38,11 @@ void drop_prunes(PathTest& test) {
 /// Recursive descent, by find's precedence: `then`, `or`, tests side by side, `not`.
 class ExpressionParser {
  public:
-  explicit ExpressionParser(const Step& step) : step_(step), rest_(step.bindings) {}
+  explicit ExpressionParser(const Step& step) : step_(step), rest_(step.bindings) {
+    const auto last =
+        std::ranges::find(step.bindings.rbegin(), step.bindings.rend(), Role::alternative, &BoundWords::role);
+    after_last_alternative_ = static_cast<std::size_t>(last - step.bindings.rbegin());
+  }
 
   PathTest parse() {
     PathTest whole{.operands = {list(Kind::sequence)}};
@@ -54,6 +58,8 @@ class ExpressionParser {
   const BoundWords& take() { return std::exchange(rest_, rest_.subspan(1)).front(); }
   bool skip(Role role) { return at(role) && take().role == role; }
 
+  bool has_later_alternative() const { return rest_.size() > after_last_alternative_; }
+
   PathTest list(Kind kind) {
     PathTest joined{kind};
     do {
@@ -65,6 +71,8 @@ class ExpressionParser {
   PathTest conjunction() {
     PathTest all;
     while (!at_end_of_operands()) all.operands.push_back(operand());
+    if (all.operands.size() > 2 && has_later_alternative())
+      std::for_each(all.operands.begin(), all.operands.end() - 2, drop_prunes);
     return all;
   }
 
@@ -77,7 +85,7 @@ class ExpressionParser {
     const Nesting nesting(depth_);
     if (skip(Role::negation)) {
       PathTest negated = operand();
-      if (std::ranges::find(rest_, Role::alternative, &BoundWords::role) != rest_.end()) drop_prunes(negated);
+      if (has_later_alternative()) drop_prunes(negated);
       return {Kind::negation, {std::move(negated)}};
     }
     if (!skip(Role::group_start)) return primary(take());
@@ -109,6 +117,7 @@ class ExpressionParser {
 
   const Step& step_;
   std::span<const BoundWords> rest_;
+  std::size_t after_last_alternative_ = 0;
   bool has_action_ = false;
   unsigned depth_ = 0;
 };

@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/programs/session.hpp"
 #include "analysis/programs/step.hpp"
 #include "analysis/tasks/tasks.hpp"
 #include "base/path.hpp"
@@ -14,12 +13,11 @@
 namespace seatbelt {
 namespace {
 
-// The items that `xargs`, `find -exec` and their like put into the command that they run.
-
+/// The items that `xargs`, `find -exec` and their like put into the command that they run.
 class Items {
  public:
   /// For the binding that is started.
- Items(const Step& step, const BoundWords& started);
+  Items(const Step& step, const BoundWords& started);
 
   /// The commands that result: one for each item if it has the placeholder, else one with all added.
   std::vector<std::vector<Argument>> commands(std::vector<Argument> words) const;
@@ -61,7 +59,10 @@ void Items::add_lines(const Value& text, Span span) {
     }
   };
   // As xargs reads them: with a placeholder, blanks do not end an item.
-  const std::string_view separators = placeholder_.empty() || std::ranges::count(step_.bindings, Language::shell, &BoundWords::language) > 0 ? kBlanks : "\n";
+  const std::string_view separators =
+      placeholder_.empty() || std::ranges::count(step_.bindings, Language::shell, &BoundWords::language) > 0
+          ? kBlanks
+          : "\n";
   std::string word;
   char quote = 0;
   for (std::size_t at = 0; at < text.text.size(); ++at) {
@@ -80,7 +81,8 @@ void Items::add_lines(const Value& text, Span span) {
 
 Value Items::replaced(const Value& text, const Value& item) const {
   if (!contains(text.text, placeholder_)) return text;
-  Value filled = step_.state.flows().carrying(text.with(replace_all(text.text, placeholder_, item.text)), item.flow);
+  Value filled =
+      step_.state.flows().carrying(text.with(replace_all(text.text, placeholder_, item.text)), item.flow);
   filled.may_vanish = text.may_vanish || item.may_vanish;
   filled.add_listings(item);
   return filled;
@@ -178,7 +180,8 @@ std::optional<Outcome> follow_tasks(Step& step, const BoundWords& binding, Scope
   if (pieces.empty()) return std::nullopt;
   open.emplace_back(identity);
   for (Value& text : pieces) {
-    const Outcome one = step.session.follow({.source = std::move(text), .input = step.invocation.input, .scope = scope});
+    const Outcome one =
+        step.session.follow({.source = std::move(text), .input = step.invocation.input, .scope = scope});
     outcome.output.flow = state.flows().merge(outcome.output.flow, one.output.flow);
   }
   open.pop_back();
@@ -277,7 +280,8 @@ class Starter {
   void alias(const BoundWords& binding) {
     const auto text = alias_code(step_, binding);
     if (text)
-      add(step_.session.follow({Language::shell, *text, values_of(binding.words), input_, scope_for(binding)}));
+      add(step_.session.follow(
+          {Language::shell, *text, values_of(binding.words), input_, scope_for(binding)}));
   }
 
   std::vector<Argument> arguments() const {
@@ -306,7 +310,7 @@ class Starter {
   void code(const BoundWords& binding) {
     const Value& program = step_.invocation.words[0].value;
     if (binding.is(Refinement::script)) return script(binding);
- const bool is_shell = binding.language == Language::shell;
+    const bool is_shell = binding.language == Language::shell;
     Value text;
     for (const Argument& word : binding.words) {
       if (&word != &binding.words.front()) text.text += ' ';
@@ -336,7 +340,8 @@ class Starter {
 
   void code_from_input() {
     const auto slot = step_.arguments.latest(&Behaviour::input);
-    if (!slot.empty() && slot[0].role == Role::code) return read_input_as({slot[0].role, slot[0].refinements, {}, false, slot[0].language});
+    if (!slot.empty() && slot[0].role == Role::code)
+      return read_input_as({slot[0].role, slot[0].refinements, {}, false, slot[0].language});
     if (!step_.invocation.input) open_terminal();
   }
 

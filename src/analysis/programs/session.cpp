@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "analysis/bash/shell.hpp"
+#include "analysis/code/code.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
-#include "analysis/bash/shell.hpp"
-#include "analysis/code/code.hpp"
 
 namespace seatbelt {
 namespace {
@@ -23,7 +23,8 @@ bool is_system_folder(std::string_view folder, const Host& host) {
 
 }  // namespace
 
-Session::Session(const Call& of_call, const Policy& of_policy, CallState& of_state) : call(of_call), policy(of_policy), state(of_state) {
+Session::Session(const Call& of_call, const Policy& of_policy, CallState& of_state)
+    : call(of_call), policy(of_policy), state(of_state) {
   for (const Policy::Part& part : policy.parts) libraries.push_back(&part.unit->libraries);
 }
 
@@ -43,7 +44,6 @@ const OptionDeclaration* Session::usual_option(std::string_view name) const {
   }
   return nullptr;
 }
-
 
 std::optional<Outcome> Session::start_declared(const std::string& name, const Invocation& invocation,
                                                const std::optional<std::string>& foreign_path) {
@@ -100,13 +100,12 @@ Outcome Session::start(const Invocation& invocation) {
     const Value output = follow_executable(*path, inner);
     // A link to a program, or a copy of one, is that program under another name.
     const std::string original(is_declared ? "" : base_name(state.peek(*path, inner.scope).file()));
-    if (const auto same = !original.empty() ? start_declared(original, inner, foreign_path) : std::nullopt) outcome = same;
+    if (const auto same = !original.empty() ? start_declared(original, inner, foreign_path) : std::nullopt)
+      outcome = same;
     outcome->output = state.flows().carrying(outcome->output, output.flow);
   }
   return *outcome;
 }
-
-
 
 Outcome Session::follow(GivenCode given) {
   return open_code(std::move(given), state, [&](GivenCode code) -> Outcome {

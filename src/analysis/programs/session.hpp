@@ -42,11 +42,10 @@ class Session : public Launcher {
  private:
   std::optional<Value> local_program(const Invocation& invocation);
   /// Follows a program that is started by its path, if it is a script. Returns its output.
- Value follow_executable(const Value& path, const Invocation& invocation);
+  Value follow_executable(const Value& path, const Invocation& invocation);
 };
 
-// A command's arguments to its effects, by one declaration.
-
+/// A command's arguments to its effects, by one declaration.
 struct Program {
   std::string name;
   std::optional<std::string> foreign_path;

@@ -2,14 +2,12 @@
 
 #include <utility>
 
-#include "analysis/programs/session.hpp"
+#include "base/cursor.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
-#include "base/cursor.hpp"
 
 namespace seatbelt {
 namespace {
-
 
 /// What the command puts into each request.
 Request request_of(const Step& step) {
@@ -34,7 +32,8 @@ void contact_hosts(Step& step) {
   const Request shared = request_of(step);
   for (const BoundWords& binding : step.bindings) {
     if (binding.role != Role::connect && binding.role != Role::send) continue;
-    Request request = step.is(Trait::dry_run) ? Request{.port = shared.port, .headers = shared.headers} : shared;
+    Request request =
+        step.is(Trait::dry_run) ? Request{.port = shared.port, .headers = shared.headers} : shared;
     request.address = binding.value();
     if (binding.role == Role::send && !request.body && !step.is(Trait::dry_run)) request.body = Flow::none;
     step.received = step.state.flows().merge(step.received, make_request(request, step.scope, step.state));
@@ -78,8 +77,9 @@ void check_subcommand(Step& step) {
 }
 
 void read_variable(Step& step, const Value& name, const Scope& scope) {
-  const Flow data = name.is_known() && name.text != "*" ? step.state.variable(name.text, scope).value_or(Value{}).flow
-                                                        : step.state.record(EffectKind::getenv, name, scope);
+  const Flow data = name.is_known() && name.text != "*"
+                        ? step.state.variable(name.text, scope).value_or(Value{}).flow
+                        : step.state.record(EffectKind::getenv, name, scope);
   step.received = step.state.flows().merge(step.received, data);
 }
 
@@ -98,7 +98,8 @@ void read_variables(Step& step) {
     if (binding.role == Role::getenv) read_variable(step, binding.value(), step.scope_of(binding));
     if (binding.role == Role::substituted) read_substituted(step, binding.value(), step.scope_of(binding));
   }
-  if (step.invocation.input && step.input_is(Role::substituted) && !step.has(Role::substituted)) read_substituted(step, *step.invocation.input, step.scope);
+  if (step.invocation.input && step.input_is(Role::substituted) && !step.has(Role::substituted))
+    read_substituted(step, *step.invocation.input, step.scope);
 }
 
 /// The folder in which all the lines lie, if they are known paths without blanks.
@@ -117,13 +118,13 @@ std::optional<std::string> shared_folder(std::string_view text) {
 Value product(const Step& step) {
   FlowGraph& flows = step.state.flows();
   Value made = step.files ? *step.files : step.invocation.input.value_or(Value::unknown());
-  const bool keeps_listing =
-      step.output == Output::lines && !made.is_known() && made.file().empty();
+  const bool keeps_listing = step.output == Output::lines && !made.is_known() && made.file().empty();
   if (step.started) {
     made = step.state.flows().carrying(step.started->output, step.files_flow());
   } else if (step.output != Output::input && !keeps_listing) {
     const auto folder = step.output == Output::lines ? shared_folder(made.text) : std::nullopt;
-    const Value source = std::exchange(made, Value::unknown(flows.merge(step.files_flow(), step.input_flow())));
+    const Value source =
+        std::exchange(made, Value::unknown(flows.merge(step.files_flow(), step.input_flow())));
     made.add_listings(source);
     if (folder) made.text = any_below(*folder) + '\n';
   }

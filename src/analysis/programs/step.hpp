@@ -83,14 +83,13 @@ inline bool is_standard_stream(const Value& path) {
   return path.text == "-" || descriptor_named(path.text) == 0;
 }
 
-// Gives each argument its role.
-
 /// Fills in the step's bindings, and moves its scope by those that are `chdir`.
 void bind_roles(Step& step);
 
 // The templates of `does` and `prints`, such as "{1}.gz".
 
-/// One word; none if a placeholder has no value; or one for each operand with `{*}`, and for each variable with `{$NAME#}`.
+/// One word; none if a placeholder has no value; or one for each operand with `{*}`, and for each variable
+/// with `{$NAME#}`.
 std::vector<Argument> fill_template(std::string_view text, const Step& step);
 /// The template split at the spaces outside its placeholders.
 std::vector<std::string_view> template_words(std::string_view text);

@@ -3,17 +3,62 @@
 #include <algorithm>
 #include <climits>
 #include <iterator>
-#include <string>
 #include <utility>
 
 #include "base/address.hpp"
 #include "base/path.hpp"
-#include "base/strings.hpp"
 #include "effect/limits.hpp"
 #include "host/file_tree.hpp"
-#include "host/host.hpp"
 
 namespace seatbelt {
+namespace {
+
+/// Longer paths cannot exist, and would make the walks up their folders quadratic.
+bool has_folders(std::string_view path) { return path.size() > 1 && path.size() < PATH_MAX; }
+
+/// Other values of the hook's environment could be secrets, which must not end up in a reason.
+bool is_plain(std::string_view name, const std::string& value, const Host& host) {
+  if (value.empty() || name == "USER" || name == "LOGNAME") return true;
+  return value[0] == '/' && host.kind(value.substr(0, value.find_first_of("/:", 1))) != FileKind::missing;
+}
+
+constexpr std::string_view kTerminal = "/dev/tty";
+
+std::optional<Value> socket_of(const Value& path) {
+  if (!path.text.starts_with("/dev/tcp/") && !path.text.starts_with("/dev/udp/")) return std::nullopt;
+  const auto parts = split(path.text, '/');
+  return path.with("[" + std::string(parts[3]) + "]:" + std::string(parts.size() > 4 ? parts[4] : ""));
+}
+
+bool is_generator(std::string_view path) {
+  return has_word("/dev/zero /dev/full /dev/random /dev/urandom", path);
+}
+
+Value* offer_at(std::optional<int> descriptor, std::vector<Value>& offers) {
+  const bool offered =
+      descriptor && *descriptor >= kFirstOffer && *descriptor - kFirstOffer < std::ssize(offers);
+  return offered ? &offers[static_cast<std::size_t>(*descriptor - kFirstOffer)] : nullptr;
+}
+
+/// Keeps remote paths apart from local ones in the overlay.
+constexpr std::string_view kRemotePrefix = "remote:";
+
+/// The listed files, as far as a search would print from them.
+std::shared_ptr<const Selection> searched(Selection listed, const Selection& search) {
+  listed.lines = search.lines;
+  listed.syntax = search.syntax;
+  listed.ignores_case = search.ignores_case;
+  return std::make_shared<Selection>(std::move(listed));
+}
+
+/// The overlay's name for the path of an effect.
+std::string name_of(const Effect& effect, const Scope& scope) {
+  if (effect.selection) return effect.selection->root;
+  if (scope.remote) return std::string(kRemotePrefix) + effect.target.text;
+  return effect.resolved.empty() ? effect.target.text : effect.resolved;
+}
+
+}  // namespace
 
 unsigned Scope::deeper() const {
   if (depth >= kMaxNesting)
@@ -32,13 +77,6 @@ std::vector<Value> values_of(std::span<const Argument> arguments) {
   for (const Argument& argument : arguments) values.push_back(argument.value);
   return values;
 }
-
-namespace {
-
-/// Longer paths cannot exist, and would make the walks up their folders quadratic.
-bool has_folders(std::string_view path) { return path.size() > 1 && path.size() < PATH_MAX; }
-
-}  // namespace
 
 const Overlay::File* Overlay::find(std::string_view path) const {
   const auto found = files_.find(path);
@@ -84,16 +122,6 @@ std::vector<FolderEntry> Overlay::children(const std::string& folder) const {
   }
   return entries;
 }
-
-namespace {
-
-/// Other values of the hook's environment could be secrets, which must not end up in a reason.
-bool is_plain(std::string_view name, const std::string& value, const Host& host) {
-  if (value.empty() || name == "USER" || name == "LOGNAME") return true;
-  return value[0] == '/' && host.kind(value.substr(0, value.find_first_of("/:", 1))) != FileKind::missing;
-}
-
-}  // namespace
 
 CallState::CallState(Analysis& analysis, const Host& host) : analysis_(analysis), host_(host) {}
 
@@ -168,30 +196,6 @@ std::optional<Value> CallState::variable(std::string_view name, const Scope& sco
   return value;
 }
 
-namespace {
-
-// The paths of CallState that are not files: /dev/null, descriptors and bash's /dev/tcp.
-
-constexpr std::string_view kTerminal = "/dev/tty";
-
-std::optional<Value> socket_of(const Value& path) {
-  if (!path.text.starts_with("/dev/tcp/") && !path.text.starts_with("/dev/udp/")) return std::nullopt;
-  const auto parts = split(path.text, '/');
-  return path.with("[" + std::string(parts[3]) + "]:" + std::string(parts.size() > 4 ? parts[4] : ""));
-}
-
-bool is_generator(std::string_view path) {
-  return has_word("/dev/zero /dev/full /dev/random /dev/urandom", path);
-}
-
-Value* offer_at(std::optional<int> descriptor, std::vector<Value>& offers) {
-  const bool offered =
-      descriptor && *descriptor >= kFirstOffer && *descriptor - kFirstOffer < std::ssize(offers);
-  return offered ? &offers[static_cast<std::size_t>(*descriptor - kFirstOffer)] : nullptr;
-}
-
-}  // namespace
-
 std::optional<int> descriptor_named(std::string_view path) {
   if (path == "/dev/stdin") return 0;
   if (path == "/dev/stdout") return 1;
@@ -231,30 +235,6 @@ bool CallState::write_device(const Value& path, const Value& contents, const Sco
   }
   return true;
 }
-
-namespace {
-
-// The file effects of CallState.
-
-/// Keeps remote paths apart from local ones in the overlay.
-constexpr std::string_view kRemotePrefix = "remote:";
-
-/// The listed files, as far as a search would print from them.
-std::shared_ptr<const Selection> searched(Selection listed, const Selection& search) {
-  listed.lines = search.lines;
-  listed.syntax = search.syntax;
-  listed.ignores_case = search.ignores_case;
-  return std::make_shared<Selection>(std::move(listed));
-}
-
-/// The overlay's name for the path of an effect.
-std::string name_of(const Effect& effect, const Scope& scope) {
-  if (effect.selection) return effect.selection->root;
-  if (scope.remote) return std::string(kRemotePrefix) + effect.target.text;
-  return effect.resolved.empty() ? effect.target.text : effect.resolved;
-}
-
-}  // namespace
 
 Value CallState::locate(const Value& path, const Scope& scope) const {
   // A hole may hide an absolute path, but not if it is a listed name.
@@ -466,8 +446,6 @@ std::vector<FolderEntry> CallState::list(const Value& folder, const Scope& scope
   entries.erase(std::unique(entries.begin(), entries.end(), same_name), entries.end());
   return entries;
 }
-
-// The paths of CallState that stand for whatever a listing such as `find` prints.
 
 Value with_listing(const Value& value, Selection selection) {
   const Referent referent{.listings = {std::make_shared<Selection>(std::move(selection))}};

@@ -56,8 +56,7 @@ struct Argument {
 
 std::vector<Value> values_of(std::span<const Argument> arguments);
 
-// What a call has done to files so far, laid over the disk. Paths are absolute, with links resolved.
-
+/// What a call has done to files so far, laid over the disk. Paths are absolute, with links resolved.
 class Overlay {
  public:
   struct File {
@@ -212,8 +211,6 @@ class CallState {
   /// For Scope::script.
   std::set<std::string> script_paths_;
 };
-
-// Paths that name a descriptor.
 
 /// The descriptors that CallState offers are numbered from here, clear of any that a script opens.
 inline constexpr int kFirstOffer = 1000;

@@ -43,28 +43,8 @@ std::string words_of(std::string_view name) {
   return words;
 }
 
-}  // namespace
-
-Secrecy secrecy_of(std::string_view name) {
-  const std::string spaced = words_of(name);
-  const auto words = split_words(spaced);
-  if (words.empty() || words.front() == "no" || has_word(kAboutSecrets, words.back())) return Secrecy::none;
-  for (const std::string_view word : words) {
-    for (const std::string_view ending : kSecretEndings) {
-      if (word.ends_with(ending)) return Secrecy::certain;
-    }
-  }
-  if (has_word(kCertainWords, words.back())) return Secrecy::certain;
-  if (has_word(kLikelyWords, words.back()) || name == "KEY" || name == "Pwd") return Secrecy::likely;
-  const bool is_qualified = words.size() > 1 && !has_word(kOrdinaryKeys, words[words.size() - 2]);
-  return is_qualified && has_word(kLikelyAfterOthers, words.back()) ? Secrecy::likely : Secrecy::none;
-}
-
-namespace {
-
-// Which quotes are open at each point of a text that may be a shell command. It never fails, so that
-// prose and commands that do not parse can be redacted too.
-
+/// Which quotes are open at each point of a text that may be a shell command. It never fails, so that
+/// prose and commands that do not parse can be redacted too.
 class QuoteTracker {
  public:
   explicit QuoteTracker(std::string_view text) : text_(text) {}
@@ -258,8 +238,7 @@ std::size_t SecretValues::add_value(std::size_t start, Until until) {
   }
 }
 
-// The options that take a password though their names do not say so. stdlib/passwords.seatbelt lists them.
-
+/// The options that take a password though their names do not say so. stdlib/passwords.seatbelt lists them.
 struct PasswordOption {
   /// Of the option itself, at the start of its word.
   std::size_t length = 0;
@@ -475,6 +454,21 @@ class NamedSecrets : SecretValues {
 };
 
 }  // namespace
+
+Secrecy secrecy_of(std::string_view name) {
+  const std::string spaced = words_of(name);
+  const auto words = split_words(spaced);
+  if (words.empty() || words.front() == "no" || has_word(kAboutSecrets, words.back())) return Secrecy::none;
+  for (const std::string_view word : words) {
+    for (const std::string_view ending : kSecretEndings) {
+      if (word.ends_with(ending)) return Secrecy::certain;
+    }
+  }
+  if (has_word(kCertainWords, words.back())) return Secrecy::certain;
+  if (has_word(kLikelyWords, words.back()) || name == "KEY" || name == "Pwd") return Secrecy::likely;
+  const bool is_qualified = words.size() > 1 && !has_word(kOrdinaryKeys, words[words.size() - 2]);
+  return is_qualified && has_word(kLikelyAfterOthers, words.back()) ? Secrecy::likely : Secrecy::none;
+}
 
 void find_named_secrets(std::string_view text, std::vector<Span>& found) { NamedSecrets(text, found).find(); }
 

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <vector>
-
-#include "base/strings.hpp"
 
 namespace seatbelt {
 

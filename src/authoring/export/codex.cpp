@@ -16,8 +16,8 @@
 #include "base/strings.hpp"
 #include "guard/assess.hpp"
 #include "policy/catalog/command_pattern.hpp"
-#include "policy/rules/policy.hpp"
 #include "policy/rules/judge.hpp"
+#include "policy/rules/policy.hpp"
 
 namespace seatbelt {
 namespace {
@@ -174,7 +174,9 @@ class PatternCollector {
     } else if (target.kind != Target::Kind::set) {
       (excepted ? found_.excepts_more : found_.includes_more) = true;
     } else if (opened_.emplace(&target, excepted).second) {
-      policy_.for_each_definition(target, user, [&](const Policy::Part& part, const Targets& targets) { add(targets, part, excepted); });
+      policy_.for_each_definition(target, user, [&](const Policy::Part& part, const Targets& targets) {
+        add(targets, part, excepted);
+      });
     }
   }
 
@@ -187,7 +189,7 @@ class PatternCollector {
 std::vector<RunRule> lenient_rules(const Policy& all, const Policy& trusted) {
   std::vector<RunRule> rules;
   for (const Policy::Part& part : all.parts) {
- if (std::ranges::count(trusted.parts, part.unit, &Policy::Part::unit) == 0) continue;
+    if (std::ranges::count(trusted.parts, part.unit, &Policy::Part::unit) == 0) continue;
     for (const Rule& rule : part.unit->rules) {
       if (rule.decision == Decision::deny || !rule.judges(EffectKind::run)) continue;
       rules.push_back({{&rule, &part}, PatternCollector(all).collect(rule.targets, part)});
@@ -195,7 +197,6 @@ std::vector<RunRule> lenient_rules(const Policy& all, const Policy& trusted) {
   }
   return rules;
 }
-
 
 std::string starlark_list(const std::vector<std::string>& items) {
   return format_text("[{}]", join(items, ", "));
@@ -234,7 +235,8 @@ Translation translate(const Rule& rule, const Policy::Part& part, const Policy& 
   if (!rule.conditions.empty()) return {.shortfall = "it has a condition"};
   Patterns patterns = PatternCollector(policy).collect(rule.targets, part);
   for (const RunRule& other : lenient) {
-    if (other.placed.rule->decision >= rule.decision || !beats(other.placed, {&rule, &part}, policy)) continue;
+    if (other.placed.rule->decision >= rule.decision || !beats(other.placed, {&rule, &part}, policy))
+      continue;
     patterns.excepted.insert(patterns.excepted.end(), other.patterns.included.begin(),
                              other.patterns.included.end());
     patterns.excepts_more = patterns.excepts_more || other.patterns.includes_more;

@@ -9,7 +9,6 @@
 
 #include "agents/install/setup.hpp"
 #include "authoring/import/import.hpp"
-#include "base/enums.hpp"
 #include "base/format.hpp"
 #include "base/glob.hpp"
 #include "base/json.hpp"
@@ -203,8 +202,7 @@ std::vector<NativeEntry> read_claude_settings(const Source& source, const Host& 
     }
     for (const Json& item : items) {
       const std::string_view text = trim(*item.text());
-      entries.push_back({.origin = format_text("{} {}", key, text),
-                         .decision = *kDecisions.find(key)});
+      entries.push_back({.origin = format_text("{} {}", key, text), .decision = *kDecisions.find(key)});
       translate(text, scope, entries.back());
     }
   }

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <string_view>
 #include <tuple>
 #include <utility>
 
 #include "base/format.hpp"
 #include "base/glob.hpp"
 #include "base/json.hpp"
-#include "base/path.hpp"
 #include "base/strings.hpp"
 #include "host/memory_host.hpp"
 #include "policy/rules/policy.hpp"

@@ -23,8 +23,7 @@ struct ImportedPolicy {
 /// Throws std::runtime_error if one cannot be understood, without quoting it.
 ImportedPolicy import_policy(const std::vector<Source>& sources, const Host& host);
 
-// One entry of another agent's rules, translated.
-
+/// One entry of another agent's rules, translated.
 struct NativeEntry {
   /// Where it stands and how it reads there, for notes.
   std::string origin;

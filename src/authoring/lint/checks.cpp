@@ -9,8 +9,6 @@
 #include "base/glob.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
-#include "policy/syntax/diagnostic.hpp"
-#include "policy/syntax/syntax.hpp"
 
 namespace seatbelt::lint {
 namespace {
@@ -37,62 +35,6 @@ void add_conjuncts(const std::vector<Condition>& conditions, std::set<std::strin
     }
   }
 }
-
-}  // namespace
-
-std::string key_of(const syntax::Rule& rule) {
-  return format_text("{} {} {} {} [{}] {}", rule.is_default, name_of(rule.decision),
-                     key_of_effects(rule.effects), key_of(rule.targets),
-                     join(conjuncts_of(rule.conditions), "\n"),
-                     key_of_all(rule.overrides, [](const syntax::Token& name) { return name.text; }));
-}
-
-std::string key_of(const syntax::Target& target) {
-  const syntax::Token& token = target.token;
-  const std::string text =
-      token.kind == syntax::Token::Kind::pattern ? join(split_words(token.text), " ") : token.text;
-  return format_text("{}{}{}", int{target.itself}, static_cast<int>(token.kind), text);
-}
-
-std::string key_of(const syntax::Targets& targets) {
-  const auto key = [](const syntax::Target& target) { return key_of(target); };
-  return key_of_all(targets.included, key) + key_of_all(targets.excepted, key);
-}
-
-std::string key_of(const Condition& condition) {
-  return format_text(
-      "{} {} {} {} {}", static_cast<int>(condition.kind), condition.key.text,
-      key_of_effects(condition.effects), key_of(condition.targets),
-      key_of_all(condition.operands, [](const Condition& operand) { return key_of(operand); }));
-}
-
-std::vector<std::string> conjuncts_of(const std::vector<Condition>& conditions) {
-  std::set<std::string> keys;
-  add_conjuncts(conditions, keys);
-  return {keys.begin(), keys.end()};
-}
-
-// Rules and `use` lines that stand twice.
-
-void check_duplicates(const Compilation& compilation, Diagnostics& findings) {
-  std::map<std::string, const Rule*> rules;
-  compilation.for_each_rule([&](const syntax::File& file, const syntax::Rule& written, const Rule& rule) {
-    const auto [first, is_new] = rules.try_emplace(key_of(written), &rule);
-    if (is_new) return;
-    report(findings, Code::duplicate, file.source, written.span,
-           format_text("this rule repeats {}", cite_here(*first->second)), "remove one of them");
-  });
-  for (const syntax::File& file : compilation.files) {
-    std::set<std::string> uses;
-    for (const syntax::Use& use : file.uses) {
-      if (uses.insert(key_of(syntax::Target{use.what})).second) continue;
-      report(findings, Code::duplicate, file.source, use.what.span,
-             format_text("{} is used twice", cited(use.what.text)), "remove this `use`");
-    }
-  }
-}
-
-namespace {
 
 // Sets that no rule names.
 
@@ -130,26 +72,6 @@ std::set<std::string_view> sets_in_use(const std::vector<Compilation>& compilati
   }
   return used;
 }
-
-}  // namespace
-
-void check_unused_sets(const std::vector<Compilation>& compilations, Diagnostics& findings) {
-  const std::set<std::string_view> used = sets_in_use(compilations);
-  for (const Compilation& compilation : compilations) {
-    // Built-in sets are there for users' rules, and a rule with an error may name any set.
-    if (compilation.is_shipped || has_errors(compilation.diagnostics)) continue;
-    for (const syntax::File& file : compilation.files) {
-      for (const syntax::Set& set : file.sets) {
-        if (!set.type || used.contains(set.name.text)) continue;
-        report(findings, Code::unused_set, file.source, set.name.span,
-               format_text("no rule uses the set {}", cited(set.name.text)),
-               "name it among a rule's targets, or remove it");
-      }
-    }
-  }
-}
-
-namespace {
 
 // Conditions that can never hold.
 
@@ -267,6 +189,74 @@ void check_rule(const syntax::File& file, const syntax::Rule& rule, Diagnostics&
 }
 
 }  // namespace
+
+std::string key_of(const syntax::Rule& rule) {
+  return format_text("{} {} {} {} [{}] {}", rule.is_default, name_of(rule.decision),
+                     key_of_effects(rule.effects), key_of(rule.targets),
+                     join(conjuncts_of(rule.conditions), "\n"),
+                     key_of_all(rule.overrides, [](const syntax::Token& name) { return name.text; }));
+}
+
+std::string key_of(const syntax::Target& target) {
+  const syntax::Token& token = target.token;
+  const std::string text =
+      token.kind == syntax::Token::Kind::pattern ? join(split_words(token.text), " ") : token.text;
+  return format_text("{}{}{}", int{target.itself}, static_cast<int>(token.kind), text);
+}
+
+std::string key_of(const syntax::Targets& targets) {
+  const auto key = [](const syntax::Target& target) { return key_of(target); };
+  return key_of_all(targets.included, key) + key_of_all(targets.excepted, key);
+}
+
+std::string key_of(const Condition& condition) {
+  return format_text(
+      "{} {} {} {} {}", static_cast<int>(condition.kind), condition.key.text,
+      key_of_effects(condition.effects), key_of(condition.targets),
+      key_of_all(condition.operands, [](const Condition& operand) { return key_of(operand); }));
+}
+
+std::vector<std::string> conjuncts_of(const std::vector<Condition>& conditions) {
+  std::set<std::string> keys;
+  add_conjuncts(conditions, keys);
+  return {keys.begin(), keys.end()};
+}
+
+// Rules and `use` lines that stand twice.
+
+void check_duplicates(const Compilation& compilation, Diagnostics& findings) {
+  std::map<std::string, const Rule*> rules;
+  compilation.for_each_rule([&](const syntax::File& file, const syntax::Rule& written, const Rule& rule) {
+    const auto [first, is_new] = rules.try_emplace(key_of(written), &rule);
+    if (is_new) return;
+    report(findings, Code::duplicate, file.source, written.span,
+           format_text("this rule repeats {}", cite_here(*first->second)), "remove one of them");
+  });
+  for (const syntax::File& file : compilation.files) {
+    std::set<std::string> uses;
+    for (const syntax::Use& use : file.uses) {
+      if (uses.insert(key_of(syntax::Target{use.what})).second) continue;
+      report(findings, Code::duplicate, file.source, use.what.span,
+             format_text("{} is used twice", cited(use.what.text)), "remove this `use`");
+    }
+  }
+}
+
+void check_unused_sets(const std::vector<Compilation>& compilations, Diagnostics& findings) {
+  const std::set<std::string_view> used = sets_in_use(compilations);
+  for (const Compilation& compilation : compilations) {
+    // Built-in sets are there for users' rules, and a rule with an error may name any set.
+    if (compilation.is_shipped || has_errors(compilation.diagnostics)) continue;
+    for (const syntax::File& file : compilation.files) {
+      for (const syntax::Set& set : file.sets) {
+        if (!set.type || used.contains(set.name.text)) continue;
+        report(findings, Code::unused_set, file.source, set.name.span,
+               format_text("no rule uses the set {}", cited(set.name.text)),
+               "name it among a rule's targets, or remove it");
+      }
+    }
+  }
+}
 
 void check_conditions(const Compilation& compilation, Diagnostics& findings) {
   for (const syntax::File& file : compilation.files) {

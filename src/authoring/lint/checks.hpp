@@ -10,8 +10,6 @@
 
 namespace seatbelt::lint {
 
-// The checks for policies that compile but do not do what they seem to. Each has a file of its own.
-
 /// Targets that cannot match as they are written, and duplicates among them.
 void check_targets(const Compilation& compilation, Diagnostics& findings);
 void check_conditions(const Compilation& compilation, Diagnostics& findings);

@@ -5,13 +5,11 @@
 #include <tuple>
 #include <utility>
 
-#include "authoring/compilation.hpp"
 #include "authoring/examples.hpp"
 #include "authoring/lint/checks.hpp"
 #include "base/display.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "policy/syntax/diagnostic.hpp"
 
 namespace seatbelt::lint {
 

@@ -27,9 +27,8 @@
 namespace seatbelt::lint {
 namespace {
 
-// Typical effects for a target. Wildcards are filled with text that no policy names, so a rule that
-// matches all witnesses of a target is taken to match whatever that target does.
-
+/// Typical effects for a target. Wildcards are filled with text that no policy names, so a rule that
+/// matches all witnesses of a target is taken to match whatever that target does.
 struct Witness {
   /// A command line, an absolute path, a host or a name.
   std::string text;
@@ -185,7 +184,6 @@ Probe probe(const Witness& witness, EffectKind kind, const Policy& policy, const
   return result;
 }
 
-
 struct RuleEntry {
   const syntax::File* file;
   const syntax::Rule* written;
@@ -269,9 +267,9 @@ class ShadowFinder {
     });
   }
 
-  /// Whether the rule could match something that the rival leaves out.
-  bool escapes(const RuleEntry& entry, const Rule& rival, EffectKind kind, const Policy& policy) const {
-    return std::ranges::any_of(rival.targets.excepted.targets, [&](const Target& exception) {
+  /// Whether the rule could match something that the other leaves out.
+  bool escapes(const RuleEntry& entry, const Rule& other, EffectKind kind, const Policy& policy) const {
+    return std::ranges::any_of(other.targets.excepted.targets, [&](const Target& exception) {
       const Witnesses witnesses = witnesses_of(exception, syntax::type_of(kind), policy, compilation_.folder);
       return !witnesses.is_complete || contains(exception.text, '*') ||
              std::ranges::any_of(witnesses.list, [&](const Witness& witness) {
@@ -284,15 +282,19 @@ class ShadowFinder {
     const Rule& rule = *entry.rule;
     // The bare rules all stand in copies of the last part.
     const auto placed = [&](const Rule& own) { return PlacedRule{&own, &compilation_.policy.parts.back()}; };
-    const auto is_beaten_by = [&](PlacedRule rival) { return beats(rival, placed(rule), compilation_.policy); };
+    const auto is_beaten_by = [&](PlacedRule other) {
+      return beats(other, placed(rule), compilation_.policy);
+    };
     Trial trial;
     for (const RuleMatch& match : result.matches) {
       if (match.effect != result.effect || match.overridden_by != nullptr) continue;
       if (const auto own = own_rules_.find(match.rule); own != own_rules_.end()) {
-        const Rule& rival = *own->second;
-        const bool wins = trial.own == nullptr && is_beaten_by(placed(rival)) && !overridden_.contains(rival.name);
-        if (wins && !escapes(entry, rival, kind, policy)) trial.own = &rival;
-      } else if (!rule.is_default && is_beaten_by({match.rule, &compilation_.policy.parts[match.part - policy.parts.data()]}) &&
+        const Rule& other = *own->second;
+        const bool wins =
+            trial.own == nullptr && is_beaten_by(placed(other)) && !overridden_.contains(other.name);
+        if (wins && !escapes(entry, other, kind, policy)) trial.own = &other;
+      } else if (!rule.is_default &&
+                 is_beaten_by({match.rule, &compilation_.policy.parts[match.part - policy.parts.data()]}) &&
                  (rule.conditions.empty() || match.rule->conditions.empty())) {
         trial.outer = match.rule;
       }
@@ -357,14 +359,14 @@ class ShadowFinder {
 
   void warn_defeated(const RuleEntry& entry, const Trial& outcome, EffectKind kind) {
     const bool is_direct = outcome.outer != nullptr;
-    const Rule& rival = is_direct ? *outcome.outer : *outcome.aside;
+    const Rule& other = is_direct ? *outcome.outer : *outcome.aside;
     const std::string message =
-        is_direct ? format_text("{} wins over this `{}`", cite_here(rival), name_of(entry.rule->decision))
-                  : format_text("{} still stops such a call, for its `{}` effect", cite_here(rival),
+        is_direct ? format_text("{} wins over this `{}`", cite_here(other), name_of(entry.rule->decision))
+                  : format_text("{} still stops such a call, for its `{}` effect", cite_here(other),
                                 name_of(outcome.aside_kind));
-    std::string help = format_text("to lift it here, add the line `overrides {}`", rival.name.view());
-    if (rival.is_protected || rival.name.empty()) {
-      help = rival.is_protected ? "that rule is protected, and nothing overrides it"
+    std::string help = format_text("to lift it here, add the line `overrides {}`", other.name.view());
+    if (other.is_protected || other.name.empty()) {
+      help = other.is_protected ? "that rule is protected, and nothing overrides it"
                                 : "give that rule a name, and say `overrides` with it here";
     } else if (!is_direct) {
       const auto& targets = entry.written->targets.included;
@@ -372,7 +374,7 @@ class ShadowFinder {
           Span{targets.front().token.span.begin, targets.back().token.span.end}.of(entry.file->source->text);
       help = format_text("to lift it, add: allow {} any when {} {} overrides {}", name_of(outcome.aside_kind),
                          kind == EffectKind::run ? "by" : "from read", join(split_words(typed), " "),
-                         rival.name.view());
+                         other.name.view());
     }
     warn(entry, Code::defeated_by_builtin, message, help);
   }

@@ -17,8 +17,6 @@
 namespace seatbelt::lint {
 namespace {
 
-// Targets that cannot match as they are written.
-
 using syntax::Token;
 using syntax::Type;
 
@@ -149,15 +147,6 @@ class TargetChecker {
   const Policy& policy_;
   Diagnostics& findings_;
 };
-
-}  // namespace
-
-void check_targets(const Compilation& compilation, Diagnostics& findings) {
-  for (const syntax::File& file : compilation.files)
-    TargetChecker(file, compilation.policy, findings).check_file();
-}
-
-namespace {
 
 // Options and subcommands that a declared program does not have.
 
@@ -336,16 +325,6 @@ class Walk {
   bool expects_value_ = false, past_subcommands_ = false;
 };
 
-}  // namespace
-
-void check_arguments(const syntax::Token& pattern, const syntax::File& file, const Policy& policy,
-                     Diagnostics& findings) {
-  flat::Arena arena;
-  Walk(pattern, file, findings).check(compile_pattern(pattern.text, arena), policy);
-}
-
-namespace {
-
 // `allow` rules that cover far more than anyone has looked at.
 
 /// Reading and connecting change nothing, so they have no row.
@@ -398,6 +377,17 @@ void check_rule(const Compilation& compilation, const syntax::File& file, const 
 }
 
 }  // namespace
+
+void check_targets(const Compilation& compilation, Diagnostics& findings) {
+  for (const syntax::File& file : compilation.files)
+    TargetChecker(file, compilation.policy, findings).check_file();
+}
+
+void check_arguments(const syntax::Token& pattern, const syntax::File& file, const Policy& policy,
+                     Diagnostics& findings) {
+  flat::Arena arena;
+  Walk(pattern, file, findings).check(compile_pattern(pattern.text, arena), policy);
+}
 
 void check_wide_allows(const Compilation& compilation, Diagnostics& findings) {
   for (const syntax::File& file : compilation.files) {

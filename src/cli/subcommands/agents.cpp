@@ -33,10 +33,7 @@ namespace {
 using SettingsPlanner = std::vector<agents::FileChange> (*)(const agents::Installation&, const agents::Site&);
 
 CliParameter agents_operand(std::string_view help) {
-  return {.name = "AGENT",
-          .help = help,
-          .count = CliParameter::Count::many,
-          .choices = kAgents.words()};
+  return {.name = "AGENT", .help = help, .count = CliParameter::Count::many, .choices = kAgents.words()};
 }
 
 /// The parameters of `install` and `uninstall`.
@@ -115,7 +112,8 @@ void print_obstacles(Agent agent) {
 int install(const CommandLine& arguments) {
   std::vector<Agent> chosen = named_agents(arguments);
   if (chosen.empty()) chosen = present_agents(SystemHost());
-  if (chosen.empty()) throw std::runtime_error("no agent was found; name one of " + join(kAgents.words(), ", "));
+  if (chosen.empty())
+    throw std::runtime_error("no agent was found; name one of " + join(kAgents.words(), ", "));
   int status = 0;
   bool has_changed = false;
   for (const Agent agent : chosen) {
@@ -129,21 +127,6 @@ int install(const CommandLine& arguments) {
   if (has_changed) print_out("Restart any agent that is running. `seatbelt doctor` tests the hooks.\n");
   return status;
 }
-
-}  // namespace
-
-Subcommand install_subcommand() {
-  return {.name = "install",
-          .summary = "Put the hook into your agents' settings",
-          .description =
-              "Everything else in a settings file stays as it is, and a file that cannot be read is left\n"
-              "alone. For Codex, this also records that you trust the hook.\n"
-              "Exit status: 0 installed, 1 a settings file was refused, 2 wrong use or no agent found.",
-          .parameters = setup_parameters("By default, each agent that is found"),
-          .run = install};
-}
-
-namespace {
 
 int uninstall(const CommandLine& arguments) {
   const std::vector<Agent> named = named_agents(arguments);
@@ -161,20 +144,6 @@ int uninstall(const CommandLine& arguments) {
   }
   return status;
 }
-
-}  // namespace
-
-Subcommand uninstall_subcommand() {
-  return {.name = "uninstall",
-          .summary = "Take the hook out of your agents' settings",
-          .description =
-              "Other settings, your policies and the log stay.\n"
-              "Exit status: 0 removed or not there, 1 a settings file was refused, 2 wrong use.",
-          .parameters = setup_parameters("By default, every agent"),
-          .run = uninstall};
-}
-
-namespace {
 
 using agents::Findings;
 using agents::HealthFinding;
@@ -289,6 +258,27 @@ int doctor(const CommandLine& arguments) {
 }
 
 }  // namespace
+
+Subcommand install_subcommand() {
+  return {.name = "install",
+          .summary = "Put the hook into your agents' settings",
+          .description =
+              "Everything else in a settings file stays as it is, and a file that cannot be read is left\n"
+              "alone. For Codex, this also records that you trust the hook.\n"
+              "Exit status: 0 installed, 1 a settings file was refused, 2 wrong use or no agent found.",
+          .parameters = setup_parameters("By default, each agent that is found"),
+          .run = install};
+}
+
+Subcommand uninstall_subcommand() {
+  return {.name = "uninstall",
+          .summary = "Take the hook out of your agents' settings",
+          .description =
+              "Other settings, your policies and the log stay.\n"
+              "Exit status: 0 removed or not there, 1 a settings file was refused, 2 wrong use.",
+          .parameters = setup_parameters("By default, every agent"),
+          .run = uninstall};
+}
 
 Subcommand doctor_subcommand() {
   return {.name = "doctor",

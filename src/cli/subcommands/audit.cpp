@@ -127,24 +127,6 @@ int run_log(const CommandLine& arguments) {
   }
 }
 
-}  // namespace
-
-Subcommand log_subcommand() {
-  return {.name = "log",
-          .summary = "Show the logged decisions, or one in full",
-          .description =
-              "A verdict in parentheses is one that `set mode audit` did not enforce. "
-              "Exits 1 if there is no entry of the given name.",
-          .parameters = with_log_filters(
-              {{"ENTRY", "A name from the table's first column"},
-               {"--limit", "Show the latest N; 0 for all. By default 50, or all with --json", "N"},
-               {"--follow", "Go on showing new entries until interrupted"},
-               {"--json", "Print one JSON object for each entry"}}),
-          .run = run_log};
-}
-
-namespace {
-
 int run_report(const CommandLine& arguments) {
   AuditReport report;
   LogReader reader(own_log_folder(), chosen_filter(arguments));
@@ -160,20 +142,6 @@ int run_report(const CommandLine& arguments) {
   }
   return 0;
 }
-
-}  // namespace
-
-Subcommand report_subcommand() {
-  return {.name = "report",
-          .summary = "Turn the audit log into one HTML page",
-          .description =
-              "The page shows decisions over time, the rules that fire most and a searchable list of "
-              "stops. It goes to standard output or, on a terminal, to seatbelt-report.html.",
-          .parameters = with_log_filters({{"--output", "Write the page to this file", "FILE"}}),
-          .run = run_report};
-}
-
-namespace {
 
 constexpr std::size_t kUsualSamples = 3;
 constexpr std::size_t kLongestExample = 120;
@@ -223,7 +191,11 @@ std::string as_json(const ReplayChanges& changes) {
     std::vector<std::string> samples;
     samples.reserve(group.samples.size());
     for (const auto& sample : group.samples) {
-      samples.push_back(JsonObject().text("time", format_log_time(sample.time)).text("folder", sample.folder).text("call", sample.call).str());
+      samples.push_back(JsonObject()
+                            .text("time", format_log_time(sample.time))
+                            .text("folder", sample.folder)
+                            .text("call", sample.call)
+                            .str());
     }
     JsonObject object;
     object.text("rule", group.rule).text("from", name_of(group.before)).text("to", name_of(group.after));
@@ -269,29 +241,6 @@ int run_replay(const CommandLine& arguments) {
   return 0;
 }
 
-}  // namespace
-
-Subcommand replay_subcommand() {
-  return {
-      .name = "replay",
-      .summary = "Judge past calls again, and show which verdicts would change",
-      .description =
-          "Nothing is run, and the classifier is not asked. Files are taken as they are now. A call in a "
-          "transcript counts as one that passed. Exits 2 if a policy does not compile.",
-      .parameters = with_log_filters({{"PATH",
-                                       "Transcripts or logs, or folders of them; by default, the audit log",
-                                       {},
-                                       CliParameter::Count::many},
-                                      {"--transcripts", "Read all transcripts of Claude Code and Codex"},
-                                      {"--policy", "Add this policy, as a trusted one", "FILE"},
-                                      {"--as", "Let it replace the policy at this path", "PATH"},
-                                      {"--examples", "Show this many calls for each rule; by default 3", "N"},
-                                      {"--json", "Print one JSON object"}}),
-      .run = run_replay};
-}
-
-namespace {
-
 constexpr std::size_t kUsualApprovals = 3;
 
 std::string with_evidence(const SuggestedRule& rule) {
@@ -324,6 +273,49 @@ int run_suggest(const CommandLine& arguments) {
 }
 
 }  // namespace
+
+Subcommand log_subcommand() {
+  return {.name = "log",
+          .summary = "Show the logged decisions, or one in full",
+          .description =
+              "A verdict in parentheses is one that `set mode audit` did not enforce. "
+              "Exits 1 if there is no entry of the given name.",
+          .parameters = with_log_filters(
+              {{"ENTRY", "A name from the table's first column"},
+               {"--limit", "Show the latest N; 0 for all. By default 50, or all with --json", "N"},
+               {"--follow", "Go on showing new entries until interrupted"},
+               {"--json", "Print one JSON object for each entry"}}),
+          .run = run_log};
+}
+
+Subcommand report_subcommand() {
+  return {.name = "report",
+          .summary = "Turn the audit log into one HTML page",
+          .description =
+              "The page shows decisions over time, the rules that fire most and a searchable list of "
+              "stops. It goes to standard output or, on a terminal, to seatbelt-report.html.",
+          .parameters = with_log_filters({{"--output", "Write the page to this file", "FILE"}}),
+          .run = run_report};
+}
+
+Subcommand replay_subcommand() {
+  return {
+      .name = "replay",
+      .summary = "Judge past calls again, and show which verdicts would change",
+      .description =
+          "Nothing is run, and the classifier is not asked. Files are taken as they are now. A call in a "
+          "transcript counts as one that passed. Exits 2 if a policy does not compile.",
+      .parameters = with_log_filters({{"PATH",
+                                       "Transcripts or logs, or folders of them; by default, the audit log",
+                                       {},
+                                       CliParameter::Count::many},
+                                      {"--transcripts", "Read all transcripts of Claude Code and Codex"},
+                                      {"--policy", "Add this policy, as a trusted one", "FILE"},
+                                      {"--as", "Let it replace the policy at this path", "PATH"},
+                                      {"--examples", "Show this many calls for each rule; by default 3", "N"},
+                                      {"--json", "Print one JSON object"}}),
+      .run = run_replay};
+}
 
 Subcommand suggest_subcommand() {
   return {.name = "suggest",

@@ -101,22 +101,6 @@ int run_trust(const CommandLine& arguments) {
   return 0;
 }
 
-}  // namespace
-
-Subcommand trust_subcommand() {
-  return {.name = "trust",
-          .summary = "Let a project's policy loosen verdicts as well as tighten them",
-          .description =
-              "Shows what the policy would loosen, then pins it and every file that it uses. A change to any "
-              "of them ends the trust. Exits 1 if the policy does not compile or you decline.",
-          .parameters = {{"PATH", "A .seatbelt file or a project's folder; by default, the working folder"},
-                         {"--revoke", "Take the trust back"},
-                         yes_parameter()},
-          .run = run_trust};
-}
-
-namespace {
-
 int run_approve(const CommandLine& arguments) {
   const SystemHost host;
   const Approvals approvals(host, std::time(nullptr));
@@ -140,21 +124,6 @@ int run_approve(const CommandLine& arguments) {
   return 0;
 }
 
-}  // namespace
-
-Subcommand approve_subcommand() {
-  return {
-      .name = "approve",
-      .summary = "Let one refused call through, for an agent that cannot ask",
-      .description =
-          "Shows the call, then lets exactly that call, in that folder, through once within ten minutes. "
-          "It lifts asks, never denials. Exits 1 if no such call is waiting or you decline.",
-      .parameters = {{"CODE", "The code in the refusal; by default, the latest refusal"}, yes_parameter()},
-      .run = run_approve};
-}
-
-namespace {
-
 int run_resume(const CommandLine& arguments) {
   const SystemHost host;
   const auto code = arguments.value("CODE");
@@ -176,6 +145,29 @@ int run_resume(const CommandLine& arguments) {
 }
 
 }  // namespace
+
+Subcommand trust_subcommand() {
+  return {.name = "trust",
+          .summary = "Let a project's policy loosen verdicts as well as tighten them",
+          .description =
+              "Shows what the policy would loosen, then pins it and every file that it uses. A change to any "
+              "of them ends the trust. Exits 1 if the policy does not compile or you decline.",
+          .parameters = {{"PATH", "A .seatbelt file or a project's folder; by default, the working folder"},
+                         {"--revoke", "Take the trust back"},
+                         yes_parameter()},
+          .run = run_trust};
+}
+
+Subcommand approve_subcommand() {
+  return {
+      .name = "approve",
+      .summary = "Let one refused call through, for an agent that cannot ask",
+      .description =
+          "Shows the call, then lets exactly that call, in that folder, through once within ten minutes. "
+          "It lifts asks, never denials. Exits 1 if no such call is waiting or you decline.",
+      .parameters = {{"CODE", "The code in the refusal; by default, the latest refusal"}, yes_parameter()},
+      .run = run_approve};
+}
 
 Subcommand resume_subcommand() {
   return {.name = "resume",

@@ -150,25 +150,6 @@ int print_script(const CommandLine& arguments) {
   return 0;
 }
 
-}  // namespace
-
-Subcommand completions_subcommand() {
-  return {.name = "completions",
-          .summary = "Print a shell's completion script",
-          .description =
-              "Load it from the shell's start-up file:\n"
-              "  eval \"$(seatbelt completions bash)\"\n"
-              "  eval \"$(seatbelt completions zsh)\"     # after compinit\n"
-              "  seatbelt completions fish | source",
-          .parameters = {{.name = "SHELL",
-                          .help = "The shell to write it for",
-                          .count = CliParameter::Count::one,
-                          .choices = {"bash", "zsh", "fish"}}},
-          .run = print_script};
-}
-
-namespace {
-
 // The man page, made from the table of subcommands.
 
 constexpr std::string_view kIntroduction = R"roff(.SH SYNOPSIS
@@ -268,6 +249,21 @@ int print_manual(const CommandLine& /*arguments*/) {
 }
 
 }  // namespace
+
+Subcommand completions_subcommand() {
+  return {.name = "completions",
+          .summary = "Print a shell's completion script",
+          .description =
+              "Load it from the shell's start-up file:\n"
+              "  eval \"$(seatbelt completions bash)\"\n"
+              "  eval \"$(seatbelt completions zsh)\"     # after compinit\n"
+              "  seatbelt completions fish | source",
+          .parameters = {{.name = "SHELL",
+                          .help = "The shell to write it for",
+                          .count = CliParameter::Count::one,
+                          .choices = {"bash", "zsh", "fish"}}},
+          .run = print_script};
+}
 
 Subcommand manual_subcommand() {
   return {.name = "manual",

@@ -82,29 +82,6 @@ int run_lint(const CommandLine& arguments) {
   return has_errors(findings) || (arguments.has("--strict") && !findings.empty()) ? 1 : 0;
 }
 
-}  // namespace
-
-Subcommand lint_subcommand() {
-  return {.name = "lint",
-          .summary = "Find mistakes in policies, and rules that never fire",
-          .description =
-              "Reports errors, failing examples, and rules that compile but cannot do what they seem to. The "
-              "user's and the administrator's policies play no part. Exits 0 if clean, 1 on an error or a "
-              "failing example, and 2 on wrong use.",
-          .parameters = {policy_paths(),
-                         {"--format",
-                          "How to print the findings; by default, text",
-                          "FORMAT",
-                          CliParameter::Count::optional,
-                          {"text", "json", "sarif", "github"}},
-                         {"--strict", "Exit 1 on warnings too"},
-                         {"--fix", "Rewrite the files where a finding has a fix"},
-                         {"--explain", "Describe a code, such as SB2004, and exit", "CODE"}},
-          .run = run_lint};
-}
-
-namespace {
-
 /// Notes the rules that no example names.
 std::string untested_rules(const Compilation& compilation, const std::vector<ExampleResult>& results) {
   std::set<const Rule*> tested;
@@ -144,22 +121,6 @@ int run_tests(const CommandLine& arguments) {
   return failed > 0 ? 1 : 0;
 }
 
-}  // namespace
-
-Subcommand test_subcommand() {
-  return {
-      .name = "test",
-      .summary = "Run the examples in policies",
-      .description =
-          "Runs each `matches`, `ignores` and `test` on an imaginary machine, and names the rules that no "
-          "example matches. Nothing is executed. Exits 0 if all hold, 1 if one fails or a policy does not "
-          "compile, and 2 on wrong use.",
-      .parameters = {policy_paths(), {"--junit", "Also write the results there, as JUnit XML", "FILE"}},
-      .run = run_tests};
-}
-
-namespace {
-
 /// Returns whether the file is now in its layout.
 bool format_file(const std::string& path, bool only_checks) {
   const std::string shown = printable(shown_path(path));
@@ -180,20 +141,6 @@ int run_fmt(const CommandLine& arguments) {
   }
   return status;
 }
-
-}  // namespace
-
-Subcommand fmt_subcommand() {
-  return {.name = "fmt",
-          .summary = "Lay policies out in the one standard way",
-          .description =
-              "Rewrites the files in place, changing only blanks and keeping comments. A file with a syntax "
-              "error is left as it is. Exits 1 on such a file or, with --check, on one that would change.",
-          .parameters = {policy_paths(), {"--check", "Name the files that would change, and write nothing"}},
-          .run = run_fmt};
-}
-
-namespace {
 
 void create(const std::string& path, const std::string& text) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kOrdinaryFile));
@@ -225,22 +172,6 @@ int run_init(const CommandLine& arguments) {
       format_text("Wrote {}. Edit it, check it with `seatbelt lint`, and commit it.\n", printable(path)));
   return 0;
 }
-
-}  // namespace
-
-Subcommand init_subcommand() {
-  return {
-      .name = "init",
-      .summary = "Write a first policy that suits this project",
-      .description =
-          "Creates .seatbelt at the top of the project, with rules for the tools that it finds there. "
-          "It never overwrites a file.",
-      .parameters = {{.name = "--print", .help = "Print the policy instead of writing it"}},
-      .run = run_init,
-  };
-}
-
-namespace {
 
 constexpr std::size_t kMaxFileBytes = 1 << 20;
 constexpr std::size_t kMaxFolderEntries = 10'000;
@@ -279,25 +210,6 @@ int run_import(const CommandLine& arguments) {
   return 0;
 }
 
-}  // namespace
-
-Subcommand import_subcommand() {
-  return {
-      .name = "import",
-      .summary = "Turn Claude Code's permissions or Codex's rules into a policy",
-      .description =
-          "Prints the policy, and names on standard error what it could not carry over. "
-          "The policy grants no more than its sources. A file may hold up to 1 MiB.",
-      .parameters =
-          {{.name = "FILE",
-            .help = "A settings.json of Claude Code or a .rules file of Codex; by default the project's",
-            .count = CliParameter::Count::many}},
-      .run = run_import,
-  };
-}
-
-namespace {
-
 int run_export(const CommandLine& arguments) {
   const SystemHost host;
   const Layers layers = load_layers({working_folder()}, host);
@@ -316,6 +228,74 @@ int run_export(const CommandLine& arguments) {
 }
 
 }  // namespace
+
+Subcommand lint_subcommand() {
+  return {.name = "lint",
+          .summary = "Find mistakes in policies, and rules that never fire",
+          .description =
+              "Reports errors, failing examples, and rules that compile but cannot do what they seem to. The "
+              "user's and the administrator's policies play no part. Exits 0 if clean, 1 on an error or a "
+              "failing example, and 2 on wrong use.",
+          .parameters = {policy_paths(),
+                         {"--format",
+                          "How to print the findings; by default, text",
+                          "FORMAT",
+                          CliParameter::Count::optional,
+                          {"text", "json", "sarif", "github"}},
+                         {"--strict", "Exit 1 on warnings too"},
+                         {"--fix", "Rewrite the files where a finding has a fix"},
+                         {"--explain", "Describe a code, such as SB2004, and exit", "CODE"}},
+          .run = run_lint};
+}
+
+Subcommand test_subcommand() {
+  return {
+      .name = "test",
+      .summary = "Run the examples in policies",
+      .description =
+          "Runs each `matches`, `ignores` and `test` on an imaginary machine, and names the rules that no "
+          "example matches. Nothing is executed. Exits 0 if all hold, 1 if one fails or a policy does not "
+          "compile, and 2 on wrong use.",
+      .parameters = {policy_paths(), {"--junit", "Also write the results there, as JUnit XML", "FILE"}},
+      .run = run_tests};
+}
+
+Subcommand fmt_subcommand() {
+  return {.name = "fmt",
+          .summary = "Lay policies out in the one standard way",
+          .description =
+              "Rewrites the files in place, changing only blanks and keeping comments. A file with a syntax "
+              "error is left as it is. Exits 1 on such a file or, with --check, on one that would change.",
+          .parameters = {policy_paths(), {"--check", "Name the files that would change, and write nothing"}},
+          .run = run_fmt};
+}
+
+Subcommand init_subcommand() {
+  return {
+      .name = "init",
+      .summary = "Write a first policy that suits this project",
+      .description =
+          "Creates .seatbelt at the top of the project, with rules for the tools that it finds there. "
+          "It never overwrites a file.",
+      .parameters = {{.name = "--print", .help = "Print the policy instead of writing it"}},
+      .run = run_init,
+  };
+}
+
+Subcommand import_subcommand() {
+  return {
+      .name = "import",
+      .summary = "Turn Claude Code's permissions or Codex's rules into a policy",
+      .description =
+          "Prints the policy, and names on standard error what it could not carry over. "
+          "The policy grants no more than its sources. A file may hold up to 1 MiB.",
+      .parameters =
+          {{.name = "FILE",
+            .help = "A settings.json of Claude Code or a .rules file of Codex; by default the project's",
+            .count = CliParameter::Count::many}},
+      .run = run_import,
+  };
+}
 
 Subcommand export_subcommand() {
   return {

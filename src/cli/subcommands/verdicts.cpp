@@ -12,7 +12,6 @@
 #include "agents/protocol.hpp"
 #include "audit/redaction/redact.hpp"
 #include "base/display.hpp"
-#include "base/enums.hpp"
 #include "base/json.hpp"
 #include "base/strings.hpp"
 #include "cli/subcommand.hpp"
@@ -28,9 +27,8 @@
 namespace seatbelt {
 namespace {
 
-// What `check` and `explain` share: a call typed on the command line, judged as the first of a
-// conversation. Nothing is stored, and the classifier is not asked.
-
+/// What `check` and `explain` share: a call typed on the command line, judged as the first of a
+/// conversation. Nothing is stored, and the classifier is not asked.
 struct Trial {
   Call call;
   Layers layers;
@@ -235,19 +233,16 @@ CliParameter folder_parameter() {
 }
 
 std::vector<CliParameter> trial_parameters() {
-  return {{"COMMAND", "A shell command, as one quoted word; - reads it from standard input", "",
-           CliParameter::Count::one},
-          {"--json", "Print one JSON object"},
-          folder_parameter(),
-          {"--agent",
-           "Who calls; by default, claude",
-           "AGENT",
-           CliParameter::Count::optional,
-           kAgents.words()},
-          {"--tool", "Judge a call of this Claude Code tool; COMMAND is then its input, as JSON", "NAME"}};
+  return {
+      {"COMMAND", "A shell command, as one quoted word; - reads it from standard input", "",
+       CliParameter::Count::one},
+      {"--json", "Print one JSON object"},
+      folder_parameter(),
+      {"--agent", "Who calls; by default, claude", "AGENT", CliParameter::Count::optional, kAgents.words()},
+      {"--tool", "Judge a call of this Claude Code tool; COMMAND is then its input, as JSON", "NAME"}};
 }
 
-/// Prints the verdict, and with Detail::meetings every effect. Returns 0 for pass, 1 for ask, 2 for deny.
+/// Prints the verdict, and with Detail::matches every effect. Returns 0 for pass, 1 for ask, 2 for deny.
 int run_trial(const CommandLine& arguments, Detail detail) {
   const Trial trial = try_call(arguments, detail);
   print_out(arguments.has("--json") ? verdict_json(trial, detail) : verdict_text(trial, detail));
@@ -255,30 +250,6 @@ int run_trial(const CommandLine& arguments, Detail detail) {
   if (decision == Decision::deny) return 2;
   return decision >= Decision::review ? 1 : 0;
 }
-
-}  // namespace
-
-Subcommand check_subcommand() {
-  return {.name = "check",
-          .summary = "Show the verdict on a command, without running it",
-          .description =
-              "Prints the verdict, the part of the command that caused it, and the rule. Nothing is stored. "
-              "Exits 0 for pass, 1 for ask and 2 for deny.",
-          .parameters = trial_parameters(),
-          .run = [](const CommandLine& arguments) { return run_trial(arguments, Detail::verdict); }};
-}
-
-Subcommand explain_subcommand() {
-  return {.name = "explain",
-          .summary = "Show every effect of a command and the rules that it meets",
-          .description =
-              "Prints what `check` does, then each effect with its own verdict and every rule that matches "
-              "it. Exits 0 for pass, 1 for ask and 2 for deny.",
-          .parameters = trial_parameters(),
-          .run = [](const CommandLine& arguments) { return run_trial(arguments, Detail::matches); }};
-}
-
-namespace {
 
 using Rules = std::vector<RuleInForce>;
 
@@ -343,6 +314,26 @@ int run_rules(const CommandLine& arguments) {
 }
 
 }  // namespace
+
+Subcommand check_subcommand() {
+  return {.name = "check",
+          .summary = "Show the verdict on a command, without running it",
+          .description =
+              "Prints the verdict, the part of the command that caused it, and the rule. Nothing is stored. "
+              "Exits 0 for pass, 1 for ask and 2 for deny.",
+          .parameters = trial_parameters(),
+          .run = [](const CommandLine& arguments) { return run_trial(arguments, Detail::verdict); }};
+}
+
+Subcommand explain_subcommand() {
+  return {.name = "explain",
+          .summary = "Show every effect of a command and the rules that it meets",
+          .description =
+              "Prints what `check` does, then each effect with its own verdict and every rule that matches "
+              "it. Exits 0 for pass, 1 for ask and 2 for deny.",
+          .parameters = trial_parameters(),
+          .run = [](const CommandLine& arguments) { return run_trial(arguments, Detail::matches); }};
+}
 
 Subcommand rules_subcommand() {
   return {

@@ -241,23 +241,6 @@ class Matcher {
   unsigned steps_left_ = 10'000;
 };
 
-}  // namespace
-
-Truth match(const CommandPattern& pattern, const Command& command, Strictness strictness,
-            std::string_view home) {
-  if (pattern.words.empty()) return Truth::no;
-  const bool exact = strictness == Strictness::exact;
-  const Word& programs = pattern.words.front();
-  const auto is_program = [&](std::string_view glob) { return names_program(glob, command, exact); };
-  if (std::none_of(programs.begin(), programs.end(), is_program)) return Truth::no;
-  const std::vector<bool> none(exact ? command.options.size() : 0);
-  return Matcher(pattern, command, exact, home).rest({.accounted = none, .tested = none});
-}
-
-namespace {
-
-// Reads the text of a command pattern into its words and their choices.
-
 /// Takes the first word off the text, and returns each of its spellings.
 std::vector<std::string> take_word(std::string_view& text) {
   // The checker refuses a rule with more; a declaration's pattern is cut off here.
@@ -298,6 +281,17 @@ std::vector<std::string> take_word(std::string_view& text) {
 }
 
 }  // namespace
+
+Truth match(const CommandPattern& pattern, const Command& command, Strictness strictness,
+            std::string_view home) {
+  if (pattern.words.empty()) return Truth::no;
+  const bool exact = strictness == Strictness::exact;
+  const Word& programs = pattern.words.front();
+  const auto is_program = [&](std::string_view glob) { return names_program(glob, command, exact); };
+  if (std::none_of(programs.begin(), programs.end(), is_program)) return Truth::no;
+  const std::vector<bool> none(exact ? command.options.size() : 0);
+  return Matcher(pattern, command, exact, home).rest({.accounted = none, .tested = none});
+}
 
 CommandPattern compile_pattern(std::string_view text, flat::Arena& arena) {
   CommandPattern pattern;

@@ -45,8 +45,6 @@ const Form* Declarations::form(std::string_view key) const {
 
 namespace {
 
-// Checks `command` and `form` declarations and compiles them to engine/declaration.hpp.
-
 using syntax::Group;
 using syntax::Member;
 using syntax::Token;
@@ -298,7 +296,8 @@ class DeclarationCompiler {
 }  // namespace
 
 Declarations compile_declarations(std::span<const syntax::File> files,
-                                  std::span<const Declarations* const> outer, std::size_t peers, flat::Arena& arena, Diagnostics& diagnostics) {
+                                  std::span<const Declarations* const> outer, std::size_t peers,
+                                  flat::Arena& arena, Diagnostics& diagnostics) {
   const auto declares = [](const syntax::File& file) { return !file.declarations.empty(); };
   if (std::none_of(files.begin(), files.end(), declares)) return {};
   return DeclarationCompiler(files, outer, arena, diagnostics).compile(peers);

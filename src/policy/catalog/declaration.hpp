@@ -1,7 +1,6 @@
 // What programs do with their arguments, compiled. docs/commands.md is the reference.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -118,7 +117,7 @@ bool is_spelled(std::string_view names, std::string_view word);
 /// Compiles the `command` and `form` declarations of the files. `outer` holds those of the units
 /// loaded before, whose forms and commands these may name. The last `peers` of them are of the same layer.
 Declarations compile_declarations(std::span<const syntax::File> files,
-                                  std::span<const Declarations* const> outer, std::size_t peers, flat::Arena& arena,
-                                  Diagnostics& diagnostics);
+                                  std::span<const Declarations* const> outer, std::size_t peers,
+                                  flat::Arena& arena, Diagnostics& diagnostics);
 
 }  // namespace seatbelt

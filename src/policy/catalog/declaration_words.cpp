@@ -1,9 +1,8 @@
 #include "policy/catalog/declaration_words.hpp"
 
 #include <algorithm>
-#include <optional>
-#include <utility>
 #include <iterator>
+#include <utility>
 
 #include "base/strings.hpp"
 
@@ -13,12 +12,8 @@ namespace {
 using syntax::Group;
 using syntax::Token;
 
-
-
 bool is_traits(const Group& group) {
-  const auto fits = [](const Token& token) {
-    return token.text == "not" || kTraits.find(token.text);
-  };
+  const auto fits = [](const Token& token) { return token.text == "not" || kTraits.find(token.text); };
   return group.back().text != "not" && std::all_of(group.begin(), group.end(), fits);
 }
 
@@ -28,7 +23,8 @@ void DeclarationWords::refuse(const Token& token, std::string message, std::stri
   report(diagnostics_, Code::bad_declaration, source, token.span, std::move(message), std::move(help));
 }
 
-void DeclarationWords::refuse_unknown(const Token& token, std::string_view what, const std::vector<std::string_view>& known, Code code) {
+void DeclarationWords::refuse_unknown(const Token& token, std::string_view what,
+                                      const std::vector<std::string_view>& known, Code code) {
   report_unknown(diagnostics_, code, source, token.span, what, known);
 }
 
@@ -55,7 +51,7 @@ Slot DeclarationWords::slot(const Group& group) {
   bool has_role = false;
   for (auto token = group.begin(); token != group.end(); ++token) {
     const auto language = meaning(*token, kLanguages);
- const auto role = language ? Role::code : meaning(*token, kRoles);
+    const auto role = language ? Role::code : meaning(*token, kRoles);
     if (token->text == "...") {
       slot.repeated = true;
     } else if (token->text == "until" && slot.repeated) {
@@ -65,7 +61,7 @@ Slot DeclarationWords::slot(const Group& group) {
       slot.refinements.add(*refinement);
     } else if (!role && !forms_.contains(token->text)) {
       auto known = kRoles.words();
- std::ranges::copy(kLanguages.words(), std::back_inserter(known));
+      std::ranges::copy(kLanguages.words(), std::back_inserter(known));
       if (diagnostics_.size() < kMaxSuggestions) {
         for (const auto& form : forms_) known.push_back(form.first);
       }
@@ -74,7 +70,7 @@ Slot DeclarationWords::slot(const Group& group) {
       refuse(*token, "a value has one role; put a comma between the roles of two values");
     } else {
       slot.role = role.value_or(Role::form);
- slot.language = language.value_or(Language::other);
+      slot.language = language.value_or(Language::other);
       if (!role) slot.form = forms_[token->text].key;
     }
   }
@@ -90,9 +86,8 @@ OptionDeclaration DeclarationWords::option(const Group& spellings, const std::ve
   for (const Group& group : tail) {
     if (is_traits(group) && !(takes_value && is_hidden(group.back()))) {
       traits(group, option.traits);
-    } else if (takes_value ||
-               kFlagRoles.has(meaning(group[0], kRoles).value_or(Role::text))) {
- slots.push_back(slot(group));
+    } else if (takes_value || kFlagRoles.has(meaning(group[0], kRoles).value_or(Role::text))) {
+      slots.push_back(slot(group));
     } else {
       refuse_unknown(group.back(), "trait", kTraits.words());
     }

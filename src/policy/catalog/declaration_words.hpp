@@ -1,7 +1,6 @@
 // Reads the words of a declaration's members as roles and traits, and reports those that mean nothing.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -45,8 +44,8 @@ class DeclarationWords {
     if (!value) refuse_unknown(token, what, vocabulary.words());
     return value;
   }
-  void refuse_unknown(const syntax::Token& token, std::string_view what, const std::vector<std::string_view>& known,
-                      Code code = Code::unknown_role);
+  void refuse_unknown(const syntax::Token& token, std::string_view what,
+                      const std::vector<std::string_view>& known, Code code = Code::unknown_role);
   void refuse(const syntax::Token& token, std::string message, std::string help = {});
 
  private:
@@ -54,8 +53,9 @@ class DeclarationWords {
   /// Only a bare word that no form hides has one.
   template <class Words>
   auto meaning(const syntax::Token& token, const Words& vocabulary) const {
- return token.kind == syntax::Token::Kind::word && !is_hidden(token) ? vocabulary.find(token.text) : std::nullopt;
-}
+    return token.kind == syntax::Token::Kind::word && !is_hidden(token) ? vocabulary.find(token.text)
+                                                                        : std::nullopt;
+  }
 
   flat::Arena& arena_;
   Diagnostics& diagnostics_;

@@ -1,7 +1,6 @@
 #include "policy/rules/facts.hpp"
 
 #include <algorithm>
-#include <string_view>
 
 #include "base/glob.hpp"
 #include "base/path.hpp"

@@ -2,16 +2,12 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "base/glob.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
-#include "policy/rules/membership.hpp"
 
 namespace seatbelt {
 namespace {
@@ -88,7 +84,8 @@ void add_list_candidates(const TargetList& list, const Subject& inside, const Ma
     }
     if (target.kind != Target::Kind::set) continue;
     Facts& facts = membership.facts();
- if (seeks_members) add_computed(facts.policy().computed_set(target, *context.part), inside, facts, candidates);
+    if (seeks_members)
+      add_computed(facts.policy().computed_set(target, *context.part), inside, facts, candidates);
     membership.for_each_definition(target, context, [&](const Targets& targets, const MatchContext& inner) {
       add_candidates(targets, inside, inner, seeks_members, membership, candidates);
     });
@@ -243,9 +240,8 @@ Footprint::Parts Footprint::files_where(const std::function<bool(const std::stri
   return finished && files.size() <= most ? Parts(std::move(files)) : std::nullopt;
 }
 
-// Looks below a folder for a touched path that decides: one among a restriction's targets, or one
-// that a loosening rule leaves out.
-
+/// Looks below a folder for a touched path that decides: one among a restriction's targets, or one
+/// that a loosening rule leaves out.
 class TreeSearch {
  public:
   TreeSearch(Footprint& footprint, const Targets& targets, const MatchContext& context)

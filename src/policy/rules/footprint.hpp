@@ -47,7 +47,6 @@ class Footprint {
   /// `path` is relative to the root, as in FileTree.
   Truth coverage_at(std::string_view path, Subject::Shape shape, const Targets& targets,
                     const MatchContext& context);
-  /// This and `parts_among` are in engine/tree_search.cpp.
   Coverage search_below(const Targets& targets, const MatchContext& context);
   bool is_folder_on_disk();
   FileTree& tree();

@@ -1,11 +1,10 @@
 #include "policy/rules/index.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <numeric>
 
-#include "base/strings.hpp"
 #include "base/hash.hpp"
+#include "base/strings.hpp"
 
 namespace seatbelt {
 namespace {

@@ -5,16 +5,13 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <string>
 #include <tuple>
 #include <utility>
-#include <vector>
 
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
 #include "host/git.hpp"
-#include "host/host.hpp"
 #include "policy/rules/footprint.hpp"
 #include "policy/rules/index.hpp"
 #include "policy/rules/membership.hpp"
@@ -23,8 +20,7 @@
 namespace seatbelt {
 namespace {
 
-// Answers the conditions of rules about the effects of one call, and says what later calls must know.
-
+/// Answers the conditions of rules about the effects of one call, and says what later calls must know.
 class ConditionEvaluator {
  public:
   ConditionEvaluator(const Policy& policy, const Query& query);
@@ -65,8 +61,6 @@ class ConditionEvaluator {
   std::map<Label, std::vector<bool>> reached_;
   std::map<Label, std::optional<EffectId>> first_answers_;
 };
-
-// The conditions about an effect's own circumstances. engine/examiner_history.cpp has `from` and `after`.
 
 using Kind = Condition::Kind;
 

@@ -1,12 +1,9 @@
 #include "policy/rules/membership.hpp"
 
-#include <string>
 #include <utility>
 
 #include "base/glob.hpp"
-#include "base/path.hpp"
 #include "base/strings.hpp"
-#include "policy/rules/index.hpp"
 #include "policy/rules/target.hpp"
 
 namespace seatbelt {
@@ -169,7 +166,7 @@ Truth Membership::matches(const Target& target, const Subject& subject, const Ma
 
 Truth Membership::in_set(const Target& set, const Subject& subject, const MatchContext& context) {
   const bool is_computed = facts_.policy().computed_set(set, *context.part) != ComputedSet::none;
- Truth found = !is_computed ? Truth::no : in_computed_set(set, subject, context);
+  Truth found = !is_computed ? Truth::no : in_computed_set(set, subject, context);
   if (context.needs_evidence) found = truth(found == Truth::yes);
   if (found == Truth::yes) return found;
   for_each_definition(set, context, [&](const Targets& targets, const MatchContext& inner) {

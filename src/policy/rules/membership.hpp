@@ -17,8 +17,7 @@
 
 namespace seatbelt {
 
-// What targets are matched against: one command, path, host or name, with its keys.
-
+/// What targets are matched against: one command, path, host or name, with its keys.
 struct Subject {
   enum class Shape : std::uint8_t {
     command,
@@ -109,10 +108,12 @@ class Membership {
     // A pack can come after the policy whose `+=` makes two sets name each other.
     if (std::ranges::count(open_sets_, &set) > 0) return;
     open_sets_.push_back(&set);
-    facts_.policy().for_each_definition(set, *context.part, [&](const Policy::Part& part, const Targets& targets) {
-      if (context.mode.is_protected && part.layer > Layer::builtin) return;
-      visit(targets, MatchContext{&part, context.mode, context.needs_evidence, context.itself || set.itself});
-    });
+    facts_.policy().for_each_definition(
+        set, *context.part, [&](const Policy::Part& part, const Targets& targets) {
+          if (context.mode.is_protected && part.layer > Layer::builtin) return;
+          visit(targets,
+                MatchContext{&part, context.mode, context.needs_evidence, context.itself || set.itself});
+        });
     open_sets_.pop_back();
   }
 

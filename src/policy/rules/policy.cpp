@@ -1,7 +1,6 @@
 #include "policy/rules/policy.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <tuple>
 #include <utility>
 
@@ -9,7 +8,6 @@
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
 #include "host/files.hpp"
-#include "host/host.hpp"
 #include "policy/syntax/check.hpp"
 #include "policy/syntax/diagnostic.hpp"
 #include "policy/syntax/parse.hpp"
@@ -24,60 +22,6 @@ bool outranks(const Policy::Part& a, const Policy::Part& b) {
   };
   return rank(a) >= rank(b);
 }
-
-}  // namespace
-
-std::optional<std::string_view> Policy::setting(std::string_view name, Layer nearest) const {
-  const Part* winner = nullptr;
-  std::optional<std::string_view> value;
-  for (const Part& part : parts) {
-    if (part.layer > nearest || (winner != nullptr && !outranks(part, *winner))) continue;
-    for (const Setting& setting : part.unit->settings) {
-      if (setting.name.view() != name) continue;
-      winner = &part;
-      value = setting.value.view();
-      break;
-    }
-  }
-  return value;
-}
-
-const Policy::Part* Policy::owner_of_set(std::string_view name, const Part& user) const {
-  if (user.is_shipped()) return nullptr;
-  const auto defines_builtin = [&](const Part& part) { return part.is_shipped() && part.unit->lets(name); };
-  for (auto at = static_cast<std::size_t>(&user - parts.data()) + 1; at-- > 0;) {
-    const Part& part = parts[at];
-    if (part.is_shipped() || !part.unit->lets(name)) continue;
-    if (part.layer == user.layer) return &part;
-    return syntax::kComputedSets.find(name) || std::ranges::any_of(parts, defines_builtin) ? nullptr : &part;
-  }
-  return nullptr;
-}
-
-ComputedSet Policy::computed_set(const Target& set, const Part& user) const {
-  return set.computed == ComputedSet::none || owner_of_set(set.text, user) != nullptr ? ComputedSet::none : set.computed;
-}
-
-bool Policy::hides_builtin_rule(std::string_view name, const Part& user) const {
-  return !user.is_shipped() && std::any_of(parts.data(), &user + 1, [&](const Part& part) {
-    return part.layer == user.layer && !part.is_shipped() && part.unit->rule_named(name) != nullptr;
-  });
-}
-
-std::vector<const Declaration*> Policy::declarations_of(std::string_view program) const {
-  std::vector<const Declaration*> all;
-  for (const Part& part : parts) {
-    for (const Declaration* declaration : part.unit->declarations.find(program)) all.push_back(declaration);
-  }
-  if (!all.empty()) return all;
-  // macOS finds `RM` as `rm`, and WSL runs `git.exe`.
-  const std::string plain = lower(program.substr(0, program.size() - (program.ends_with(".exe") ? 4 : 0)));
-  return plain == program ? all : declarations_of(plain);
-}
-
-namespace {
-
-// The parts of a policy, as the checker sees them when one more is added.
 
 /// The parts of a policy as the checker sees them from the last, which is still empty.
 class PolicySurroundings final : public Surroundings {
@@ -107,7 +51,8 @@ std::optional<Surroundings::Set> PolicySurroundings::set(std::string_view name) 
     return Set{id_of(name, added_), owner->unit->sets_named(name).front().type, false};
   if (syntax::kComputedSets.find(name)) return Set{{name}};
   for (const Policy::Part& part : policy_.parts) {
-    if (part.is_shipped() && part.unit->lets(name)) return Set{{name}, part.unit->sets_named(name).front().type};
+    if (part.is_shipped() && part.unit->lets(name))
+      return Set{{name}, part.unit->sets_named(name).front().type};
   }
   return std::nullopt;
 }
@@ -259,6 +204,55 @@ void add_packs(Policy& policy, const syntax::File& file, const Policy::Part& use
 
 }  // namespace
 
+std::optional<std::string_view> Policy::setting(std::string_view name, Layer nearest) const {
+  const Part* winner = nullptr;
+  std::optional<std::string_view> value;
+  for (const Part& part : parts) {
+    if (part.layer > nearest || (winner != nullptr && !outranks(part, *winner))) continue;
+    for (const Setting& setting : part.unit->settings) {
+      if (setting.name.view() != name) continue;
+      winner = &part;
+      value = setting.value.view();
+      break;
+    }
+  }
+  return value;
+}
+
+const Policy::Part* Policy::owner_of_set(std::string_view name, const Part& user) const {
+  if (user.is_shipped()) return nullptr;
+  const auto defines_builtin = [&](const Part& part) { return part.is_shipped() && part.unit->lets(name); };
+  for (auto at = static_cast<std::size_t>(&user - parts.data()) + 1; at-- > 0;) {
+    const Part& part = parts[at];
+    if (part.is_shipped() || !part.unit->lets(name)) continue;
+    if (part.layer == user.layer) return &part;
+    return syntax::kComputedSets.find(name) || std::ranges::any_of(parts, defines_builtin) ? nullptr : &part;
+  }
+  return nullptr;
+}
+
+ComputedSet Policy::computed_set(const Target& set, const Part& user) const {
+  return set.computed == ComputedSet::none || owner_of_set(set.text, user) != nullptr ? ComputedSet::none
+                                                                                      : set.computed;
+}
+
+bool Policy::hides_builtin_rule(std::string_view name, const Part& user) const {
+  return !user.is_shipped() && std::any_of(parts.data(), &user + 1, [&](const Part& part) {
+    return part.layer == user.layer && !part.is_shipped() && part.unit->rule_named(name) != nullptr;
+  });
+}
+
+std::vector<const Declaration*> Policy::declarations_of(std::string_view program) const {
+  std::vector<const Declaration*> all;
+  for (const Part& part : parts) {
+    for (const Declaration* declaration : part.unit->declarations.find(program)) all.push_back(declaration);
+  }
+  if (!all.empty()) return all;
+  // macOS finds `RM` as `rm`, and WSL runs `git.exe`.
+  const std::string plain = lower(program.substr(0, program.size() - (program.ends_with(".exe") ? 4 : 0)));
+  return plain == program ? all : declarations_of(plain);
+}
+
 const Unit* add_unit(Policy& policy, std::span<const syntax::File> files, Policy::Part part,
                      flat::Arena& arena, Diagnostics& diagnostics) {
   Policy extended = policy;
@@ -266,7 +260,8 @@ const Unit* add_unit(Policy& policy, std::span<const syntax::File> files, Policy
   std::vector<const Unit*> outer;
   outer.reserve(extended.parts.size());
   for (const Policy::Part& earlier : extended.parts) outer.push_back(earlier.unit);
-  const auto peers = static_cast<std::size_t>(std::ranges::count(extended.parts, part.layer, &Policy::Part::layer));
+  const auto peers =
+      static_cast<std::size_t>(std::ranges::count(extended.parts, part.layer, &Policy::Part::layer));
 
   const Unit empty;
   part.unit = &empty;

@@ -15,8 +15,6 @@
 
 namespace seatbelt {
 
-// The rules in force: compiled units in their layers.
-
 /// Rules of `administrator` cannot be overridden; the rest run from far to near.
 enum class Layer : std::uint8_t { administrator, builtin, user, project };
 
@@ -68,13 +66,10 @@ struct Policy {
   std::vector<const Declaration*> declarations_of(std::string_view program) const;
 };
 
-// stdlib/ and policies/, compiled at build time and used in place.
-
 /// The built-in layer alone, with every pack ready for `use`.
 Policy builtin_policy();
 
-// Reads a policy file and those that it uses, checks them, and adds them to a policy.
-
+/// Reads a policy file and those that it uses, checks them, and adds them to a policy.
 struct LoadRequest {
   std::string path;
   Layer layer = Layer::project;

@@ -4,8 +4,6 @@
 #include <netinet/in.h>
 
 #include <algorithm>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/glob.hpp"
@@ -35,42 +33,14 @@ std::optional<long long> take_number(std::string_view& text, char separator) {
   return number;
 }
 
-}  // namespace
-
-Domain parse_domain(std::string_view text) {
-  Domain domain;
-  const bool bare_ipv6 =
-      std::count(text.begin(), text.end(), ':') > 1 && text.find_first_of("]/") == text.npos;
-  if (!bare_ipv6) domain.port = static_cast<std::uint16_t>(take_number(text, ':').value_or(0));
-  auto bits = take_number(text, '/');
-  const bool is_ipv6 = contains(text, ':');
-  if (is_ipv6) text = trim(text, "[]");
-  if (!bits) bits = take_number(text, '/');
-  if (text.ends_with('.')) text.remove_suffix(1);
-  domain.host = lower(text);
-  if (const auto bytes = address_bytes(domain.host)) {
-    const long long counted = bits ? *bits + (is_ipv6 ? 0 : kMappedPrefixBits) : kAddressBits;
-    domain.host = *bytes;
-    domain.bits = static_cast<std::uint8_t>(std::clamp(counted, 0LL, kAddressBits));
-  }
-  return domain;
-}
-
-bool is_in_network(const std::string& host, std::string_view network, unsigned bits) {
-  const auto bytes = address_bytes(host);
-  const std::size_t whole = bits / 8;
-  if (!bytes || !bytes->starts_with(network.substr(0, whole))) return false;
-  return bits % 8 == 0 || static_cast<unsigned char>((*bytes)[whole] ^ network[whole]) >> (8 - bits % 8) == 0;
-}
-
-namespace {
-
-
 Target compile_word(std::string_view word, syntax::Type type, flat::Arena& arena) {
   if (word == "any") return {.kind = Target::Kind::any};
   if (word == "unknown") return {.kind = Target::Kind::unknown};
   const auto computed = type == syntax::Type::paths ? syntax::kComputedSets.find(word) : std::nullopt;
-  return {.kind = Target::Kind::set, .type = type, .computed = computed.value_or(ComputedSet::none), .text = arena.text(word)};
+  return {.kind = Target::Kind::set,
+          .type = type,
+          .computed = computed.value_or(ComputedSet::none),
+          .text = arena.text(word)};
 }
 
 Target compile_path(std::string_view text, flat::Arena& arena) {
@@ -132,18 +102,6 @@ TargetList compile_list(const std::vector<syntax::Target>& written, syntax::Type
   return {arena.list(targets), Index::of(entries, arena)};
 }
 
-}  // namespace
-
-Targets compile_targets(const syntax::Targets& targets, syntax::Type type, flat::Arena& arena) {
-  Targets compiled{compile_list(targets.included, type, arena), compile_list(targets.excepted, type, arena)};
-  compiled.asks_git =
-      std::any_of(compiled.included.targets.begin(), compiled.included.targets.end(),
-                  [](const Target& target) { return target.computed == ComputedSet::unsaved; });
-  return compiled;
-}
-
-namespace {
-
 void add_target_keys(const Target& target, Keys& keys) {
   switch (target.kind) {
     case Target::Kind::command:
@@ -160,6 +118,40 @@ void add_target_keys(const Target& target, Keys& keys) {
 }
 
 }  // namespace
+
+Domain parse_domain(std::string_view text) {
+  Domain domain;
+  const bool bare_ipv6 =
+      std::count(text.begin(), text.end(), ':') > 1 && text.find_first_of("]/") == text.npos;
+  if (!bare_ipv6) domain.port = static_cast<std::uint16_t>(take_number(text, ':').value_or(0));
+  auto bits = take_number(text, '/');
+  const bool is_ipv6 = contains(text, ':');
+  if (is_ipv6) text = trim(text, "[]");
+  if (!bits) bits = take_number(text, '/');
+  if (text.ends_with('.')) text.remove_suffix(1);
+  domain.host = lower(text);
+  if (const auto bytes = address_bytes(domain.host)) {
+    const long long counted = bits ? *bits + (is_ipv6 ? 0 : kMappedPrefixBits) : kAddressBits;
+    domain.host = *bytes;
+    domain.bits = static_cast<std::uint8_t>(std::clamp(counted, 0LL, kAddressBits));
+  }
+  return domain;
+}
+
+bool is_in_network(const std::string& host, std::string_view network, unsigned bits) {
+  const auto bytes = address_bytes(host);
+  const std::size_t whole = bits / 8;
+  if (!bytes || !bytes->starts_with(network.substr(0, whole))) return false;
+  return bits % 8 == 0 || static_cast<unsigned char>((*bytes)[whole] ^ network[whole]) >> (8 - bits % 8) == 0;
+}
+
+Targets compile_targets(const syntax::Targets& targets, syntax::Type type, flat::Arena& arena) {
+  Targets compiled{compile_list(targets.included, type, arena), compile_list(targets.excepted, type, arena)};
+  compiled.asks_git =
+      std::any_of(compiled.included.targets.begin(), compiled.included.targets.end(),
+                  [](const Target& target) { return target.computed == ComputedSet::unsaved; });
+  return compiled;
+}
 
 void KeyPicker::add_keys(const Target& target, Keys& keys) {
   constexpr std::uint32_t kCrowded = 8;

@@ -14,8 +14,7 @@
 
 namespace seatbelt {
 
-// Targets of `connect` and `send`: `example.com`, `*.example.com` or `10.0.0.0/8`, with an optional port.
-
+/// Targets of `connect` and `send`: `example.com`, `*.example.com` or `10.0.0.0/8`, with an optional port.
 struct Domain {
   /// A glob in lower case or, for a network, the 16 bytes of its address as IPv6.
   std::string host;

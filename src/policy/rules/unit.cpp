@@ -7,8 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "policy/rules/target.hpp"
-#include "policy/syntax/syntax.hpp"
 #include "base/hash.hpp"
 
 namespace seatbelt {
@@ -50,27 +48,6 @@ Condition compile_condition(const syntax::Condition& written, MatchMode mode, fl
   if (!condition.effects.empty()) condition.label = label_of(condition, written.targets);
   return condition;
 }
-
-}  // namespace
-
-Label extend_label(Label label, std::string_view text) {
-  // No UTF-8 holds the byte between the texts.
-  return quick_hash('\xFF', quick_hash(text, label));
-}
-
-flat::List<Condition> compile_conditions(std::span<const syntax::Condition> conditions, MatchMode mode,
-                                         flat::Arena& arena) {
-  std::vector<Condition> compiled;
-  compiled.reserve(conditions.size());
-  for (const syntax::Condition& condition : conditions) {
-    compiled.push_back(compile_condition(condition, mode, arena));
-  }
-  std::stable_sort(compiled.begin(), compiled.end(),
-                   [](const Condition& a, const Condition& b) { return cost_of(a) < cost_of(b); });
-  return arena.list(compiled);
-}
-
-namespace {
 
 /// The parts of a rule that only people read.
 Rule describe_rule(const syntax::Rule& rule, const Source& source, const flat::Text& file,
@@ -143,7 +120,6 @@ void compile_rules(std::span<const syntax::File> files, std::vector<Rule>& rules
   }
 }
 
-
 flat::List<NamedSet> compile_sets(std::span<const syntax::File> files, const TypeOfSet& type_of_set,
                                   flat::Arena& arena) {
   std::map<std::string_view, syntax::Type> own;
@@ -173,6 +149,22 @@ flat::List<NamedSet> compile_sets(std::span<const syntax::File> files, const Typ
 
 }  // namespace
 
+Label extend_label(Label label, std::string_view text) {
+  // No UTF-8 holds the byte between the texts.
+  return quick_hash('\xFF', quick_hash(text, label));
+}
+
+flat::List<Condition> compile_conditions(std::span<const syntax::Condition> conditions, MatchMode mode,
+                                         flat::Arena& arena) {
+  std::vector<Condition> compiled;
+  compiled.reserve(conditions.size());
+  for (const syntax::Condition& condition : conditions) {
+    compiled.push_back(compile_condition(condition, mode, arena));
+  }
+  std::stable_sort(compiled.begin(), compiled.end(),
+                   [](const Condition& a, const Condition& b) { return cost_of(a) < cost_of(b); });
+  return arena.list(compiled);
+}
 
 const Rule* Unit::rule_named(std::string_view name) const {
   const Rule* found = nullptr;
@@ -194,8 +186,9 @@ bool Unit::lets(std::string_view name) const {
   return !items.empty() && !items.front().extends;
 }
 
-const Unit& compile(std::span<const syntax::File> files, std::span<const Unit* const> outer, std::size_t peers, const TypeOfSet& type_of_set,
-                    flat::Arena& arena, Diagnostics& diagnostics) {
+const Unit& compile(std::span<const syntax::File> files, std::span<const Unit* const> outer,
+                    std::size_t peers, const TypeOfSet& type_of_set, flat::Arena& arena,
+                    Diagnostics& diagnostics) {
   // The arena is filled from what a call needs least to what every call needs, so few pages are touched.
   Unit unit;
   std::vector<Rule> rules = describe_rules(files, arena);

@@ -3,9 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
-#include <functional>
 
 #include "base/enums.hpp"
 #include "base/flat.hpp"
@@ -118,12 +118,13 @@ struct Unit {
 /// Gives the type of a set that was defined before.
 using TypeOfSet = std::function<syntax::Type(std::string_view name)>;
 
-/// The files must have passed the checker. `outer` holds the units loaded before, of which the last `peers` are of the same layer.
-const Unit& compile(std::span<const syntax::File> files, std::span<const Unit* const> outer, std::size_t peers, const TypeOfSet& type_of_set,
-                    flat::Arena& arena, Diagnostics& diagnostics);
+/// The files must have passed the checker. `outer` holds the units loaded before, of which the last `peers`
+/// are of the same layer.
+const Unit& compile(std::span<const syntax::File> files, std::span<const Unit* const> outer,
+                    std::size_t peers, const TypeOfSet& type_of_set, flat::Arena& arena,
+                    Diagnostics& diagnostics);
 
-// The compiled stdlib/ and policies/ as one block of bytes, which ends with this header.
-
+/// The compiled stdlib/ and policies/ as one block of bytes, which ends with this header.
 struct Image {
   Unit builtin;
   flat::List<Unit> packs;

@@ -2,23 +2,16 @@
 
 #include <algorithm>
 #include <bitset>
-#include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <map>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "base/format.hpp"
 #include "base/glob.hpp"
 #include "base/strings.hpp"
 #include "effect/call.hpp"
 #include "effect/limits.hpp"
-#include "policy/syntax/diagnostic.hpp"
-#include "policy/syntax/syntax.hpp"
 #include "policy/syntax/syntax_error.hpp"
 
 namespace seatbelt {
@@ -155,43 +148,7 @@ std::optional<Diagnostic> check_domain(const Token& token) {
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<Diagnostic> check_literal(const Token& token, syntax::Type type) {
-  if (type == syntax::Type::commands) return check_pattern(token);
-  if (type == syntax::Type::domains) return check_domain(token);
-  if (type == syntax::Type::paths && token.text.empty()) {
-    return fault(Code::bad_pattern, token, "a path cannot be empty", "the policy's own folder is \".\"");
-  }
-  return std::nullopt;
-}
-
-std::string without_quoted(std::string pattern) {
-  for (std::size_t at = 0; at < pattern.size(); ++at) {
-    const char c = pattern[at];
-    const std::size_t end = c == '\\'               ? at + 1
-                            : c == '"' || c == '\'' ? pattern.find(c, at + 1)
-                                                    : pattern.npos;
-    if (end >= pattern.size()) continue;
-    pattern.replace(at, end - at + 1, end - at + 1, '_');
-    at = end;
-  }
-  return pattern;
-}
-
-Fix retyped(const Token& token, const std::string& text) {
-  std::string escaped;
-  for (const char c : escape(text, "\"\\")) {
-    escaped += static_cast<unsigned char>(c) < ' ' ? format_text("\\u{:04x}", static_cast<int>(c))
-                                                   : std::string(1, c);
-  }
-  return {token.span, format_text("\"{}\"", escaped)};
-}
-
-namespace {
-
-// Which set names which, for finding those that could not be followed in bounded time.
-
+/// Which set names which, for finding those that could not be followed in bounded time.
 class SetGraph {
  public:
   using Id = Surroundings::SetId;
@@ -507,7 +464,7 @@ class Checker {
     if (!own_rules_.try_emplace(rule.name->text, Surroundings::Rule{rule.is_protected}).second) {
       complain(Code::redefined_name, rule.name->span, "a rule is already named " + cited(rule.name->text),
                "choose another name; to soften that rule, name it in `overrides`");
-}
+    }
   }
 
   void check_rule(const syntax::Rule& rule) {
@@ -543,6 +500,37 @@ class Checker {
 };
 
 }  // namespace
+
+std::optional<Diagnostic> check_literal(const Token& token, syntax::Type type) {
+  if (type == syntax::Type::commands) return check_pattern(token);
+  if (type == syntax::Type::domains) return check_domain(token);
+  if (type == syntax::Type::paths && token.text.empty()) {
+    return fault(Code::bad_pattern, token, "a path cannot be empty", "the policy's own folder is \".\"");
+  }
+  return std::nullopt;
+}
+
+std::string without_quoted(std::string pattern) {
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    const char c = pattern[at];
+    const std::size_t end = c == '\\'               ? at + 1
+                            : c == '"' || c == '\'' ? pattern.find(c, at + 1)
+                                                    : pattern.npos;
+    if (end >= pattern.size()) continue;
+    pattern.replace(at, end - at + 1, end - at + 1, '_');
+    at = end;
+  }
+  return pattern;
+}
+
+Fix retyped(const Token& token, const std::string& text) {
+  std::string escaped;
+  for (const char c : escape(text, "\"\\")) {
+    escaped += static_cast<unsigned char>(c) < ' ' ? format_text("\\u{:04x}", static_cast<int>(c))
+                                                   : std::string(1, c);
+  }
+  return {token.span, format_text("\"{}\"", escaped)};
+}
 
 void check(std::span<const syntax::File> files, const Surroundings& surroundings, Diagnostics& diagnostics) {
   Checker(files, surroundings, diagnostics).run();

@@ -14,8 +14,6 @@
 
 namespace seatbelt {
 
-// Findings about a policy, as data.
-
 /// Both count from 1. A column is a character, however many bytes it takes.
 struct Place {
   std::uint32_t line = 1;
@@ -34,7 +32,7 @@ struct Source {
   Span line_around(std::uint32_t offset) const;
 };
 
-/// The numbers are stable: SB2001 is Code{2001}. lang/codes.hpp explains each.
+/// The numbers are stable: SB2001 is Code{2001}.
 enum class Code : std::uint16_t;
 
 enum class Severity : std::uint8_t { warning, error };

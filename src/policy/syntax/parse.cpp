@@ -1,9 +1,7 @@
 #include "policy/syntax/parse.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <cstdint>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -12,22 +10,18 @@
 #include <tao/pegtl/memory_input.hpp>
 #include <tao/pegtl/parse.hpp>
 #include <utility>
-#include <vector>
 
 #include "base/enums.hpp"
 #include "effect/limits.hpp"
 #include "grammar/messages.hpp"
 #include "grammar/policy.hpp"
-#include "policy/syntax/diagnostic.hpp"
-#include "policy/syntax/syntax.hpp"
 #include "policy/syntax/syntax_error.hpp"
 
 namespace seatbelt {
 namespace {
 
-// Builds the syntax tree as the grammar goes. Each step runs when one rule has matched, and finds
-// that rule's last token in `last`.
-
+/// Builds the syntax tree as the grammar goes. Each step runs when one rule has matched, and finds
+/// that rule's last token in `last`.
 class Builder {
  public:
   /// Thrown for a mistake that the grammar cannot see.

@@ -1,12 +1,10 @@
 // The syntax tree of a policy file. Strings have their escapes decoded; spans cover the text as typed.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/enums.hpp"
@@ -154,8 +152,6 @@ struct File {
   /// The text that was skipped after syntax errors.
   std::vector<Span> broken;
 };
-
-// Visits the parts of a syntax tree.
 
 template <class Visit>
 void for_each_target(const Targets& targets, const Visit& visit) {

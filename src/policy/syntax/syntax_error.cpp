@@ -1,43 +1,15 @@
 #include "policy/syntax/syntax_error.hpp"
 
 #include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <tao/pegtl/memory_input.hpp>
 #include <tao/pegtl/parse.hpp>
 #include <utility>
 #include <vector>
 
 #include "base/format.hpp"
-#include "base/strings.hpp"
 #include "grammar/tokens.hpp"
-#include "policy/syntax/diagnostic.hpp"
 
 namespace seatbelt {
-
-Span token_from(std::string_view text, std::uint32_t offset) {
-  namespace pegtl = tao::pegtl;
-  pegtl::memory_input<pegtl::tracking_mode::lazy, pegtl::eol::lf, const char*> input(text.substr(offset), "");
-  const auto reached = [&] { return static_cast<std::uint32_t>(input.current() - text.data()); };
-  if (offset == 0) pegtl::parse<pegtl::utf8::bom>(input);
-  pegtl::parse<grammar::gap>(input);
-  const std::uint32_t begin = reached();
-  pegtl::parse<grammar::loose_token>(input);
-  return {begin, reached()};
-}
-
-std::uint32_t indentation(const Source& source, std::uint32_t offset) {
-  const std::string_view line = source.line_around(offset).of(source.text);
-  return static_cast<std::uint32_t>(std::min(line.find_first_not_of(" \t"), line.size()));
-}
-
-bool starts_line(const Source& source, std::uint32_t offset) {
-  const std::string_view before = Span{source.line_around(offset).begin, offset}.of(source.text);
-  return before.find_last_not_of(" \t") == before.npos;
-}
-
 namespace {
 
 struct Range {
@@ -66,25 +38,6 @@ constexpr Range kLookalikes[] = {
 };
 
 constexpr char32_t kFullWidthOffset = 0xFEE0;
-
-}  // namespace
-
-std::optional<Lookalike> lookalike(char32_t code) {
-  const auto numbered = [&](std::string_view name) {
-    return format_text("{} (U+{:04X})", name, static_cast<std::uint32_t>(code));
-  };
-  if (code >= kFullWidthOffset + '!' && code <= kFullWidthOffset + '~') {
-    return Lookalike{numbered("a full-width character"),
-                     std::string(1, static_cast<char>(code - kFullWidthOffset))};
-  }
-  for (const Range& range : kLookalikes) {
-    if (code >= range.first && code <= range.last)
-      return Lookalike{numbered(range.name), std::string(range.meant)};
-  }
-  return std::nullopt;
-}
-
-namespace {
 
 bool braces_pair_up(std::string_view text) {
   long long depth = 0;
@@ -123,34 +76,6 @@ std::optional<std::string> misplaced(const Source& source, Span token, Block& bl
     return "expected a `{` before this indented member";
   return std::nullopt;
 }
-
-}  // namespace
-
-std::optional<Diagnostic> find_lost_brace(const std::shared_ptr<const Source>& source) {
-  const std::string_view text = source->text;
-  if (braces_pair_up(text)) return std::nullopt;
-  std::vector<Block> open;
-  // The indentation of the latest member, whose `{` may stand on a later line.
-  std::uint32_t owner = 0;
-  for (Span token = token_from(text, 0); !token.empty(); token = token_from(text, token.end)) {
-    if (auto message = open.empty() ? std::nullopt : misplaced(*source, token, open.back())) {
-      return Diagnostic{
-          Code::unexpected_token,
-          Severity::error,
-          source,
-          token,
-          std::move(*message),
-          "the braces of this file do not pair up, and here they first disagree with its indentation"};
-    }
-    if (has_word(kMemberKeywords, token.of(text)) && starts_line(*source, token.begin))
-      owner = indentation(*source, token.begin);
-    if (token.of(text) == "{") open.push_back({source->line_of(token.begin), owner});
-    if (token.of(text) == "}" && !open.empty()) open.pop_back();
-  }
-  return std::nullopt;
-}
-
-namespace {
 
 using SourcePointer = std::shared_ptr<const Source>;
 
@@ -266,6 +191,66 @@ Diagnostic describe_token(const Unexpected& error, Span previous, const SourcePo
 }
 
 }  // namespace
+
+Span token_from(std::string_view text, std::uint32_t offset) {
+  namespace pegtl = tao::pegtl;
+  pegtl::memory_input<pegtl::tracking_mode::lazy, pegtl::eol::lf, const char*> input(text.substr(offset), "");
+  const auto reached = [&] { return static_cast<std::uint32_t>(input.current() - text.data()); };
+  if (offset == 0) pegtl::parse<pegtl::utf8::bom>(input);
+  pegtl::parse<grammar::gap>(input);
+  const std::uint32_t begin = reached();
+  pegtl::parse<grammar::loose_token>(input);
+  return {begin, reached()};
+}
+
+std::uint32_t indentation(const Source& source, std::uint32_t offset) {
+  const std::string_view line = source.line_around(offset).of(source.text);
+  return static_cast<std::uint32_t>(std::min(line.find_first_not_of(" \t"), line.size()));
+}
+
+bool starts_line(const Source& source, std::uint32_t offset) {
+  const std::string_view before = Span{source.line_around(offset).begin, offset}.of(source.text);
+  return before.find_last_not_of(" \t") == before.npos;
+}
+
+std::optional<Lookalike> lookalike(char32_t code) {
+  const auto numbered = [&](std::string_view name) {
+    return format_text("{} (U+{:04X})", name, static_cast<std::uint32_t>(code));
+  };
+  if (code >= kFullWidthOffset + '!' && code <= kFullWidthOffset + '~') {
+    return Lookalike{numbered("a full-width character"),
+                     std::string(1, static_cast<char>(code - kFullWidthOffset))};
+  }
+  for (const Range& range : kLookalikes) {
+    if (code >= range.first && code <= range.last)
+      return Lookalike{numbered(range.name), std::string(range.meant)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Diagnostic> find_lost_brace(const std::shared_ptr<const Source>& source) {
+  const std::string_view text = source->text;
+  if (braces_pair_up(text)) return std::nullopt;
+  std::vector<Block> open;
+  // The indentation of the latest member, whose `{` may stand on a later line.
+  std::uint32_t owner = 0;
+  for (Span token = token_from(text, 0); !token.empty(); token = token_from(text, token.end)) {
+    if (auto message = open.empty() ? std::nullopt : misplaced(*source, token, open.back())) {
+      return Diagnostic{
+          Code::unexpected_token,
+          Severity::error,
+          source,
+          token,
+          std::move(*message),
+          "the braces of this file do not pair up, and here they first disagree with its indentation"};
+    }
+    if (has_word(kMemberKeywords, token.of(text)) && starts_line(*source, token.begin))
+      owner = indentation(*source, token.begin);
+    if (token.of(text) == "{") open.push_back({source->line_of(token.begin), owner});
+    if (token.of(text) == "}" && !open.empty()) open.pop_back();
+  }
+  return std::nullopt;
+}
 
 Diagnostic describe(const Unexpected& error, Span previous, const SourcePointer& source) {
   if (error.expectation->place == Expectation::Place::escape) return describe_escape(error, source);

@@ -21,8 +21,7 @@ std::uint32_t indentation(const Source& source, std::uint32_t offset);
 /// Whether only blanks stand before the offset on its line.
 bool starts_line(const Source& source, std::uint32_t offset);
 
-// Characters that word processors and input methods put in place of ASCII ones.
-
+/// Characters that word processors and input methods put in place of ASCII ones.
 struct Lookalike {
   /// Such as "a full-width space (U+3000)".
   std::string name;
@@ -37,8 +36,7 @@ std::optional<Lookalike> lookalike(char32_t code);
 /// If the file's braces do not pair up: the first place where they disagree with its indentation.
 std::optional<Diagnostic> find_lost_brace(const std::shared_ptr<const Source>& source);
 
-// Turns the place where parsing stopped into a message.
-
+/// Turns the place where parsing stopped into a message.
 struct Expectation {
   enum class Place : std::uint8_t { token, item, escape, closing_quote };
   std::string_view what;

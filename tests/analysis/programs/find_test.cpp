@@ -18,11 +18,11 @@ using Paths = std::set<std::string>;
 
 constexpr std::string_view kFiles = ".env a.py b.txt src/a.py src/A.txt src/lib/c.py lib/d.txt lib/src/.env";
 /// The first ones are decided by a path's name and kind.
-constexpr std::size_t kExactTests = 9;
-constexpr std::string_view kTests[] = {"-name '*.py'",    "-name '.*'",    "-name src",      "-name lib",
-                                       "-path './src/*'", "-path '*/lib'", "-type f",        "-type d",
-                                       "-prune",          "-iname 'a*'",   "-regex '.*txt'", "-size -9",
-                                       "-empty",          "-false"};
+constexpr std::size_t kExactTests = 8;
+constexpr std::string_view kTests[] = {"-name '*.py'",    "-name '.*'",    "-name src", "-name lib",
+                                       "-path './src/*'", "-path '*/lib'", "-type f",   "-type d",
+                                       "-prune",          "-print",        "-print",    "-iname 'a*'",
+                                       "-regex '.*txt'",  "-size -9",      "-empty",    "-false"};
 
 struct Finder {
   Finder() {
@@ -31,7 +31,7 @@ struct Finder {
 
   std::string expression(unsigned depth, std::size_t tests) {
     const auto operand = [&] { return expression(depth - 1, tests); };
-    if (depth == 0) return random() % 8 == 0 ? "-print" : std::string(kTests[random() % tests]);
+    if (depth == 0) return std::string(kTests[random() % tests]);
     // The value of the last is not certain.
     constexpr std::string_view kJoints[] = {" ", " -a ", " -o ", " -o ", " , "};
     std::string text = random() % 4 == 0 ? "! " : "";
@@ -74,13 +74,13 @@ TEST_CASE_METHOD(Finder,
   for (int tried = 0; tried < kTries; ++tried) {
     const bool is_exact = tried % 2 == 0;
     // The root is not tested, so it must not be pruned.
-    const std::string command =
-        "find . -mindepth 1 " + expression(1 + random() % 3, is_exact ? kExactTests : std::size(kTests));
+    const std::string command = std::string("find . -mindepth 1 ") +
+                                (random() % 3 == 0 ? "-name lib -prune -o " : "") +
+                                expression(1 + random() % 3, is_exact ? kExactTests : std::size(kTests));
     INFO(command);
     const Paths real = printed(command), ours = predicted(command);
     CHECK(std::ranges::includes(ours, real));
-    // Under a negation, find may skip an action.
-    if (is_exact && !(contains(command, "!") && contains(command, "-pr"))) CHECK(ours == real);
+    if (is_exact) CHECK(ours == real);
   }
 }
 

@@ -5,7 +5,6 @@
 #include <climits>
 
 #include "analysis/bash/interpreter/expand.hpp"
-#include "analysis/bash/interpreter/statements.hpp"
 #include "analysis/bash/interpreter/variables.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
@@ -13,12 +12,10 @@
 namespace seatbelt::bash {
 namespace {
 
-// The table of builtins, what they share, and those that steer the shell.
-
 Exits run_true(Interpreter& shell, const BuiltinCall& call) {
   Exits exits = finish_supposing(shell, truth(call.name() != "false"));
- exits.is_certain = call.statement.redirections.empty();
- return exits;
+  exits.is_certain = call.statement.redirections.empty();
+  return exits;
 }
 
 Exits run_test_command(Interpreter& shell, const BuiltinCall& call) {
@@ -106,7 +103,8 @@ Exits run_exec(Interpreter& shell, const BuiltinCall& call) {
 
 Exits run_enable(Interpreter& shell, const BuiltinCall& call) {
   shell.program.lacks_builtins = parse_options(call.arguments(), "f").has('n');
-  if (shell.program.lacks_builtins) shell.call_state.unseen_code("it turns off builtins of the shell", call.scope);
+  if (shell.program.lacks_builtins)
+    shell.call_state.unseen_code("it turns off builtins of the shell", call.scope);
   return finish(shell, Truth::maybe);
 }
 
@@ -131,60 +129,6 @@ constexpr std::array<Entry, 37> kBuiltins{{
     {"trap", run_trap},       {"true", run_true},         {"typeset", run_declare},
     {"unset", run_unset},
 }};
-
-}  // namespace
-
-Builtin find_builtin(std::string_view name) {
-  const auto* found = std::partition_point(kBuiltins.begin(), kBuiltins.end(),
-                                           [&](const Entry& entry) { return entry.name < name; });
-  return found != kBuiltins.end() && found->name == name ? found->run : nullptr;
-}
-
-std::optional<Value> BuiltinOptions::value(char letter) const {
-  const auto found = values.find(letter);
-  return found == values.end() ? std::nullopt : std::optional(found->second);
-}
-
-BuiltinOptions parse_options(std::span<const Argument> arguments, std::string_view with_values) {
-  BuiltinOptions options;
-  const auto take = [&]() -> const Value& { return std::exchange(arguments, arguments.subspan(1))[0].value; };
-  while (!arguments.empty()) {
-    const std::string_view text = arguments[0].value.text;
-    if (text.size() < 2 || !contains("-+", text[0]) || is_digit(text[1])) break;
-    const Value& word = take();
-    if (text == "--") break;
-    for (std::size_t at = 1; at < text.size(); ++at) {
-      (text[0] == '-' ? options.on : options.off) += text[at];
-      if (!contains(with_values, text[at])) continue;
-      options.values[text[at]] =
-          at + 1 < text.size() || arguments.empty() ? word.with(text.substr(at + 1)) : take();
-      break;
-    }
-  }
-  options.operands = arguments;
-  return options;
-}
-
-void print(Interpreter& shell, const BuiltinCall& call, Value text) {
-  Scope scope = call.scope;
-  scope.uncertain = is_uncertain(shell);
-  write_output(shell, 1, shell.flows.carrying(std::move(text), call.flow), scope);
-}
-
-void print_environment(Interpreter& shell, const BuiltinCall& call) {
-  Value listing = Value::unknown(shell.call_state.record(EffectKind::getenv, {"*"}, call.scope));
-  shell.state.slots.for_each_difference({}, [&](SlotId slot) {
-    shell.budget.charge();
-    const auto alternatives = shell.state.at(slot);
-    for (const Binding& binding : *alternatives)
-      listing.flow = shell.flows.merge(listing.flow, flow_of(binding, shell.flows));
-  });
-  print(shell, call, std::move(listing));
-}
-
-namespace {
-
-// `cd`, `pushd`, `popd` and `pwd`.
 
 /// Where `cd` finds a relative name if the call has set CDPATH.
 Value search_folders(Interpreter& shell, const Value& target, const Scope& scope) {
@@ -223,61 +167,7 @@ bool is_rotation(std::span<const Argument> operands) {
   return !operands.empty() && operands[0].value.text.size() > 1 && contains("+-", operands[0].value.text[0]);
 }
 
-}  // namespace
-
-Exits run_cd(Interpreter& shell, const BuiltinCall& call) {
-  const BuiltinOptions options = parse_options(call.arguments());
-  const bool goes_back = !options.operands.empty() && options.operands[0].value.text == "-";
-  const std::optional<Value> target = options.operands.empty() || goes_back
-                                          ? value_of(shell, {goes_back ? "OLDPWD" : "HOME"})
-                                          : search_folders(shell, options.operands[0].value, call.scope);
-  if (!target) return finish(shell, Truth::no);
-  if (goes_back) print(shell, call, target->with(target->text + '\n'));
-  // Bash refuses several operands, and other shells take the first.
-  const State refused = options.operands.size() > 1 ? finish(shell, Truth::no).failure : State{};
-  return shell.joiner.join(enter(shell, call.scope, *target), Exits{.failure = refused});
-}
-
-Exits run_pushd(Interpreter& shell, const BuiltinCall& call) {
-  const BuiltinOptions options = parse_options(call.arguments());
-  const Binding old = choose(shell, kFolderStack);
-  if (is_rotation(options.operands)) return rotate(shell, call);
-  std::vector<Value> stack = values_of(old);
-  shell.budget.charge(stack.size() / 32);
-  if (options.operands.empty() && stack.empty()) return finish(shell, Truth::no);
-  const Value target =
-      options.operands.empty() ? stack.back() : search_folders(shell, options.operands[0].value, call.scope);
-  if (options.operands.empty()) stack.pop_back();
-  stack.push_back(options.has('n') ? target : call.scope.folder);
-  print(shell, call, Value::unknown());
-  Exits exits = options.has('n') ? finish(shell) : enter(shell, call.scope, target);
-  exits.success.set(kFolderStack, Binding::list(std::move(stack), old.open));
-  return exits;
-}
-
-Exits run_popd(Interpreter& shell, const BuiltinCall& call) {
-  const BuiltinOptions options = parse_options(call.arguments());
-  const Binding old = choose(shell, kFolderStack);
-  if (is_rotation(options.operands) || old.open) return rotate(shell, call);
-  std::vector<Value> stack = values_of(old);
-  shell.budget.charge(stack.size() / 32);
-  if (stack.empty()) return finish_supposing(shell, Truth::no);
-  const Value target = std::move(stack.back());
-  stack.pop_back();
-  shell.state.set(kFolderStack, Binding::list(std::move(stack)));
-  print(shell, call, Value::unknown());
-  return options.has('n') ? finish(shell) : enter(shell, call.scope, target);
-}
-
-Exits run_pwd(Interpreter& shell, const BuiltinCall& call) {
-  print(shell, call, call.scope.folder.with(call.scope.folder.text + '\n'));
-  return finish_supposing(shell, Truth::yes);
-}
-
-namespace {
-
-// The builtins for options, positional parameters and traps.
-
+/// The builtins for options, positional parameters and traps.
 struct ShellOption {
   std::string_view name;
   char letter;
@@ -336,6 +226,103 @@ std::string signal_name(const Value& signal) {
 }
 
 }  // namespace
+
+Builtin find_builtin(std::string_view name) {
+  const auto* found = std::partition_point(kBuiltins.begin(), kBuiltins.end(),
+                                           [&](const Entry& entry) { return entry.name < name; });
+  return found != kBuiltins.end() && found->name == name ? found->run : nullptr;
+}
+
+std::optional<Value> BuiltinOptions::value(char letter) const {
+  const auto found = values.find(letter);
+  return found == values.end() ? std::nullopt : std::optional(found->second);
+}
+
+BuiltinOptions parse_options(std::span<const Argument> arguments, std::string_view with_values) {
+  BuiltinOptions options;
+  const auto take = [&]() -> const Value& { return std::exchange(arguments, arguments.subspan(1))[0].value; };
+  while (!arguments.empty()) {
+    const std::string_view text = arguments[0].value.text;
+    if (text.size() < 2 || !contains("-+", text[0]) || is_digit(text[1])) break;
+    const Value& word = take();
+    if (text == "--") break;
+    for (std::size_t at = 1; at < text.size(); ++at) {
+      (text[0] == '-' ? options.on : options.off) += text[at];
+      if (!contains(with_values, text[at])) continue;
+      options.values[text[at]] =
+          at + 1 < text.size() || arguments.empty() ? word.with(text.substr(at + 1)) : take();
+      break;
+    }
+  }
+  options.operands = arguments;
+  return options;
+}
+
+void print(Interpreter& shell, const BuiltinCall& call, Value text) {
+  Scope scope = call.scope;
+  scope.uncertain = is_uncertain(shell);
+  write_output(shell, 1, shell.flows.carrying(std::move(text), call.flow), scope);
+}
+
+void print_environment(Interpreter& shell, const BuiltinCall& call) {
+  Value listing = Value::unknown(shell.call_state.record(EffectKind::getenv, {"*"}, call.scope));
+  shell.state.slots.for_each_difference({}, [&](SlotId slot) {
+    shell.budget.charge();
+    const auto alternatives = shell.state.at(slot);
+    for (const Binding& binding : *alternatives)
+      listing.flow = shell.flows.merge(listing.flow, flow_of(binding, shell.flows));
+  });
+  print(shell, call, std::move(listing));
+}
+
+Exits run_cd(Interpreter& shell, const BuiltinCall& call) {
+  const BuiltinOptions options = parse_options(call.arguments());
+  const bool goes_back = !options.operands.empty() && options.operands[0].value.text == "-";
+  const std::optional<Value> target = options.operands.empty() || goes_back
+                                          ? value_of(shell, {goes_back ? "OLDPWD" : "HOME"})
+                                          : search_folders(shell, options.operands[0].value, call.scope);
+  if (!target) return finish(shell, Truth::no);
+  if (goes_back) print(shell, call, target->with(target->text + '\n'));
+  // Bash refuses several operands, and other shells take the first.
+  const State refused = options.operands.size() > 1 ? finish(shell, Truth::no).failure : State{};
+  return shell.joiner.join(enter(shell, call.scope, *target), Exits{.failure = refused});
+}
+
+Exits run_pushd(Interpreter& shell, const BuiltinCall& call) {
+  const BuiltinOptions options = parse_options(call.arguments());
+  const Binding old = choose(shell, kFolderStack);
+  if (is_rotation(options.operands)) return rotate(shell, call);
+  std::vector<Value> stack = values_of(old);
+  shell.budget.charge(stack.size() / 32);
+  if (options.operands.empty() && stack.empty()) return finish(shell, Truth::no);
+  const Value target =
+      options.operands.empty() ? stack.back() : search_folders(shell, options.operands[0].value, call.scope);
+  if (options.operands.empty()) stack.pop_back();
+  stack.push_back(options.has('n') ? target : call.scope.folder);
+  print(shell, call, Value::unknown());
+  Exits exits = options.has('n') ? finish(shell) : enter(shell, call.scope, target);
+  exits.success.set(kFolderStack, Binding::list(std::move(stack), old.open));
+  return exits;
+}
+
+Exits run_popd(Interpreter& shell, const BuiltinCall& call) {
+  const BuiltinOptions options = parse_options(call.arguments());
+  const Binding old = choose(shell, kFolderStack);
+  if (is_rotation(options.operands) || old.open) return rotate(shell, call);
+  std::vector<Value> stack = values_of(old);
+  shell.budget.charge(stack.size() / 32);
+  if (stack.empty()) return finish_supposing(shell, Truth::no);
+  const Value target = std::move(stack.back());
+  stack.pop_back();
+  shell.state.set(kFolderStack, Binding::list(std::move(stack)));
+  print(shell, call, Value::unknown());
+  return options.has('n') ? finish(shell) : enter(shell, call.scope, target);
+}
+
+Exits run_pwd(Interpreter& shell, const BuiltinCall& call) {
+  print(shell, call, call.scope.folder.with(call.scope.folder.text + '\n'));
+  return finish_supposing(shell, Truth::yes);
+}
 
 void set_option(Interpreter& shell, std::string_view typed, bool on) {
   // zsh ignores case and underscores in a name.

@@ -39,19 +39,15 @@ void print(Interpreter& shell, const BuiltinCall& call, Value text);
 /// Prints every variable.
 void print_environment(Interpreter& shell, const BuiltinCall& call);
 
-// printing.cpp
 Exits run_echo(Interpreter& shell, const BuiltinCall& call);
 Exits run_printf(Interpreter& shell, const BuiltinCall& call);
-// reading.cpp
 Exits run_read(Interpreter& shell, const BuiltinCall& call);
 Exits run_mapfile(Interpreter& shell, const BuiltinCall& call);
-// declaring.cpp
 Exits run_declare(Interpreter& shell, const BuiltinCall& call);
 Exits run_unset(Interpreter& shell, const BuiltinCall& call);
 Exits run_alias(Interpreter& shell, const BuiltinCall& call);
 Exits run_hash(Interpreter& shell, const BuiltinCall& call);
 Exits run_let(Interpreter& shell, const BuiltinCall& call);
-// settings.cpp
 /// By its name or its letter. Those that change nothing that is followed are ignored.
 void set_option(Interpreter& shell, std::string_view typed, bool on);
 Exits run_set(Interpreter& shell, const BuiltinCall& call);
@@ -59,7 +55,6 @@ Exits run_shopt(Interpreter& shell, const BuiltinCall& call);
 Exits run_shift(Interpreter& shell, const BuiltinCall& call);
 Exits run_getopts(Interpreter& shell, const BuiltinCall& call);
 Exits run_trap(Interpreter& shell, const BuiltinCall& call);
-// folders.cpp
 Exits run_cd(Interpreter& shell, const BuiltinCall& call);
 Exits run_pushd(Interpreter& shell, const BuiltinCall& call);
 Exits run_popd(Interpreter& shell, const BuiltinCall& call);

@@ -13,8 +13,6 @@
 namespace seatbelt::bash {
 namespace {
 
-// `echo` and `printf`.
-
 constexpr long long kWidestField = 4096;
 
 /// A NUL separates items for `xargs -0`, like a newline, but a substitution drops it. Both are followed.
@@ -160,66 +158,6 @@ Exits finish_printing(const Interpreter& shell, const BuiltinCall& call) {
   return exits;
 }
 
-}  // namespace
-
-
-Exits run_echo(Interpreter& shell, const BuiltinCall& call) {
-  std::span<const Argument> arguments = call.arguments();
-  std::string options;
-  for (; !arguments.empty(); arguments = arguments.subspan(1)) {
-    const std::string& word = arguments[0].value.text;
-    if (word.size() < 2 || word[0] != '-' || word.find_first_not_of("neE", 1) != word.npos) break;
-    options += word;
-  }
-  Value text;
-  for (const Argument& argument : arguments) {
-    if (&argument != arguments.data()) text.text += ' ';
-    shell.flows.append(text, argument.value);
-  }
-  bool ends_line = !contains(options, 'n');
-  if (contains(text.text, '\\')) {
-    // Without an option, bash leaves escapes alone while dash and zsh read them.
-    const std::size_t last = options.find_last_of("eE");
-    const bool may_differ = last == options.npos && unescape(text.text, Escapes::echo).text != text.text;
-    if (may_differ ? pick(shell, 2) == 1 : last != options.npos && options[last] == 'e') {
-      Unescaped unescaped = unescape_output(shell, text.text, Escapes::echo);
-      text.text = std::move(unescaped.text);
-      ends_line = ends_line && !unescaped.ends_output;
-    }
-  }
-  if (ends_line) text.text += '\n';
-  print(shell, call, std::move(text));
-  return finish_printing(shell, call);
-}
-
-Exits run_printf(Interpreter& shell, const BuiltinCall& call) {
-  const std::string_view first =
-      call.arguments().empty() ? "" : std::string_view(call.arguments()[0].value.text);
-  const BuiltinOptions options = first.starts_with("-v") || first == "--"
-                                     ? parse_options(call.arguments(), "v")
-                                     : BuiltinOptions{.operands = call.arguments()};
-  if (options.operands.empty()) return finish(shell, Truth::no);
-  Formatter formatter(shell, options.operands.subspan(1));
-  Value text = formatter.run(options.operands[0].value);
-  // It is not known how often the format is used for words that may be many or none.
-  if (call.open && options.operands.size() > 2 &&
-      std::ranges::any_of(options.operands, &Value::is_hole, &Argument::value) && pick(shell, 2) != 0) {
-    text = Value::unknown(text.flow);
-  }
-  if (const std::optional<Value> name = options.value('v')) {
-    if (auto target = parse_reference(shell, name->text)) assign(shell, std::move(*target), std::move(text));
-  } else if (options.operands.data() == call.arguments().data() && first.size() > 1 && first[0] == '-') {
-    // Bash takes such a format for an option, and other shells print it.
-    if (pick(shell, 2) != 1) print(shell, call, std::move(text));
-    return finish(shell, Truth::maybe);
-  } else {
-    print(shell, call, std::move(text));
-  }
-  return formatter.has_failed() || call.open ? finish(shell, Truth::maybe) : finish_printing(shell, call);
-}
-
-namespace {
-
 // `read` and `mapfile`. A line with a hole may stand for any number of lines.
 
 /// The lines of a longer file on disk stay unknown.
@@ -332,6 +270,61 @@ void assign_fields(Interpreter& shell, const BuiltinOptions& options, const Line
 }
 
 }  // namespace
+
+Exits run_echo(Interpreter& shell, const BuiltinCall& call) {
+  std::span<const Argument> arguments = call.arguments();
+  std::string options;
+  for (; !arguments.empty(); arguments = arguments.subspan(1)) {
+    const std::string& word = arguments[0].value.text;
+    if (word.size() < 2 || word[0] != '-' || word.find_first_not_of("neE", 1) != word.npos) break;
+    options += word;
+  }
+  Value text;
+  for (const Argument& argument : arguments) {
+    if (&argument != arguments.data()) text.text += ' ';
+    shell.flows.append(text, argument.value);
+  }
+  bool ends_line = !contains(options, 'n');
+  if (contains(text.text, '\\')) {
+    // Without an option, bash leaves escapes alone while dash and zsh read them.
+    const std::size_t last = options.find_last_of("eE");
+    const bool may_differ = last == options.npos && unescape(text.text, Escapes::echo).text != text.text;
+    if (may_differ ? pick(shell, 2) == 1 : last != options.npos && options[last] == 'e') {
+      Unescaped unescaped = unescape_output(shell, text.text, Escapes::echo);
+      text.text = std::move(unescaped.text);
+      ends_line = ends_line && !unescaped.ends_output;
+    }
+  }
+  if (ends_line) text.text += '\n';
+  print(shell, call, std::move(text));
+  return finish_printing(shell, call);
+}
+
+Exits run_printf(Interpreter& shell, const BuiltinCall& call) {
+  const std::string_view first =
+      call.arguments().empty() ? "" : std::string_view(call.arguments()[0].value.text);
+  const BuiltinOptions options = first.starts_with("-v") || first == "--"
+                                     ? parse_options(call.arguments(), "v")
+                                     : BuiltinOptions{.operands = call.arguments()};
+  if (options.operands.empty()) return finish(shell, Truth::no);
+  Formatter formatter(shell, options.operands.subspan(1));
+  Value text = formatter.run(options.operands[0].value);
+  // It is not known how often the format is used for words that may be many or none.
+  if (call.open && options.operands.size() > 2 &&
+      std::ranges::any_of(options.operands, &Value::is_hole, &Argument::value) && pick(shell, 2) != 0) {
+    text = Value::unknown(text.flow);
+  }
+  if (const std::optional<Value> name = options.value('v')) {
+    if (auto target = parse_reference(shell, name->text)) assign(shell, std::move(*target), std::move(text));
+  } else if (options.operands.data() == call.arguments().data() && first.size() > 1 && first[0] == '-') {
+    // Bash takes such a format for an option, and other shells print it.
+    if (pick(shell, 2) != 1) print(shell, call, std::move(text));
+    return finish(shell, Truth::maybe);
+  } else {
+    print(shell, call, std::move(text));
+  }
+  return formatter.has_failed() || call.open ? finish(shell, Truth::maybe) : finish_printing(shell, call);
+}
 
 Exits run_read(Interpreter& shell, const BuiltinCall& call) {
   const BuiltinOptions options = parse_options(call.arguments(), "adinNptu");

@@ -66,7 +66,7 @@ class TemporaryVariables {
   }
 
   /// A function that exports or unsets such a variable may reach the one outside, even through a local one.
-  void blur_changed(Interpreter& shell, const State& entered, const Exits& left, Exits& restored) const {
+  void widen_changed(Interpreter& shell, const State& entered, const Exits& left, Exits& restored) const {
     if (old_.empty()) return;
     const State end = shell.joiner.join(left);
     for (const auto& [slot, old] : old_) {
@@ -188,68 +188,12 @@ Exits run_words(Interpreter& shell, const Statement& statement, Words& words) {
   }
   const Exits unrestored = exits;
   temporary.restore(exits);
-  if (function) temporary.blur_changed(shell, entered, unrestored, exits);
+  if (function) temporary.widen_changed(shell, entered, unrestored, exits);
   if (!statement.assignments.empty() && has_word(kKeepAssignments, name)) {
     exits = shell.joiner.join(exits, unrestored);
   }
   return redirections.close(std::move(exits));
 }
-
-}  // namespace
-
-Exits run_program(Interpreter& shell, const SimpleCommand& launch) {
-  const auto replaced = with_descriptors(shell, launch.words);
-  Invocation invocation{replaced ? *replaced : launch.words, remaining_input(shell, 0), launch.scope};
-  ThisShell caller(shell, launch.words[0].value.text != "eval");
-  invocation.shell = &caller;
-  const std::size_t command = shell.call_state.analysis().commands.size();
-  Outcome outcome = shell.launcher.start(invocation);
-
-  const Scope scope = scope_of_last_start(launch, command);
-  if (!caller.exits) {
-    write_output(shell, 1, shell.flows.carrying(std::move(outcome.output), other_inputs(shell)), scope);
-    write_errors(shell, scope);
-  }
-  launch.redirections.touch_files(scope);
-  if (caller.exits) return std::move(*caller.exits);
-  // However sure the program's outcome looks, it may not have started.
-  Exits exits =
-      finish(shell, outcome.succeeds == Truth::no && scope.in_disk_script ? Truth::no : Truth::maybe);
-  exits.from_program = outcome.succeeds == Truth::maybe;
-  return exits;
-}
-
-Exits run_builtin_or_program(Interpreter& shell, const SimpleCommand& launch) {
-  const Builtin builtin = shell.program.lacks_builtins ? nullptr : find_builtin(launch.words[0].value.text);
-  if (builtin == nullptr) return run_program(shell, launch);
-  const std::size_t command = shell.call_state.analysis().commands.size();
-  const Outcome outcome = shell.launcher.start({launch.words, std::nullopt, launch.scope});
-  BuiltinCall call{launch, outcome.output.flow};
-  call.scope = scope_of_last_start(launch, command);
-  Exits exits = builtin(shell, call);
-  launch.redirections.touch_files(call.scope);
-  return exits;
-}
-
-Exits run_simple_command(Interpreter& shell, const Statement& statement) {
-  // Whether aliases are expanded depends on the shell and its options, so both readings are followed.
-  const Exits aliased = run_aliases(shell, statement);
-  const Exits plain = for_each_combination(shell, [&] {
-    const std::size_t consumers = shell.files.consumers.size();
-    const std::size_t kept_streams = shell.files.kept_streams;
-    const Override status(shell.context.substitution_status, std::nullopt);
-    Words words = expand_command(shell, statement.words);
-    if (!shell.state.is_reached()) return Exits{};
-    Exits exits =
-        words.arguments.empty() ? run_assignments(shell, statement) : run_words(shell, statement, words);
-    return shell.files.kept_streams == kept_streams ? run_consumers_after(shell, consumers, std::move(exits))
-                                              : exits;
-  });
-  return aliased.success.is_reached() || aliased.failure.is_reached() ? shell.joiner.join(aliased, plain)
-                                                                      : plain;
-}
-
-namespace {
 
 using Kind = Binding::Kind;
 
@@ -335,6 +279,58 @@ Exits run_alias(Interpreter& shell, const Statement& statement, const Value& ali
 
 }  // namespace
 
+Exits run_program(Interpreter& shell, const SimpleCommand& launch) {
+  const auto replaced = with_descriptors(shell, launch.words);
+  Invocation invocation{replaced ? *replaced : launch.words, remaining_input(shell, 0), launch.scope};
+  ThisShell caller(shell, launch.words[0].value.text != "eval");
+  invocation.shell = &caller;
+  const std::size_t command = shell.call_state.analysis().commands.size();
+  Outcome outcome = shell.launcher.start(invocation);
+
+  const Scope scope = scope_of_last_start(launch, command);
+  if (!caller.exits) {
+    write_output(shell, 1, shell.flows.carrying(std::move(outcome.output), other_inputs(shell)), scope);
+    write_errors(shell, scope);
+  }
+  launch.redirections.touch_files(scope);
+  if (caller.exits) return std::move(*caller.exits);
+  // However sure the program's outcome looks, it may not have started.
+  Exits exits =
+      finish(shell, outcome.succeeds == Truth::no && scope.in_disk_script ? Truth::no : Truth::maybe);
+  exits.from_program = outcome.succeeds == Truth::maybe;
+  return exits;
+}
+
+Exits run_builtin_or_program(Interpreter& shell, const SimpleCommand& launch) {
+  const Builtin builtin = shell.program.lacks_builtins ? nullptr : find_builtin(launch.words[0].value.text);
+  if (builtin == nullptr) return run_program(shell, launch);
+  const std::size_t command = shell.call_state.analysis().commands.size();
+  const Outcome outcome = shell.launcher.start({launch.words, std::nullopt, launch.scope});
+  BuiltinCall call{launch, outcome.output.flow};
+  call.scope = scope_of_last_start(launch, command);
+  Exits exits = builtin(shell, call);
+  launch.redirections.touch_files(call.scope);
+  return exits;
+}
+
+Exits run_simple_command(Interpreter& shell, const Statement& statement) {
+  // Whether aliases are expanded depends on the shell and its options, so both readings are followed.
+  const Exits aliased = run_aliases(shell, statement);
+  const Exits plain = for_each_combination(shell, [&] {
+    const std::size_t consumers = shell.files.consumers.size();
+    const std::size_t kept_streams = shell.files.kept_streams;
+    const Override status(shell.context.substitution_status, std::nullopt);
+    Words words = expand_command(shell, statement.words);
+    if (!shell.state.is_reached()) return Exits{};
+    Exits exits =
+        words.arguments.empty() ? run_assignments(shell, statement) : run_words(shell, statement, words);
+    return shell.files.kept_streams == kept_streams ? run_consumers_after(shell, consumers, std::move(exits))
+                                                    : exits;
+  });
+  return aliased.success.is_reached() || aliased.failure.is_reached() ? shell.joiner.join(aliased, plain)
+                                                                      : plain;
+}
+
 Exits define_function(Interpreter& shell, const Statement& statement) {
   const SlotId slot = shell.names.slot_of(statement.defines, SlotKind::function);
   Binding binding = function_binding(shell, statement);
@@ -368,7 +364,8 @@ Exits call_function(Interpreter& shell, const ShellFunction& function, const Wor
   if (recursion == deepest) {
     const CallFrame& first = *std::find_if(shell.calls.frames.begin(), shell.calls.frames.end(), is_same);
     // A function that walks a tree also forks, but with other arguments and only under a condition.
-    const bool is_unconditional = shell.state.doubts == first.doubts && shell.context.chained == first.chained;
+    const bool is_unconditional =
+        shell.state.doubts == first.doubts && shell.context.chained == first.chained;
     if (shell.context.forks > first.forks && (words.arguments.size() == 1 || is_unconditional)) {
       shell.call_state.record(EffectKind::eval, {"fork-bomb"}, current_scope(shell));
       return finish(shell, Truth::maybe);
@@ -382,7 +379,8 @@ Exits call_function(Interpreter& shell, const ShellFunction& function, const Wor
     return finish(shell, Truth::maybe);
   }
 
-  const Override distrust(shell.context.distrusts_tests, shell.context.distrusts_tests || recursion == deepest);
+  const Override distrust(shell.context.distrusts_tests,
+                          shell.context.distrusts_tests || recursion == deepest);
   const Override origin(shell.origin, function.origin);
   const Override loops(shell.process->loops, std::vector<Loop*>{});
   const auto outer_parameters = shell.state.slots.at(kParameters);

@@ -4,10 +4,6 @@
 #include <cstdlib>
 #include <functional>
 #include <iterator>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "analysis/bash/interpreter/statements.hpp"
 #include "analysis/bash/interpreter/variables.hpp"
@@ -259,8 +255,8 @@ void add_part(Interpreter& shell, const Word& word, const Part& part, Tildes til
       return pieces.add(shell.call_state.offer(output_of(shell, part.inside->statements)), true);
     case Part::Kind::output_process:
       pieces.add(shell.call_state.offer({}), true);
-      return shell.files.consumers.push_back(
-          {&part.inside->statements, pieces.list.back().value, shell.state, shell.origin, shell.files.descriptors});
+      return shell.files.consumers.push_back({&part.inside->statements, pieces.list.back().value, shell.state,
+                                              shell.origin, shell.files.descriptors});
     case Part::Kind::array:
       // The builtin that gets it reads the elements.
       return pieces.add(code_text(shell, part.text), true);

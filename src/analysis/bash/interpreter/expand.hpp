@@ -64,8 +64,6 @@ void add_operand(Interpreter& shell, const Word& word, Pieces& pieces);
 
 void add_fields(Interpreter& shell, const Pieces& pieces, Span span, Words& words);
 
-// Expands `$name` and every form of `${...}`.
-
 void add_parameter(Interpreter& shell, const Part& part, Pieces& pieces);
 
 // What the operators of `${name...}` do to one value. Of a value with holes they keep what they can.
@@ -79,7 +77,7 @@ Value replace(const Value& value, std::string_view operation, std::string_view p
 Value change_case(Value value, std::string_view operation, std::string_view pattern = {});
 Value substring(const Value& value, long long offset, std::optional<long long> length);
 
-// Bash's patterns: the globs of text/glob.hpp, with the extended `@(a|b)`, `?()`, `*()`, `+()` and `!()`.
+// Bash's patterns: the globs of base/glob.hpp, with the extended `@(a|b)`, `?()`, `*()`, `+()` and `!()`.
 
 /// The pattern that matches just this text.
 std::string escape_pattern(std::string_view text);
@@ -87,8 +85,7 @@ bool has_wildcards(std::string_view pattern);
 /// In doubt where either has a hole, where the locale decides, and where matching would take too long.
 Truth match_pattern(std::string_view pattern, std::string_view text);
 
-// Bash's integer arithmetic, with its assignments and the commands that subscripts can run.
-
+/// Bash's integer arithmetic, with its assignments and the commands that subscripts can run.
 struct Number {
   /// Nothing if it is not known, or the expression is wrong.
   std::optional<long long> value;

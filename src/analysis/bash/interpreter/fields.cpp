@@ -35,8 +35,7 @@ class Globber {
       for (const std::string& path : paths) {
         if (has_wildcards(segment)) {
           add_matches(path, segment, is_last, next);
-        } else if (const std::string longer = path + glob_unescape(segment);
-                   !is_listed || exists(longer)) {
+        } else if (const std::string longer = path + glob_unescape(segment); !is_listed || exists(longer)) {
           next.push_back(is_last ? longer : longer + '/');
         }
       }
@@ -190,19 +189,6 @@ class FieldSplitter {
   bool may_qualify_ = false;
 };
 
-}  // namespace
-
-void add_fields(Interpreter& shell, const Pieces& pieces, Span span, Words& words) {
-  const std::size_t before = words.arguments.size();
-  words.open = words.open || pieces.open;
-  FieldSplitter splitter(shell, span, words);
-  for (const Piece& piece : pieces.list) splitter.add(piece);
-  splitter.end_field();
-  shell.budget.charge((words.arguments.size() - before) / 8);
-}
-
-namespace {
-
 /// Extended patterns are matched by trying every split, so the tries and the sizes are bounded.
 constexpr int kMostTries = 4000;
 constexpr std::size_t kLongestExtended = 512;
@@ -279,8 +265,16 @@ class ExtendedMatcher {
 
 }  // namespace
 
-std::string escape_pattern(std::string_view text) { return escape(text, "*?[]\\()|!^-"); }
+void add_fields(Interpreter& shell, const Pieces& pieces, Span span, Words& words) {
+  const std::size_t before = words.arguments.size();
+  words.open = words.open || pieces.open;
+  FieldSplitter splitter(shell, span, words);
+  for (const Piece& piece : pieces.list) splitter.add(piece);
+  splitter.end_field();
+  shell.budget.charge((words.arguments.size() - before) / 8);
+}
 
+std::string escape_pattern(std::string_view text) { return escape(text, "*?[]\\()|!^-"); }
 
 bool has_wildcards(std::string_view pattern) {
   return pattern.size() > kLongestExtended ? pattern.find_first_of("*?[(") != pattern.npos

@@ -13,16 +13,15 @@
 #include <vector>
 
 #include "analysis/bash/interpreter/state.hpp"
-#include "analysis/bash/shell.hpp"
 #include "analysis/bash/syntax/ast.hpp"
-#include "effect/limits.hpp"
+#include "analysis/state/operations.hpp"
 #include "base/override.hpp"
+#include "effect/limits.hpp"
 
 namespace seatbelt::bash {
 
-// Runs through the combinations of values that one command may see. The command is followed once for
-// each, and asks `pick` wherever it meets several possibilities.
-
+/// Runs through the combinations of values that one command may see. The command is followed once for
+/// each, and asks `pick` wherever it meets several possibilities.
 class Choices {
  public:
   /// Past `most` combinations, each possibility is still taken once, and a last run widens them all.
@@ -290,9 +289,6 @@ struct Interpreter {
   StepBudget budget;
 };
 
-
-// Slots.
-
 /// Which of `count` possibilities this run of the command takes; see Choices.
 std::optional<std::size_t> pick(Interpreter& shell, std::size_t count);
 Value pick_value(Interpreter& shell, std::vector<Value> values);
@@ -300,8 +296,6 @@ Value pick_value(Interpreter& shell, std::vector<Value> values);
 Binding choose(Interpreter& shell, SlotId slot);
 bool is_on(Interpreter& shell, FixedSlot option);
 bool is_surely_on(const Interpreter& shell, FixedSlot option);
-
-// Outcomes.
 
 /// The current state as the end of a command.
 Exits finish(const Interpreter& shell, Truth succeeds = Truth::yes);
@@ -312,11 +306,9 @@ Truth status_of(const Exits& exits);
 /// Sends the paths to the end of the shell or subshell.
 void leave_process(Interpreter& shell, Exits exits);
 
-// Work.
-
 /// So much has been done that loops and choices are followed less exactly.
 bool is_past_exact_budget(const Interpreter& shell);
-/// In a script on disk, hurry also widens every choice, and the text that is written to files.
+/// In a script on disk, that also widens every choice, and the text that is written to files.
 inline bool is_widening(const Interpreter& shell) {
   return shell.origin.in_disk_script && is_past_exact_budget(shell);
 }
@@ -333,7 +325,8 @@ template <class Run>
 Exits for_each_combination(Interpreter& shell, const Run& run) {
   constexpr std::size_t kMostInScripts = 8;
   // Substitutions inside substitutions would multiply the runs. The first has seen each of their values.
-  const bool widens = is_widening(shell) || (shell.context.in_repeated_substitution && is_past_exact_budget(shell));
+  const bool widens =
+      is_widening(shell) || (shell.context.in_repeated_substitution && is_past_exact_budget(shell));
   Choices choices(widens ? 0 : shell.origin.in_disk_script ? kMostInScripts : kMaxAlternatives);
   const Override active(shell.choices, &choices);
   const State before = shell.state;

@@ -51,85 +51,6 @@ void append_replacement(std::string& text, std::string_view replacement, std::st
   }
 }
 
-}  // namespace
-
-Value strip(const Value& value, std::string_view operation, std::string_view pattern) {
-  const bool from_start = operation[0] == '#';
-  const bool longest = operation.size() == 2 && has_wildcards(pattern);
-  const std::string_view text = value.text;
-  const std::string_view head = known_start(text);
-  const std::string_view tail = known_end(text);
-  PatternSearch search(pattern);
-  const std::optional<std::size_t> length = search.at_end(from_start ? head : tail, from_start, longest);
-  if (search.in_doubt()) return value.widened();
-  if (value.is_known() || (length && !longest)) {
-    return value.with(text.substr(from_start ? length.value_or(0) : 0, text.size() - length.value_or(0)));
-  }
-  // The match reaches into a hole. A short one is taken to end there, so `${file%.txt}` keeps its folder.
-  if (longest) return value.widened();
-  return value.with(from_start ? kHole + std::string(tail) : std::string(head) + kHole);
-}
-
-Value replace(const Value& value, std::string_view operation, std::string_view pattern,
-              std::string_view replacement) {
-  const std::string_view text = value.text;
-  if (!value.is_known()) return value.widened();
-  PatternSearch search(pattern);
-  std::string result;
-  if (operation == "/#" || operation == "/%") {
-    const std::optional<std::size_t> length = search.at_end(text, operation == "/#", true);
-    if (!length) return search.in_doubt() ? value.widened() : value;
-    const std::size_t start = operation == "/#" ? 0 : text.size() - *length;
-    result = text.substr(0, start);
-    append_replacement(result, replacement, text.substr(start, *length));
-    return value.with(result.append(text.substr(start + *length)));
-  }
-  if (pattern.empty()) return value;
-  if (text.empty() && search.at_end(text, true, true)) append_replacement(result, replacement, text);
-  for (std::size_t at = 0; at < text.size() && !search.in_doubt() && result.size() <= kMaxCommandBytes;) {
-    const std::size_t length = search.at_end(text.substr(at), true, true).value_or(0);
-    if (length == 0) {
-      result += text[at++];
-      continue;
-    }
-    append_replacement(result, replacement, text.substr(at, length));
-    at += length;
-    if (operation == "/") return value.with(result.append(text.substr(at)));
-  }
-  return search.in_doubt() || result.size() > kMaxCommandBytes ? value.widened() : value.with(result);
-}
-
-Value change_case(Value value, std::string_view operation, std::string_view pattern) {
-  if (contains(pattern, kHole) || !is_ascii(value.text)) return value.widened();
-  for (char& c : value.text) {
-    if (is_letter(c) && (pattern.empty() || match_pattern(pattern, {&c, 1}) == Truth::yes)) {
-      const bool to_upper = operation[0] == '^' || (operation[0] == '~' && c == lower(c));
-      c = to_upper ? static_cast<char>(lower(c) - 'a' + 'A') : lower(c);
-    }
-    if (operation.size() == 1) break;
-  }
-  return value;
-}
-
-Value substring(const Value& value, long long offset, std::optional<long long> length) {
-  const std::string_view text = value.text;
-  const auto known = std::ssize(known_start(text));
-  if (!is_ascii(text)) return value.widened();
-  const bool lies_before_hole = offset >= 0 && length && *length >= 0 && *length <= known - offset;
-  if (!value.is_known() && !lies_before_hole) {
-    return offset >= 0 && offset <= known && !length
-               ? value.with(text.substr(static_cast<std::size_t>(offset)))
-               : value.widened();
-  }
-  const long long start = offset < 0 ? known + offset : offset;
-  if (start < 0 || start > known) return value.with("");
-  const long long count = !length ? known : *length < 0 ? known - start + *length : *length;
-  return value.with(
-      text.substr(static_cast<std::size_t>(start), static_cast<std::size_t>(std::max(count, 0LL))));
-}
-
-namespace {
-
 /// What a parameter's name and subscript stand for.
 struct ParameterValue {
   Reference reference;
@@ -375,6 +296,81 @@ void check_presence(Interpreter& shell, ParameterValue& subject) {
 }
 
 }  // namespace
+
+Value strip(const Value& value, std::string_view operation, std::string_view pattern) {
+  const bool from_start = operation[0] == '#';
+  const bool longest = operation.size() == 2 && has_wildcards(pattern);
+  const std::string_view text = value.text;
+  const std::string_view head = known_start(text);
+  const std::string_view tail = known_end(text);
+  PatternSearch search(pattern);
+  const std::optional<std::size_t> length = search.at_end(from_start ? head : tail, from_start, longest);
+  if (search.in_doubt()) return value.widened();
+  if (value.is_known() || (length && !longest)) {
+    return value.with(text.substr(from_start ? length.value_or(0) : 0, text.size() - length.value_or(0)));
+  }
+  // The match reaches into a hole. A short one is taken to end there, so `${file%.txt}` keeps its folder.
+  if (longest) return value.widened();
+  return value.with(from_start ? kHole + std::string(tail) : std::string(head) + kHole);
+}
+
+Value replace(const Value& value, std::string_view operation, std::string_view pattern,
+              std::string_view replacement) {
+  const std::string_view text = value.text;
+  if (!value.is_known()) return value.widened();
+  PatternSearch search(pattern);
+  std::string result;
+  if (operation == "/#" || operation == "/%") {
+    const std::optional<std::size_t> length = search.at_end(text, operation == "/#", true);
+    if (!length) return search.in_doubt() ? value.widened() : value;
+    const std::size_t start = operation == "/#" ? 0 : text.size() - *length;
+    result = text.substr(0, start);
+    append_replacement(result, replacement, text.substr(start, *length));
+    return value.with(result.append(text.substr(start + *length)));
+  }
+  if (pattern.empty()) return value;
+  if (text.empty() && search.at_end(text, true, true)) append_replacement(result, replacement, text);
+  for (std::size_t at = 0; at < text.size() && !search.in_doubt() && result.size() <= kMaxCommandBytes;) {
+    const std::size_t length = search.at_end(text.substr(at), true, true).value_or(0);
+    if (length == 0) {
+      result += text[at++];
+      continue;
+    }
+    append_replacement(result, replacement, text.substr(at, length));
+    at += length;
+    if (operation == "/") return value.with(result.append(text.substr(at)));
+  }
+  return search.in_doubt() || result.size() > kMaxCommandBytes ? value.widened() : value.with(result);
+}
+
+Value change_case(Value value, std::string_view operation, std::string_view pattern) {
+  if (contains(pattern, kHole) || !is_ascii(value.text)) return value.widened();
+  for (char& c : value.text) {
+    if (is_letter(c) && (pattern.empty() || match_pattern(pattern, {&c, 1}) == Truth::yes)) {
+      const bool to_upper = operation[0] == '^' || (operation[0] == '~' && c == lower(c));
+      c = to_upper ? static_cast<char>(lower(c) - 'a' + 'A') : lower(c);
+    }
+    if (operation.size() == 1) break;
+  }
+  return value;
+}
+
+Value substring(const Value& value, long long offset, std::optional<long long> length) {
+  const std::string_view text = value.text;
+  const auto known = std::ssize(known_start(text));
+  if (!is_ascii(text)) return value.widened();
+  const bool lies_before_hole = offset >= 0 && length && *length >= 0 && *length <= known - offset;
+  if (!value.is_known() && !lies_before_hole) {
+    return offset >= 0 && offset <= known && !length
+               ? value.with(text.substr(static_cast<std::size_t>(offset)))
+               : value.widened();
+  }
+  const long long start = offset < 0 ? known + offset : offset;
+  if (start < 0 || start > known) return value.with("");
+  const long long count = !length ? known : *length < 0 ? known - start + *length : *length;
+  return value.with(
+      text.substr(static_cast<std::size_t>(start), static_cast<std::size_t>(std::max(count, 0LL))));
+}
 
 void add_parameter(Interpreter& shell, const Part& part, Pieces& pieces) {
   const Inside bare;

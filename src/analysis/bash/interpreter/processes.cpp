@@ -5,6 +5,7 @@
 #include "analysis/bash/interpreter/statements.hpp"
 #include "analysis/bash/interpreter/streams.hpp"
 #include "analysis/bash/interpreter/variables.hpp"
+#include "analysis/bash/shell.hpp"
 
 namespace seatbelt::bash {
 namespace {
@@ -38,7 +39,8 @@ Exits run_code(Interpreter& shell, const Value& code, Origin origin) {
   if (!code.is_known()) origin.holes = code.widened();
   const Override current(shell.origin, origin);
   if (origin.holes.flow != Flow::none && is_foreign(shell, origin.holes.flow)) {
-    shell.call_state.unseen_code("part of it comes from a file or a download", shell.scope, origin.holes.flow);
+    shell.call_state.unseen_code("part of it comes from a file or a download", shell.scope,
+                                 origin.holes.flow);
   }
   return run_list(shell, parse_code(shell, code.text));
 }

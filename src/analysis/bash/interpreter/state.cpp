@@ -41,6 +41,16 @@ std::string shared_ends(std::span<const Binding> alternatives) {
   return std::string(start) + kHole + std::string(end);
 }
 
+/// The rounds of a loop in which new values are kept, and in which their shared ends still are.
+constexpr unsigned kExactRounds = 2;
+constexpr unsigned kPartlyKnownRounds = 4;
+
+bool all_found(const Alternatives& wanted, const Alternatives& among, decltype(same) fits) {
+  return std::all_of(wanted.begin(), wanted.end(), [&](const Binding& one) {
+    return std::any_of(among.begin(), among.end(), [&](const Binding& other) { return fits(other, one); });
+  });
+}
+
 }  // namespace
 
 Binding Binding::list(std::vector<Value> values, bool open, long long first_index) {
@@ -80,7 +90,7 @@ Binding widen(std::span<const Binding> alternatives, FlowGraph& flows) {
   for (const Binding& one : alternatives) {
     value.flow = flows.merge(value.flow, flow_of(one, flows));
     value.may_vanish = value.may_vanish || one.value.may_vanish;
- value.add_listings(one.value);
+    value.add_listings(one.value);
     attributes.exported = attributes.exported || one.attributes.exported;
     attributes.read_only = attributes.read_only && one.attributes.read_only;
     is_array = is_array || one.kind == Kind::array;
@@ -190,20 +200,6 @@ std::vector<Value> Transcript::close(const Opened& opened, Mark& end, std::size_
   }
   return texts;
 }
-
-namespace {
-
-/// The rounds of a loop in which new values are kept, and in which their shared ends still are.
-constexpr unsigned kExactRounds = 2;
-constexpr unsigned kPartlyKnownRounds = 4;
-
-bool all_found(const Alternatives& wanted, const Alternatives& among, decltype(same) fits) {
-  return std::all_of(wanted.begin(), wanted.end(), [&](const Binding& one) {
-    return std::any_of(among.begin(), among.end(), [&](const Binding& other) { return fits(other, one); });
-  });
-}
-
-}  // namespace
 
 std::shared_ptr<const Alternatives> State::at(SlotId slot) const {
   static const auto inherited = std::make_shared<const Alternatives>(1);

@@ -77,8 +77,7 @@ void add_alternative(Alternatives& alternatives, const Binding& added, FlowGraph
 /// The data in it, elements included.
 Flow flow_of(const Binding& binding, FlowGraph& flows);
 
-// What has been written to pipes and substitutions, along every path through the code.
-
+/// What has been written to pipes and substitutions, along every path through the code.
 class Transcript {
  public:
   /// The end of what one path has written.
@@ -105,7 +104,7 @@ class Transcript {
   std::vector<Value> close(const Opened& opened, Mark& end, std::size_t most, FlowGraph& flows);
 
  private:
-  /// Text after one earlier node, or the meeting of two.
+  /// Text after one earlier node, or the join of two.
   struct Node {
     Mark previous = 0;
     Mark other = 0;

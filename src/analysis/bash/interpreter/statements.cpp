@@ -1,16 +1,10 @@
 #include "analysis/bash/interpreter/statements.hpp"
 
-#include <algorithm>
-
-#include "analysis/bash/interpreter/expand.hpp"
-#include "analysis/bash/interpreter/streams.hpp"
 #include "analysis/bash/interpreter/variables.hpp"
 #include "base/strings.hpp"
 
 namespace seatbelt::bash {
 namespace {
-
-// Lists, pipelines and branches.
 
 using Kind = Statement::Kind;
 using Statements = std::span<const Statement>;
@@ -163,7 +157,6 @@ Exits run_pipeline(Interpreter& shell, Statements stages, bool is_tested) {
   return exits;
 }
 
-
 Exits run_and_or(Interpreter& shell, Statements statements) {
   JoinPoint skipping;
   for (Link waiting = Link::next;;) {
@@ -173,8 +166,10 @@ Exits run_and_or(Interpreter& shell, Statements statements) {
     Exits exits = shell.state.is_reached() ? run_pipeline(shell, stages, !statements.empty()) : Exits{};
     const Link link = stages.back().link;
     // In `a && b || c`, the way to `c` is judged for `a` already, and need not be supposed for `b`.
-    if (waiting == Link::on_success && exits.is_certain && exits.failure.reach == Reach::supposed) exits.failure = {};
-    if (link == Link::on_failure && exits.from_program && stages.size() == 1 && stages[0].kind == Kind::simple)
+    if (waiting == Link::on_success && exits.is_certain && exits.failure.reach == Reach::supposed)
+      exits.failure = {};
+    if (link == Link::on_failure && exits.from_program && stages.size() == 1 &&
+        stages[0].kind == Kind::simple)
       exits.failure.output = shell.transcript.without_text(before, exits.failure.output, shell.flows);
     const bool is_last = statements.empty();
     if (waiting != Link::next && (is_last || link != waiting)) {
@@ -190,49 +185,6 @@ Exits run_and_or(Interpreter& shell, Statements statements) {
     waiting = link;
   }
 }
-
-}  // namespace
-
-Exits run_body(Interpreter& shell, const Statement& statement) {
-  shell.budget.charge();
-  const Override span(shell.scope.span, shell.origin.is_call_text ? statement.span : shell.scope.span);
-  if (statement.kind == Kind::simple) return run_simple_command(shell, statement);
-  const Override depth(shell.scope.depth, shell.scope.deeper());
-  return for_each_combination(shell, [&] {
-    const std::size_t consumers = shell.files.consumers.size();
-    Redirections redirections(shell, statement.redirections);
-    if (!statement.redirections.empty()) redirections.touch_files(current_scope(shell));
-    return run_consumers_after(shell, consumers, redirections.close(run_compound(shell, statement)));
-  });
-}
-
-Exits run_list(Interpreter& shell, Statements statements) {
-  Exits exits = finish(shell);
-  const auto continues = [](Link link) { return link != Link::next && link != Link::background; };
-  while (!statements.empty() && shell.state.is_reached()) {
-    const Statements chain = take_linked(statements, continues);
-    const State before = shell.state;
-    const std::size_t jumps = shell.progress.jumps;
-    const auto run = [&] { return run_and_or(shell, chain); };
-    exits = chain.back().link == Link::background ? run_in_background(shell, run) : run();
-    exits.success.doubts = exits.failure.doubts = before.doubts + (shell.progress.jumps == jumps ? 0 : 1);
-    if (statements.empty()) break;
-    shell.state = shell.joiner.join(exits);
-    // What follows a plain `exit` in the call's own text is still judged.
-    if (!shell.state.is_reached() && shell.origin.is_call_text && chain.size() == 1 &&
-        chain[0].kind == Kind::simple) {
-      shell.state = supposed(shell, before);
-    }
-  }
-  return exits;
-}
-
-Exits run_condition(Interpreter& shell, const List& statements) {
-  const Override tested(shell.context.tested, shell.context.tested + 1);
-  return run_list(shell, statements);
-}
-
-namespace {
 
 // Loops. Rounds that are known are followed one by one; the rest are repeated until nothing new is seen.
 
@@ -278,7 +230,7 @@ class LoopRunner {
         shell_.state.output =
             shell_.transcript.write(shell_.state.output, Transcript::kEveryCapture, Value::unknown());
       }
-      // In a hurry, values are widened from the first round.
+      // Past the exact budget, values are widened from the first round.
       if (!shell_.joiner.absorb(head, shell_.state,
                                 is_past_exact_budget(shell_) ? kMostSummaryRounds : count))
         break;
@@ -335,9 +287,9 @@ class LoopRunner {
       const std::size_t lines = shell_.progress.lines_read;
       const bool is_certain = run_tested_round();
       if (shell_.state.reach < head.reach || !shell_.state.is_reached()) return;
-      const std::size_t counted = is_past_exact_budget(shell_) ? 1
-                                  : shell_.progress.jumps == jumps      ? kCountedRounds
-                                                               : kCountedRoundsWithExit;
+      const std::size_t counted = is_past_exact_budget(shell_)     ? 1
+                                  : shell_.progress.jumps == jumps ? kCountedRounds
+                                                                   : kCountedRoundsWithExit;
       const std::size_t most = shell_.progress.lines_read == lines ? counted : kMaxExpansion;
       if (!is_certain || count >= most || !differs(head, shell_.state)) {
         return summarise_after(head, [&] { run_tested_round(); });
@@ -388,6 +340,45 @@ class LoopRunner {
 };
 
 }  // namespace
+
+Exits run_body(Interpreter& shell, const Statement& statement) {
+  shell.budget.charge();
+  const Override span(shell.scope.span, shell.origin.is_call_text ? statement.span : shell.scope.span);
+  if (statement.kind == Kind::simple) return run_simple_command(shell, statement);
+  const Override depth(shell.scope.depth, shell.scope.deeper());
+  return for_each_combination(shell, [&] {
+    const std::size_t consumers = shell.files.consumers.size();
+    Redirections redirections(shell, statement.redirections);
+    if (!statement.redirections.empty()) redirections.touch_files(current_scope(shell));
+    return run_consumers_after(shell, consumers, redirections.close(run_compound(shell, statement)));
+  });
+}
+
+Exits run_list(Interpreter& shell, Statements statements) {
+  Exits exits = finish(shell);
+  const auto continues = [](Link link) { return link != Link::next && link != Link::background; };
+  while (!statements.empty() && shell.state.is_reached()) {
+    const Statements chain = take_linked(statements, continues);
+    const State before = shell.state;
+    const std::size_t jumps = shell.progress.jumps;
+    const auto run = [&] { return run_and_or(shell, chain); };
+    exits = chain.back().link == Link::background ? run_in_background(shell, run) : run();
+    exits.success.doubts = exits.failure.doubts = before.doubts + (shell.progress.jumps == jumps ? 0 : 1);
+    if (statements.empty()) break;
+    shell.state = shell.joiner.join(exits);
+    // What follows a plain `exit` in the call's own text is still judged.
+    if (!shell.state.is_reached() && shell.origin.is_call_text && chain.size() == 1 &&
+        chain[0].kind == Kind::simple) {
+      shell.state = supposed(shell, before);
+    }
+  }
+  return exits;
+}
+
+Exits run_condition(Interpreter& shell, const List& statements) {
+  const Override tested(shell.context.tested, shell.context.tested + 1);
+  return run_list(shell, statements);
+}
 
 Exits run_loop(Interpreter& shell, const Statement& statement) { return LoopRunner(shell, statement).run(); }
 

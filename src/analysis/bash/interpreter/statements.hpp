@@ -2,7 +2,6 @@
 // leaves it to its caller to set that again from the Exits.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -63,8 +62,6 @@ struct SimpleCommand {
 /// Passes over functions, as `command` does.
 Exits run_builtin_or_program(Interpreter& shell, const SimpleCommand& launch);
 Exits run_program(Interpreter& shell, const SimpleCommand& launch);
-
-// Functions and aliases.
 
 Exits define_function(Interpreter& shell, const Statement& statement);
 /// The shell's own function of that name, or one that it inherited.

@@ -13,8 +13,6 @@
 namespace seatbelt::bash {
 namespace {
 
-// Reading and writing descriptors. redirections.cpp opens them.
-
 /// A program in a `while read` loop could take the rest of the input; it is shown this much of it.
 constexpr std::size_t kRestShown = 2048;
 
@@ -38,17 +36,43 @@ void write_stream(Interpreter& shell, OpenFile& stream, const Value& text, const
     const bool is_kept =
         !is_widening(shell) && (text.text.size() <= kLongestKeptInLoops || shell.process->loops.empty());
     if (is_kept) shell.budget.charge_bytes(text.text.size());
-    shell.call_state.write(stream.path, is_kept ? text : text.widened(), scope,
-                           {.appends = !replaces});
+    shell.call_state.write(stream.path, is_kept ? text : text.widened(), scope, {.appends = !replaces});
   }
+}
+
+using Kind = Redirection::Kind;
+
+constexpr int kFirstAllocated = 10;
+constexpr std::size_t kMostDescriptors = 1024;
+
+void drop_streams(Interpreter& shell, std::size_t kept) {
+  shell.files.streams.resize(std::min(shell.files.streams.size(), std::max(kept, shell.files.kept_streams)));
+}
+
+/// The number that `{name}>file` opens, or that `{name}>&-` closes.
+int named_descriptor(Interpreter& shell, const Redirection& redirection) {
+  const Reference name{std::string(redirection.variable)};
+  if (redirection.target->bare() == "-") {
+    return static_cast<int>(parse_integer(value_of(shell, name).value_or(Value{}).text).value_or(-1));
+  }
+  int number = kFirstAllocated;
+  for (const OpenDescriptor& open : shell.files.descriptors) number = std::max(number, open.number + 1);
+  assign(shell, name, {std::to_string(number)});
+  return number;
+}
+
+/// Bash refuses a word that becomes several, but zsh and dash do not, so each is taken.
+Value target_of(Interpreter& shell, const Word& word) {
+  std::vector<Value> paths = values_of(expand_words(shell, {&word, 1}).arguments);
+  return paths.empty() ? Value{} : pick_value(shell, std::move(paths));
 }
 
 }  // namespace
 
 bool is_open_on(const Interpreter& shell, int number, std::size_t stream) {
-  return std::any_of(shell.files.descriptors.begin(), shell.files.descriptors.end(), [&](const OpenDescriptor& open) {
-    return open.number == number && open.stream == stream;
-  });
+  return std::any_of(
+      shell.files.descriptors.begin(), shell.files.descriptors.end(),
+      [&](const OpenDescriptor& open) { return open.number == number && open.stream == stream; });
 }
 
 Binding input_binding(Value contents) {
@@ -154,39 +178,6 @@ Exits run_consumers_after(Interpreter& shell, std::size_t kept, Exits exits) {
   return exits;
 }
 
-namespace {
-
-// Opening and closing descriptors. streams.cpp reads and writes them.
-
-using Kind = Redirection::Kind;
-
-constexpr int kFirstAllocated = 10;
-constexpr std::size_t kMostDescriptors = 1024;
-
-void drop_streams(Interpreter& shell, std::size_t kept) {
-  shell.files.streams.resize(std::min(shell.files.streams.size(), std::max(kept, shell.files.kept_streams)));
-}
-
-/// The number that `{name}>file` opens, or that `{name}>&-` closes.
-int named_descriptor(Interpreter& shell, const Redirection& redirection) {
-  const Reference name{std::string(redirection.variable)};
-  if (redirection.target->bare() == "-") {
-    return static_cast<int>(parse_integer(value_of(shell, name).value_or(Value{}).text).value_or(-1));
-  }
-  int number = kFirstAllocated;
-  for (const OpenDescriptor& open : shell.files.descriptors) number = std::max(number, open.number + 1);
-  assign(shell, name, {std::to_string(number)});
-  return number;
-}
-
-/// Bash refuses a word that becomes several, but zsh and dash do not, so each is taken.
-Value target_of(Interpreter& shell, const Word& word) {
-  std::vector<Value> paths = values_of(expand_words(shell, {&word, 1}).arguments);
-  return paths.empty() ? Value{} : pick_value(shell, std::move(paths));
-}
-
-}  // namespace
-
 SavedDescriptors::SavedDescriptors(Interpreter& shell)
     : shell_(shell), descriptors_(shell.files.descriptors), streams_(shell.files.streams.size()) {}
 
@@ -209,7 +200,8 @@ void Redirections::remember(int number) {
   const auto is_it = [&](const OpenDescriptor& open) { return open.number == number; };
   if (std::find(changed_.begin(), changed_.end(), number) == changed_.end()) {
     changed_.push_back(number);
-    std::copy_if(shell_.files.descriptors.begin(), shell_.files.descriptors.end(), std::back_inserter(replaced_), is_it);
+    std::copy_if(shell_.files.descriptors.begin(), shell_.files.descriptors.end(),
+                 std::back_inserter(replaced_), is_it);
   }
   std::erase_if(shell_.files.descriptors, is_it);
 }
@@ -300,7 +292,8 @@ void Redirections::keep() {
   const bool may_be_skipped =
       !shell_.origin.in_disk_script && (shell_.state.doubts > 0 || shell_.context.chained > 0);
   for (const OpenDescriptor& old : replaced_) {
-    if (may_be_skipped && !is_open_on(shell_, old.number, old.stream)) shell_.files.descriptors.push_back(old);
+    if (may_be_skipped && !is_open_on(shell_, old.number, old.stream))
+      shell_.files.descriptors.push_back(old);
   }
   changed_.clear();
   replaced_.clear();

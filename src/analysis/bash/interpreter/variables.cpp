@@ -10,8 +10,6 @@
 namespace seatbelt::bash {
 namespace {
 
-// Reading variables. assignments.cpp sets them.
-
 using Kind = Binding::Kind;
 
 constexpr std::string_view kUsualSeparators = " \t\n";
@@ -37,6 +35,154 @@ Binding inherited(Interpreter& shell, std::string_view name, bool may_vanish) {
   if (!value) return {.kind = Kind::unset, .value = {}};
   value->may_vanish = value->may_vanish && may_vanish;
   return Binding::text(std::move(*value));
+}
+
+/// Copying this many elements counts as a step. Past kElementsKeptInLoops each counts, so that growing
+/// a long array one by one, which is quadratic, soon meets the limit.
+constexpr std::size_t kElementsPerStep = 32;
+/// A loop copies the array that it extends in each round, so later elements become one unknown.
+constexpr std::size_t kElementsKeptInLoops = 256;
+
+void widen_tail(Elements& elements, FlowGraph& flows) {
+  const auto last_kept = std::next(elements.begin(), kElementsKeptInLoops - 1);
+  Alternatives tail;
+  for (auto at = last_kept; at != elements.end(); ++at) tail.push_back(Binding::text(at->second));
+  last_kept->second = widen(tail, flows).value;
+  elements.erase(std::next(last_kept), elements.end());
+}
+
+/// The variable that is about to change. Its old value is chosen only if it matters.
+Binding target_of(Interpreter& shell, std::string_view name, bool needs_value) {
+  const SlotId slot = shell.names.slot_of(name);
+  const auto alternatives = shell.state.at(slot);
+  const auto matters = [&](const Binding& one) {
+    return one.kind == Kind::array || one.attributes.read_only ||
+           one.attributes != alternatives->front().attributes;
+  };
+  if (needs_value || std::any_of(alternatives->begin(), alternatives->end(), matters)) {
+    const bool is_inherited = choose(shell, slot).kind == Kind::inherited;
+    Binding binding = look_up(shell, name);
+    binding.attributes.exported =
+        binding.attributes.exported || (is_inherited && is_in_environment(shell, name));
+    return binding;
+  }
+  Binding binding{.kind = Kind::unset, .value = {}, .attributes = alternatives->front().attributes};
+  for (const Binding& one : *alternatives) {
+    const bool was_inherited =
+        one.kind == Kind::inherited && !one.attributes.withdrawn && is_in_environment(shell, name);
+    binding.attributes.exported = binding.attributes.exported || was_inherited;
+  }
+  return binding;
+}
+
+/// An array that is being filled.
+class ArrayBuilder {
+ public:
+  ArrayBuilder(Interpreter& shell, Binding array) : shell_(shell), array_(std::move(array)) {
+    if (array_.kind == Kind::array) *elements_ = *array_.elements;
+    // An inherited variable that is probably unset is no first element.
+    if (array_.kind == Kind::text && !array_.value.may_vanish) (*elements_)[{}] = array_.value;
+    shell.budget.charge(elements_->size() / kElementsPerStep +
+                        std::max(elements_->size(), kElementsKeptInLoops) - kElementsKeptInLoops);
+    if (elements_->size() > kElementsKeptInLoops && !shell.process->loops.empty()) {
+      widen_tail(*elements_, shell.flows);
+      open();
+    }
+    array_.kind = Kind::array;
+    array_.value = {};
+    array_.elements = elements_;
+    next_ = next_index(array_);
+  }
+
+  const Binding& array() const { return array_; }
+  void add(Value value) { (*elements_)[{next_++}] = std::move(value); }
+  void open() { array_.open = true; }
+
+  Value& at(const Value& subscript) {
+    const std::optional<Subscript> key = key_of(shell_, array_, subscript);
+    array_.open = array_.open || !key;
+    Value& element = (*elements_)[key.value_or(Subscript{next_index(array_), {kHole}})];
+    next_ = key && key->index < next_index(array_) ? key->index + 1 : next_index(array_);
+    return element;
+  }
+
+  void erase(const Value& subscript) {
+    const std::optional<Subscript> key = key_of(shell_, array_, subscript);
+    if (key) elements_->erase(*key);
+    array_.open = array_.open || !key;
+  }
+
+ private:
+  Interpreter& shell_;
+  Binding array_;
+  std::shared_ptr<Elements> elements_ = std::make_shared<Elements>();
+  long long next_ = 0;
+};
+
+/// Sets or extends a value as the variable's attributes demand.
+void update(Interpreter& shell, Value& old, Value value, bool appends, const Attributes& attributes) {
+  if (attributes.integer) {
+    if (appends && !old.text.empty()) value.text = old.text + "+(" + value.text + ")";
+    old = evaluate(shell, value).text();
+    return;
+  }
+  if (attributes.lower_case || attributes.upper_case)
+    value = change_case(value, attributes.lower_case ? ",," : "^^");
+  if (appends) {
+    old.may_vanish = old.may_vanish && !old.is_known();
+    shell.flows.append(old, value);
+  } else {
+    old = std::move(value);
+  }
+}
+
+void store(Interpreter& shell, std::string_view name, Binding binding) {
+  if (binding.attributes.read_only) return;
+  if (name == "BASH_ALIASES" || name == "BASH_CMDS") {
+    shell.call_state.unseen_code("it renames commands through a variable", current_scope(shell));
+  }
+  binding.attributes.exported = binding.attributes.exported || is_surely_on(shell, kAllExport);
+  shell.state.set(shell.names.slot_of(name), std::move(binding));
+}
+
+/// Each exported variable with several values multiplies every command; further ones are widened.
+constexpr std::size_t kMostVarying = 3;
+
+bool changes_environment(const Binding& binding) {
+  return binding.attributes.withdrawn ||
+         (binding.attributes.exported && binding.kind != Binding::Kind::inherited);
+}
+
+Environment bind(Interpreter& shell, Environment environment, SlotId slot, const Binding& binding) {
+  const std::string& name = shell.names.name_of(slot);
+  const bool is_set = binding.attributes.exported && binding.kind == Binding::Kind::text;
+  // A function's name ends in a bracket, and its text is its source.
+  return shell.call_state.analysis().bind(
+      environment, is_identifier(name) ? name : exported_name(name.substr(0, name.size() - 1)),
+      is_set ? std::optional(binding.value) : std::nullopt);
+}
+
+/// False if a variable is inherited again, which no binding can say.
+bool catch_up(Interpreter& shell) {
+  ExportCache& cache = shell.exports;
+  bool is_complete = true;
+  shell.state.slots.for_each_difference(cache.seen, [&](SlotId slot) {
+    if (std::find(cache.varying.begin(), cache.varying.end(), slot) != cache.varying.end()) return;
+    const auto all = shell.state.at(slot);
+    const bool is_exported = std::any_of(all->begin(), all->end(), changes_environment);
+    const bool varies =
+        is_exported && all->size() > 1 && cache.varying.size() < kMostVarying && !shell.origin.in_disk_script;
+    if (varies) cache.varying.push_back(slot);
+    if (varies || !is_exported) {
+      is_complete = is_complete && !cache.bound.contains(slot);
+      return;
+    }
+    cache.bound.insert(slot);
+    cache.environment =
+        bind(shell, cache.environment, slot, all->size() == 1 ? all->front() : widen(*all, shell.flows));
+  });
+  cache.seen = shell.state.slots;
+  return is_complete;
 }
 
 }  // namespace
@@ -161,120 +307,6 @@ std::string separators(Interpreter& shell) {
   return value && value->is_known() ? value->text : std::string(kUsualSeparators);
 }
 
-namespace {
-
-// Setting variables. variables.cpp reads them.
-
-/// Copying this many elements counts as a step. Past kElementsKeptInLoops each counts, so that growing
-/// a long array one by one, which is quadratic, soon meets the limit.
-constexpr std::size_t kElementsPerStep = 32;
-/// A loop copies the array that it extends in each round, so later elements become one unknown.
-constexpr std::size_t kElementsKeptInLoops = 256;
-
-void blur_tail(Elements& elements, FlowGraph& flows) {
-  const auto last_kept = std::next(elements.begin(), kElementsKeptInLoops - 1);
-  Alternatives tail;
-  for (auto at = last_kept; at != elements.end(); ++at) tail.push_back(Binding::text(at->second));
-  last_kept->second = widen(tail, flows).value;
-  elements.erase(std::next(last_kept), elements.end());
-}
-
-/// The variable that is about to change. Its old value is chosen only if it matters.
-Binding target_of(Interpreter& shell, std::string_view name, bool needs_value) {
-  const SlotId slot = shell.names.slot_of(name);
-  const auto alternatives = shell.state.at(slot);
-  const auto matters = [&](const Binding& one) {
-    return one.kind == Kind::array || one.attributes.read_only ||
-           one.attributes != alternatives->front().attributes;
-  };
-  if (needs_value || std::any_of(alternatives->begin(), alternatives->end(), matters)) {
-    const bool is_inherited = choose(shell, slot).kind == Kind::inherited;
-    Binding binding = look_up(shell, name);
-    binding.attributes.exported =
-        binding.attributes.exported || (is_inherited && is_in_environment(shell, name));
-    return binding;
-  }
-  Binding binding{.kind = Kind::unset, .value = {}, .attributes = alternatives->front().attributes};
-  for (const Binding& one : *alternatives) {
-    const bool was_inherited =
-        one.kind == Kind::inherited && !one.attributes.withdrawn && is_in_environment(shell, name);
-    binding.attributes.exported = binding.attributes.exported || was_inherited;
-  }
-  return binding;
-}
-
-/// An array that is being filled.
-class ArrayBuilder {
- public:
-  ArrayBuilder(Interpreter& shell, Binding array) : shell_(shell), array_(std::move(array)) {
-    if (array_.kind == Kind::array) *elements_ = *array_.elements;
-    // An inherited variable that is probably unset is no first element.
-    if (array_.kind == Kind::text && !array_.value.may_vanish) (*elements_)[{}] = array_.value;
-    shell.budget.charge(elements_->size() / kElementsPerStep + std::max(elements_->size(), kElementsKeptInLoops) -
-                      kElementsKeptInLoops);
-    if (elements_->size() > kElementsKeptInLoops && !shell.process->loops.empty()) {
-      blur_tail(*elements_, shell.flows);
-      open();
-    }
-    array_.kind = Kind::array;
-    array_.value = {};
-    array_.elements = elements_;
-    next_ = next_index(array_);
-  }
-
-  const Binding& array() const { return array_; }
-  void add(Value value) { (*elements_)[{next_++}] = std::move(value); }
-  void open() { array_.open = true; }
-
-  Value& at(const Value& subscript) {
-    const std::optional<Subscript> key = key_of(shell_, array_, subscript);
-    array_.open = array_.open || !key;
-    Value& element = (*elements_)[key.value_or(Subscript{next_index(array_), {kHole}})];
-    next_ = key && key->index < next_index(array_) ? key->index + 1 : next_index(array_);
-    return element;
-  }
-
-  void erase(const Value& subscript) {
-    const std::optional<Subscript> key = key_of(shell_, array_, subscript);
-    if (key) elements_->erase(*key);
-    array_.open = array_.open || !key;
-  }
-
- private:
-  Interpreter& shell_;
-  Binding array_;
-  std::shared_ptr<Elements> elements_ = std::make_shared<Elements>();
-  long long next_ = 0;
-};
-
-/// Sets or extends a value as the variable's attributes demand.
-void update(Interpreter& shell, Value& old, Value value, bool appends, const Attributes& attributes) {
-  if (attributes.integer) {
-    if (appends && !old.text.empty()) value.text = old.text + "+(" + value.text + ")";
-    old = evaluate(shell, value).text();
-    return;
-  }
-  if (attributes.lower_case || attributes.upper_case)
-    value = change_case(value, attributes.lower_case ? ",," : "^^");
-  if (appends) {
-    old.may_vanish = old.may_vanish && !old.is_known();
-    shell.flows.append(old, value);
-  } else {
-    old = std::move(value);
-  }
-}
-
-void store(Interpreter& shell, std::string_view name, Binding binding) {
-  if (binding.attributes.read_only) return;
-  if (name == "BASH_ALIASES" || name == "BASH_CMDS") {
-    shell.call_state.unseen_code("it renames commands through a variable", current_scope(shell));
-  }
-  binding.attributes.exported = binding.attributes.exported || is_surely_on(shell, kAllExport);
-  shell.state.set(shell.names.slot_of(name), std::move(binding));
-}
-
-}  // namespace
-
 void assign(Interpreter& shell, Reference reference, Value value, bool appends) {
   reference = resolve(shell, std::move(reference));
   // Bash expands this prompt before each command that `set -x` traces.
@@ -369,52 +401,6 @@ void mark_present(Interpreter& shell, std::string_view name) {
   if (!is_identifier(name)) return;
   change_each(shell, shell.names.slot_of(name), [](Binding& binding) { binding.value.may_vanish = false; });
 }
-
-namespace {
-
-// Turns the exported variables of the current state into an Environment.
-
-/// Each exported variable with several values multiplies every command; further ones are widened.
-constexpr std::size_t kMostVarying = 3;
-
-bool changes_environment(const Binding& binding) {
-  return binding.attributes.withdrawn ||
-         (binding.attributes.exported && binding.kind != Binding::Kind::inherited);
-}
-
-Environment bind(Interpreter& shell, Environment environment, SlotId slot, const Binding& binding) {
-  const std::string& name = shell.names.name_of(slot);
-  const bool is_set = binding.attributes.exported && binding.kind == Binding::Kind::text;
-  // A function's name ends in a bracket, and its text is its source.
-  return shell.call_state.analysis().bind(
-      environment, is_identifier(name) ? name : exported_name(name.substr(0, name.size() - 1)),
-      is_set ? std::optional(binding.value) : std::nullopt);
-}
-
-/// False if a variable is inherited again, which no binding can say.
-bool catch_up(Interpreter& shell) {
-  ExportCache& cache = shell.exports;
-  bool is_complete = true;
-  shell.state.slots.for_each_difference(cache.seen, [&](SlotId slot) {
-    if (std::find(cache.varying.begin(), cache.varying.end(), slot) != cache.varying.end()) return;
-    const auto all = shell.state.at(slot);
-    const bool is_exported = std::any_of(all->begin(), all->end(), changes_environment);
-    const bool varies =
-        is_exported && all->size() > 1 && cache.varying.size() < kMostVarying && !shell.origin.in_disk_script;
-    if (varies) cache.varying.push_back(slot);
-    if (varies || !is_exported) {
-      is_complete = is_complete && !cache.bound.contains(slot);
-      return;
-    }
-    cache.bound.insert(slot);
-    cache.environment =
-        bind(shell, cache.environment, slot, all->size() == 1 ? all->front() : widen(*all, shell.flows));
-  });
-  cache.seen = shell.state.slots;
-  return is_complete;
-}
-
-}  // namespace
 
 bool is_changed_by_call(const Interpreter& shell, std::string_view name) {
   return shell.names.find(name, SlotKind::variable) ||

@@ -57,7 +57,7 @@ class Scanner {
     Statement next;
   };
 
-  // scanner.cpp: characters. All but `text_` itself skip line continuations.
+  // Characters. All but `text_` itself skip line continuations.
   int peek();
   bool accept(std::string_view expected);
   bool looks_at(std::string_view expected);
@@ -83,7 +83,7 @@ class Scanner {
   Scanner inner(std::string_view text, std::size_t start) const;
   Statement unparsed_from(std::size_t start) const;
 
-  // scan_statements.cpp
+  // Statements.
   /// With a closer, it goes on up to that and not to the end of the line.
   List line(std::string_view closer = {});
   void piece(Line& line);
@@ -97,14 +97,14 @@ class Scanner {
   void simple_command(Statement& statement);
   void ending(Line& line, Statement& statement, std::size_t start);
 
-  // scan_redirections.cpp
+  // Redirections.
   bool redirection(Statement& statement);
   void await_document(Redirection& redirection, bool strips_tabs);
   /// Takes a newline, and the here-documents that wait for it.
   void newline();
   std::string_view document_text(const PendingDocument& document);
 
-  // scan_words.cpp
+  // Words.
   Word word(bool is_command_name = false);
   void word_parts(Word& word, bool is_command_name);
   /// Reads an assignment, or else a word, which becomes the value of one without a name or subscript.
@@ -117,7 +117,7 @@ class Scanner {
   void double_quotes(Word& word);
   void escape_quotes(Word& word);
 
-  // scan_expansions.cpp
+  // Expansions.
   void dollar(Word& word, const Mode& mode);
   Part substitution(Part::Kind kind, bool quoted, std::string_view closer = ")");
   Part backticks(const Mode& mode);
@@ -877,8 +877,7 @@ void Scanner::parameter_operation(Inside& inside, bool quoted) {
 
 namespace {
 
-// The scanner's reading of redirections and here-documents.
-
+/// The scanner's reading of redirections and here-documents.
 struct Arrow {
   std::string_view text;
   Redirection::Kind kind;
