@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -88,7 +89,12 @@ def open_bench(seatbelt: Path, case_files: list[Path], calls: int) -> Iterator[B
     commands = [case["command"] for case in cases if case["want"] == "pass" and "command" in case]
     # Beside the binary, since policies treat the system's temporary folder specially.
     with tempfile.TemporaryDirectory(prefix="bench-", dir=seatbelt.parent) as folder:
-        bench = Bench(str(seatbelt), Path(folder), [])
+        # As an installed program is: read back from disk, and not as the linker left it in the page cache.
+        program = shutil.copy(seatbelt, folder)
+        with open(program, "rb") as copy:
+            os.fsync(copy.fileno())
+            os.posix_fadvise(copy.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        bench = Bench(program, Path(folder), [])
         bench.commands = [command.replace("/home/dev", folder)
                           for command in random.Random(1).choices(commands, k=calls)]
         files = {".gitignore": ".env\nbuild/\n*.pyc\n", ".env": "KEY=placeholder\n", "src/main.py": "pass\n"}
