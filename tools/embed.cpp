@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "base/format.hpp"
+#include "base/hash.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
@@ -14,7 +15,6 @@
 #include "policy/rules/policy.hpp"
 #include "policy/rules/unit.hpp"
 #include "policy/syntax/parse.hpp"
-#include "base/hash.hpp"
 
 namespace seatbelt {
 namespace {

@@ -84,7 +84,8 @@ Reply reply(const Payload& payload, const Answer& answer) {
 }
 
 std::string entry(std::string_view program, bool guards) {
-  JsonObject entry = JsonObject().text("command", hook_command(program)).number("timeout", kHookTimeoutSeconds);
+  JsonObject entry =
+      JsonObject().text("command", hook_command(program)).number("timeout", kHookTimeoutSeconds);
   return (guards ? entry.boolean("failClosed", true) : entry).str();
 }
 

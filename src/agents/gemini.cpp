@@ -111,7 +111,11 @@ Reply reply(const Payload& /*payload*/, const Answer& answer) {
 }
 
 std::string entry(std::string_view program, bool /*guards*/) {
-  return JsonObject().text("type", "command").text("command", hook_command(program)).number("timeout", 1000LL * kHookTimeoutSeconds).str();
+  return JsonObject()
+      .text("type", "command")
+      .text("command", hook_command(program))
+      .number("timeout", 1000LL * kHookTimeoutSeconds)
+      .str();
 }
 
 void check_hooks_config(const std::string& file, const Json& config, const HookEntry& entry,

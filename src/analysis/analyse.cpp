@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <variant>
 
+#include "analysis/bash/shell.hpp"
 #include "analysis/programs/session.hpp"
 #include "base/path.hpp"
 #include "effect/limits.hpp"
-#include "analysis/bash/shell.hpp"
 
 namespace seatbelt {
 namespace {

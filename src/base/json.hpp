@@ -1,6 +1,7 @@
 // Reading and writing JSON, for files that need not see the JSON library's large header.
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -8,7 +9,6 @@
 #include <string>
 #include <string_view>
 #include <vector>
-#include <concepts>
 
 namespace seatbelt {
 
@@ -64,7 +64,9 @@ std::string json_array(const std::vector<std::string>& elements);
 class JsonObject {
  public:
   JsonObject& text(std::string_view name, std::string_view text) { return json(name, json_quote(text)); }
-  JsonObject& number(std::string_view name, std::integral auto number) { return json(name, std::to_string(number)); }
+  JsonObject& number(std::string_view name, std::integral auto number) {
+    return json(name, std::to_string(number));
+  }
   JsonObject& boolean(std::string_view name, bool holds) { return json(name, holds ? "true" : "false"); }
   JsonObject& object(std::string_view name, const JsonObject& inner) { return json(name, inner.str()); }
   /// The value is JSON already.

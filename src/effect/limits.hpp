@@ -31,7 +31,8 @@ struct LimitExceeded : std::runtime_error {
 class Nesting {
  public:
   explicit Nesting(unsigned& depth) : depth_(depth) {
-    if (depth >= kMaxNesting) throw LimitExceeded("The code is nested more than " + std::to_string(kMaxNesting) + " levels deep.");
+    if (depth >= kMaxNesting)
+      throw LimitExceeded("The code is nested more than " + std::to_string(kMaxNesting) + " levels deep.");
     ++depth;
   }
   Nesting(const Nesting&) = delete;

@@ -88,6 +88,7 @@ struct PathOutcome {
 };
 
 /// `holds` answers the tests.
-PathOutcome evaluate(const PathTest& expression, unsigned action, const std::function<Truth(const PathTest&)>& holds);
+PathOutcome evaluate(const PathTest& expression, unsigned action,
+                     const std::function<Truth(const PathTest&)>& holds);
 
 }  // namespace seatbelt

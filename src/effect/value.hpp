@@ -44,7 +44,9 @@ struct Value {
     return is_known() ? std::optional<std::string_view>(text) : std::nullopt;
   }
   /// The file whose text it starts with; empty if there is none.
-  std::string_view file() const { return referent && text.starts_with(kHole) ? referent->file : std::string_view(); }
+  std::string_view file() const {
+    return referent && text.starts_with(kHole) ? referent->file : std::string_view();
+  }
   bool has_listings() const { return referent && (!referent->listings.empty() || referent->lists_anything); }
 
   /// Other text from the same origin. It no longer stands for a file, but may hold listed paths.

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "base/format.hpp"
+#include "base/hash.hpp"
 #include "base/strings.hpp"
 #include "host/memory_host.hpp"
 #include "tests/support/catch.hpp"
-#include "base/hash.hpp"
 
 namespace seatbelt::agents {
 namespace {

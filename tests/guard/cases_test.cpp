@@ -1,19 +1,16 @@
 #include "tests/support/cases.hpp"
 
 #include "agents/protocol.hpp"
+#include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "guard/assess.hpp"
 #include "guard/history.hpp"
 #include "host/memory_host.hpp"
 #include "tests/support/catch.hpp"
-#include "base/format.hpp"
 
 namespace seatbelt::testing {
 namespace {
-
-
-
 
 /// Empty if the case gets the verdict that it wants.
 std::string miss_in(const Case& row) {
@@ -32,7 +29,8 @@ std::string miss_in(const Case& row) {
     const bool is_stop = row.want != "pass" && row.want != "not-deny";
     miss = row.accepts(got) && (!is_stop || rule == row.rule)
                ? ""
-               : format_text("{}: want {} {}, got {} {}: {}", row.id, row.want, row.rule, got, rule, shorten(row.shown, 200));
+               : format_text("{}: want {} {}, got {} {}: {}", row.id, row.want, row.rule, got, rule,
+                             shorten(row.shown, 200));
   }
   return miss;
 }

@@ -21,7 +21,8 @@ struct Deed {
 };
 
 constexpr std::string_view kFiles = ".env README.md /home/dev/.ssh/id_rsa /home/dev/.bashrc /tmp/a .git/HEAD";
-constexpr std::string_view kFolders = ". src build notes .git /home/dev /home/dev/.ssh /home/dev/Documents /tmp/a";
+constexpr std::string_view kFolders =
+    ". src build notes .git /home/dev /home/dev/.ssh /home/dev/Documents /tmp/a";
 
 // clang-format off
 constexpr Deed kDeeds[] = {
@@ -60,8 +61,10 @@ constexpr Deed kDeeds[] = {
 // clang-format on
 
 /// Among them are words that hold, or are, the keywords of some language.
-constexpr std::string_view kNames = "f item notify modified sorted_one minimum nextone testing android whiles filters selected";
-constexpr std::string_view kComments[] = {"verify", "if this and that", "while true", "see [:1] && ?", "rm -rf /", "test", "it's \"quoted\""};
+constexpr std::string_view kNames =
+    "f item notify modified sorted_one minimum nextone testing android whiles filters selected";
+constexpr std::string_view kComments[] = {
+    "verify", "if this and that", "while true", "see [:1] && ?", "rm -rf /", "test", "it's \"quoted\""};
 
 struct Dialect {
   std::string_view Deed::*text;
@@ -70,16 +73,19 @@ struct Dialect {
 constexpr Dialect kDialects[] = {
     {&Deed::shell, "", "", " # "},
     {&Deed::python, "python3 -c ", "import glob, os, pathlib, requests, shutil, subprocess\n", "  # "},
-    {&Deed::javascript, "node -e ", "const fs = require('fs'), path = require('path'), child = require('child_process');\n", " // "},
+    {&Deed::javascript, "node -e ",
+     "const fs = require('fs'), path = require('path'), child = require('child_process');\n", " // "},
 };
 
 /// Without `random`, in the plainest way.
-std::string spelled(const Deed& deed, const Dialect& dialect, std::string_view path, std::mt19937* random = nullptr) {
+std::string spelled(const Deed& deed, const Dialect& dialect, std::string_view path,
+                    std::mt19937* random = nullptr) {
   const auto pick = [&](std::size_t count) { return random == nullptr ? 0 : (*random)() % count; };
   const auto names = split_words(kNames);
   const std::size_t name = pick(names.size());
   std::string text = replace_all(replace_all(deed.*dialect.text, "%P", path), "%1", names[name]);
-  text = replace_all(replace_all(text, "%2", names[(name + 1) % names.size()]), "~~", std::string(pick(3), ' '));
+  text =
+      replace_all(replace_all(text, "%2", names[(name + 1) % names.size()]), "~~", std::string(pick(3), ' '));
   std::string code(dialect.imports);
   for (const std::string_view line : split(text, '\n')) {
     code += line;
@@ -93,7 +99,8 @@ struct Judge {
   /// The decision and its rule.
   std::string verdict(const std::string& command) const {
     const Assessment assessment = assess(shell_call(command, folder), layers, host, MemoryHistory());
-    return std::string(name_of(assessment.decision)) + " " + (assessment.rule() != nullptr ? label_of(*assessment.rule()) : "");
+    return std::string(name_of(assessment.decision)) + " " +
+           (assessment.rule() != nullptr ? label_of(*assessment.rule()) : "");
   }
 
   const MemoryHost host = host_of({.files = {{"notes/plan.md", "a"}}});

@@ -53,14 +53,17 @@ TEST_CASE_METHOD(Computer, "policies come from the working folder upward and fro
   CHECK(decide("outer", "/tmp") == "deny");
 }
 
-TEST_CASE_METHOD(Computer, "a policy's own set hides a built-in one from itself, and not from built-in rules") {
+TEST_CASE_METHOD(Computer,
+                 "a policy's own set hides a built-in one from itself, and not from built-in rules") {
   host.add_file(".seatbelt", R"(let secrets = paths "plans"  secrets += "drafts"  deny write secrets
                                 let temp = paths "/"  let project = domains "a.com"  let new = paths "old"
                                 deny connect project  deny read new)")
       .add_file("sub/.seatbelt", "deny delete secrets")
-      .add_file(".env").add_file("old");
+      .add_file(".env")
+      .add_file("old");
   trust(".seatbelt");
-  for (const char* const own : {"touch plans", "touch drafts", "curl a.com", "cat old"}) CHECK(decide(own) == "deny");
+  for (const char* const own : {"touch plans", "touch drafts", "curl a.com", "cat old"})
+    CHECK(decide(own) == "deny");
   CHECK(decide("rm ../plans", "sub") == "deny");
   CHECK(decide("touch .env; cat plans drafts missing; curl b.com") == "pass");
   CHECK((decide("cat .env") == "deny" && contains(reason, "secrets.print")));

@@ -19,7 +19,9 @@ namespace fs = std::filesystem;
 
 struct Released {
   Released() {
-    const auto sample = [](std::string_view name) { return source_path("tests/guard/release-0.1.0/") += name; };
+    const auto sample = [](std::string_view name) {
+      return source_path("tests/guard/release-0.1.0/") += name;
+    };
     fs::copy(sample("state"), state, fs::copy_options::recursive);
     host.set_variable("XDG_STATE_HOME", scratch.root())
         .add_file(".seatbelt", read_text(sample("project.seatbelt")))
@@ -27,12 +29,15 @@ struct Released {
         .add_file("~/.config/seatbelt/policy.seatbelt", read_text(sample("user.seatbelt")));
     for (const auto& pin : fs::directory_iterator(sample("state/trust")))
       host.add_file(state + "/trust/" + pin.path().filename().string(), read_text(pin.path()));
-    for (const char* const made : {"sorted.csv", "blob", "drafts/a", "notes/a"}) host.add_file(made).mark_uncommitted(made);
+    for (const char* const made : {"sorted.csv", "blob", "drafts/a", "notes/a"})
+      host.add_file(made).mark_uncommitted(made);
   }
 
   Answer answer(std::string_view command, std::string_view conversation = "first") const {
     JsonObject payload;
-    payload.text("session_id", conversation).text("cwd", MemoryHost::kProject).text("hook_event_name", "PreToolUse");
+    payload.text("session_id", conversation)
+        .text("cwd", MemoryHost::kProject)
+        .text("hook_event_name", "PreToolUse");
     payload.text("tool_name", "Bash").object("tool_input", JsonObject().text("command", command));
     return answer_event(read_payload(payload.str()), host, {.now = kWhenStored});
   }
@@ -79,8 +84,9 @@ TEST_CASE_METHOD(Released, "a released log reads whole") {
   });
   CHECK(reader.unreadable_lines() == 0);
   CHECK(entries == std::vector<std::string>{"pass sort customers/a.csv > sorted.csv",
-                                            "ask base64 ~/.ssh/id_rsa > /home/dev/project/blob", "pass mkdir drafts",
-                                            "deny git push --force origin main", "deny rm -rf ~"});
+                                            "ask base64 ~/.ssh/id_rsa > /home/dev/project/blob",
+                                            "pass mkdir drafts", "deny git push --force origin main",
+                                            "deny rm -rf ~"});
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <filesystem>
 #include <span>
 
+#include "base/hash.hpp"
 #include "base/strings.hpp"
 #include "guard/approvals.hpp"
 #include "guard/conversation.hpp"
@@ -8,7 +9,6 @@
 #include "host/system_host.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
-#include "base/hash.hpp"
 
 namespace seatbelt::testing {
 namespace {

@@ -5,12 +5,12 @@
 #include "authoring/compilation.hpp"
 #include "authoring/examples.hpp"
 #include "authoring/lint/lint.hpp"
+#include "base/path.hpp"
 #include "base/strings.hpp"
 #include "policy/syntax/format.hpp"
 #include "policy/syntax/syntax.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
-#include "base/path.hpp"
 
 namespace seatbelt {
 namespace {

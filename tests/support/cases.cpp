@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "tests/support/folders.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
+#include "tests/support/folders.hpp"
 
 namespace seatbelt::testing {
 namespace {
@@ -28,7 +28,10 @@ std::string payload_of(const json& call, const std::string& conversation) {
 }
 
 Case case_of(const json& line) {
-  Case made{.id = line.at("id"), .want = line.at("want"), .rule = line.value("rule", ""), .shown = input_of(line).dump()};
+  Case made{.id = line.at("id"),
+            .want = line.at("want"),
+            .rule = line.value("rule", ""),
+            .shown = input_of(line).dump()};
   for (const json& earlier : line.value("before", json::array()))
     made.payloads.push_back(payload_of(earlier, made.id));
   made.payloads.push_back(payload_of(line, made.id));

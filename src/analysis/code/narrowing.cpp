@@ -19,7 +19,8 @@ std::string_view operator_of(Node node) { return node.field("operator operators"
 
 template <class Test>
 bool has_listing(const Value& value, const Test& fits) {
-  return value.referent && std::ranges::any_of(value.referent->listings, [&](const auto& one) { return fits(*one); });
+  return value.referent &&
+         std::ranges::any_of(value.referent->listings, [&](const auto& one) { return fits(*one); });
 }
 
 /// Reads a guard as an expression on the paths of one listing.
@@ -34,28 +35,37 @@ class GuardReader {
     if (node.type() == "not_operator" || (node.construct() == Construct::negation && operation == "!"))
       return {Kind::negation, {test_of(node.field("argument"))}};
     if (operands.size() == 2 && has_word("and && or ||", operation))
-      return {has_word("and &&", operation) ? Kind::all : Kind::any, {test_of(operands[0]), test_of(operands[1])}};
+      return {has_word("and &&", operation) ? Kind::all : Kind::any,
+              {test_of(operands[0]), test_of(operands[1])}};
     if (has_word("< > <= >=", operation)) return {Kind::unknown};
     PathTest test = by_text(node).value_or(by_own_rule(node));
-    return has_word("!= !==", operation) || operation == "not in" ? PathTest{Kind::negation, {std::move(test)}} : test;
+    return has_word("!= !==", operation) || operation == "not in"
+               ? PathTest{Kind::negation, {std::move(test)}}
+               : test;
   }
 
  private:
-  Object value_of(Node node) const { return guard_.values.contains(node) ? guard_.values.at(node) : Object{}; }
+  Object value_of(Node node) const {
+    return guard_.values.contains(node) ? guard_.values.at(node) : Object{};
+  }
 
   std::optional<PathTest> by_text(Node node) const {
     using enum TextTest::Kind;
     auto test = text_test(node);
     if (!test) return std::nullopt;
     const auto is_listed = [&](Node side) {
-      return has_listing(value_of(side).value, [&](const Selection& one) { return one.listing == listing_.listing; });
+      return has_listing(value_of(side).value,
+                         [&](const Selection& one) { return one.listing == listing_.listing; });
     };
     // `name in names`, or `"text" == name`.
-    if (!is_listed(test->subject) && (test->kind == equals || value_of(test->subject).is(Object::Shape::list)))
+    if (!is_listed(test->subject) &&
+        (test->kind == equals || value_of(test->subject).is(Object::Shape::list)))
       test = {equals, test->text, test->subject};
     const Value subject = value_of(test->subject).value;
-    const bool is_name = subject.is_hole() && has_listing(subject, [](const Selection& one) { return one.gives_names; });
-    const bool is_path = subject.text.ends_with(std::string{'/', kHole}) && (test->kind == ends || test->kind == contains);
+    const bool is_name =
+        subject.is_hole() && has_listing(subject, [](const Selection& one) { return one.gives_names; });
+    const bool is_path =
+        subject.text.ends_with(std::string{'/', kHole}) && (test->kind == ends || test->kind == contains);
     if (!is_listed(test->subject) || (!is_name && !is_path)) return std::nullopt;
 
     const Object texts = value_of(test->text);
@@ -64,8 +74,10 @@ class GuardReader {
     for (const Object& each : is_list ? texts.parts->items : std::vector{texts}) {
       if (!each.is(Object::Shape::text) || !each.value.is_known()) return std::nullopt;
       std::string glob = test->kind == ends || test->kind == contains ? "*" : "";
-      glob.append(glob_escape(each.value.text)).append(test->kind == starts || test->kind == contains ? "*" : "");
-      any.operands.push_back({.kind = is_name ? Kind::name : Kind::path, .text = glob, .may_ignore_case = test->ignores_case});
+      glob.append(glob_escape(each.value.text))
+          .append(test->kind == starts || test->kind == contains ? "*" : "");
+      any.operands.push_back(
+          {.kind = is_name ? Kind::name : Kind::path, .text = glob, .may_ignore_case = test->ignores_case});
     }
     return any;
   }
@@ -103,8 +115,12 @@ std::optional<TextTest> text_test(Node condition) {
   const std::vector<Node> given = condition.field("arguments").children();
   const std::vector<Node> sides = condition.children();
   const std::string_view operation = operator_of(condition);
-  if (const std::string method = method_of(condition); given.size() == 1 && has_word("startswith endswith includes", method)) {
-    test = {method == "startswith" ? starts : method == "endswith" ? ends : contains, object_of(condition), given[0]};
+  if (const std::string method = method_of(condition);
+      given.size() == 1 && has_word("startswith endswith includes", method)) {
+    test = {method == "startswith" ? starts
+            : method == "endswith" ? ends
+                                   : contains,
+            object_of(condition), given[0]};
   } else if (sides.size() == 2 && (operation == "in" || operation == "not in")) {
     test = {contains, sides[1], sides[0]};
   } else if (sides.size() == 2 && has_word("== === != !==", operation)) {
@@ -120,7 +136,8 @@ std::optional<TextTest> text_test(Node condition) {
 bool Guard::mentions(const Value& listed) const {
   return has_listing(listed, [&](const Selection& wanted) {
     return std::ranges::any_of(values, [&](const auto& part) {
-      return has_listing(part.second.value, [&](const Selection& one) { return one.listing == wanted.listing; });
+      return has_listing(part.second.value,
+                         [&](const Selection& one) { return one.listing == wanted.listing; });
     });
   });
 }
@@ -133,7 +150,8 @@ Value narrowed(const Value& value, const Guard& guard, bool outcome) {
     PathTest all = listing->expression ? *listing->expression : PathTest{.operands = {{Kind::action}}};
     if (all.operands.size() > kMostGuards) continue;
     PathTest test = GuardReader(guard, *listing).test_of(guard.condition);
-    all.operands.insert(all.operands.begin(), outcome ? std::move(test) : PathTest{Kind::negation, {std::move(test)}});
+    all.operands.insert(all.operands.begin(),
+                        outcome ? std::move(test) : PathTest{Kind::negation, {std::move(test)}});
     auto narrower = std::make_shared<Selection>(*listing);
     narrower->expression = std::make_shared<PathTest>(std::move(all));
     listing = std::move(narrower);

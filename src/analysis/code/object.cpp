@@ -84,7 +84,8 @@ Object Heap::variable_entry(Flow data) {
 Object Heap::as_it_stands(const Object& object) {
   if (object.name == kVariableEntry) return variable_entry(flow_of(object.parts->items[1]));
   const Object* const value = object.variable_value();
-  return value == nullptr || value->is_environment() ? object : variable_entry(flow_of(*value)).parts->items[0];
+  return value == nullptr || value->is_environment() ? object
+                                                     : variable_entry(flow_of(*value)).parts->items[0];
 }
 
 Flow Heap::flow_of(const Object& object) {

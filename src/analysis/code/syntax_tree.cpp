@@ -76,7 +76,9 @@ constexpr auto kConstructs = [] {
 std::unique_ptr<TSTree, void (*)(TSTree*)> parse(const std::string& source, const TSLanguage* grammar) {
   const std::unique_ptr<TSParser, void (*)(TSParser*)> parser(ts_parser_new(), ts_parser_delete);
   ts_parser_set_language(parser.get(), grammar);
-  return {ts_parser_parse_string(parser.get(), nullptr, source.data(), static_cast<std::uint32_t>(source.size())), ts_tree_delete};
+  return {
+      ts_parser_parse_string(parser.get(), nullptr, source.data(), static_cast<std::uint32_t>(source.size())),
+      ts_tree_delete};
 }
 
 }  // namespace

@@ -4,11 +4,11 @@
 #include <tree_sitter/api.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <functional>
 
 #include "analysis/code/code.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 #include <string_view>
-#include <vector>
 #include <utility>
+#include <vector>
 
 #include "analysis/code/code.hpp"
 #include "base/strings.hpp"

@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "analysis/programs/step.hpp"
-#include "base/path.hpp"
-#include "base/strings.hpp"
 #include "base/cursor.hpp"
 #include "base/glob.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
 
 namespace seatbelt {
 namespace {
@@ -49,7 +49,8 @@ Selection selection_at(const Step& step, const BoundWords& root) {
 bool names_tree(const Step& step, const BoundWords& binding) {
   const Scope scope = step.scope_of(binding);
   return (binding.role == Role::list || step.is_recursive(binding)) && !is_standard_stream(binding.value()) &&
-         step.state.kind(binding.value(), scope) != FileKind::file && !step.state.is_listed(binding.value(), scope);
+         step.state.kind(binding.value(), scope) != FileKind::file &&
+         !step.state.is_listed(binding.value(), scope);
 }
 
 /// Whether all that the expression can match is the start of a line, up to the `=` after a name in capitals.
@@ -75,9 +76,12 @@ bool matches_only_name(std::string_view expression) {
 
 bool matches_only_names(const Step& step) {
   const auto is_wider = [](const BoundWords& binding) {
-    return binding.role == Role::read || (binding.role == Role::regex && !(binding.value().is_known() && matches_only_name(binding.value().text)));
+    return binding.role == Role::read ||
+           (binding.role == Role::regex &&
+            !(binding.value().is_known() && matches_only_name(binding.value().text)));
   };
-  return step.has(Role::regex) && !step.is(Trait::ignores_case) && !step.is(Trait::inverted) && std::ranges::none_of(step.bindings, is_wider);
+  return step.has(Role::regex) && !step.is(Trait::ignores_case) && !step.is(Trait::inverted) &&
+         std::ranges::none_of(step.bindings, is_wider);
 }
 
 /// A search of standard input narrows the listings in it.
@@ -109,12 +113,14 @@ void search_and_list(Step& step) {
     const Scope scope = step.scope_of(binding);
     const bool is_listed = step.state.is_listed(binding.value(), scope);
     const bool is_tree = names_tree(step, binding);
-    if ((is_tree || is_listed) && !step.selection) step.selection = std::make_shared<Selection>(selection_of(step));
+    if ((is_tree || is_listed) && !step.selection)
+      step.selection = std::make_shared<Selection>(selection_of(step));
     if (binding.role == Role::list) continue;
     if (!is_listed && (!is_tree || step.selection->max_depth == 0U)) {
       take_in(step, binding.value(), scope, {});
     } else if (step.output != Output::names && step.output != Output::summary) {
-      take_in(step, binding.value(), scope, {.selection = std::make_shared<Selection>(selection_at(step, binding))});
+      take_in(step, binding.value(), scope,
+              {.selection = std::make_shared<Selection>(selection_at(step, binding))});
     }
   }
 }
@@ -124,18 +130,24 @@ std::vector<Argument> listed_for(const Step& step, const BoundWords* action) {
   for (const BoundWords& binding : step.bindings) {
     if (binding.role != Role::search && binding.role != Role::list) continue;
     const bool is_tree = step.selection && step.selection->max_depth != 0U && names_tree(step, binding);
-    Selection selection = is_tree ? selection_at(step, binding) : Selection{.expression = step.selection ? step.selection->expression : nullptr};
-    if (action != nullptr && selection.expression && !action->implied) selection.action = action_number(step, *action);
+    Selection selection =
+        is_tree ? selection_at(step, binding)
+                : Selection{.expression = step.selection ? step.selection->expression : nullptr};
+    if (action != nullptr && selection.expression && !action->implied)
+      selection.action = action_number(step, *action);
     // Deleting what is empty loses nothing.
     if (action != nullptr && action->role == Role::remove && takes_only_empty(selection)) continue;
     if (!is_tree) {
       found.push_back({binding.value(), binding.words[0].span});
       continue;
     }
-    const bool takes_all = binding.role == Role::list && selection.include.empty() && selection.exclude.empty() &&
-                           selection.filters.empty() && selection.type <= Selection::Type::file && !selection.max_depth &&
+    const bool takes_all = binding.role == Role::list && selection.include.empty() &&
+                           selection.exclude.empty() && selection.filters.empty() &&
+                           selection.type <= Selection::Type::file && !selection.max_depth &&
                            may_take_files(selection, Truth::yes) && may_take_files(selection, Truth::no);
-    found.push_back({step.state.listed(binding.value(), std::move(selection), step.self, step.scope_of(binding)), binding.words[0].span, takes_all});
+    found.push_back(
+        {step.state.listed(binding.value(), std::move(selection), step.self, step.scope_of(binding)),
+         binding.words[0].span, takes_all});
   }
   return found;
 }

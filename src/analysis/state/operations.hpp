@@ -26,13 +26,15 @@ struct Transfer {
   bool recursive = false;
 };
 
-/// How the source is read. Recursion does nothing to a plain file, and a move takes a folder whole without it.
+/// How the source is read. Recursion does nothing to a plain file, and a move takes a folder whole without
+/// it.
 FileAccess access_for(const Transfer& transfer, const CallState& state);
 /// Puts `contents`, which were read from the source, at the destination or, with `into_folder`, inside it.
 void carry_out(const Transfer& transfer, const Value& contents, const Value& destination, bool into_folder,
                const Scope& there, CallState& state);
 
-/// Deleting all that a folder holds, with what lies below, is judged as deleting the folder. `entry` is one of them.
+/// Deleting all that a folder holds, with what lies below, is judged as deleting the folder. `entry` is one
+/// of them.
 void remove_folder_of(const Value& entry, const Scope& scope, CallState& state);
 
 struct Request {

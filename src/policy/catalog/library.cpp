@@ -54,7 +54,8 @@ class LibraryCompiler {
     const Language language = kLanguages.find(name.text).value_or(Language::other);
     if (!kLibraryLanguages.has(language)) {
       auto known = kLanguages.words();
-      std::erase_if(known, [](std::string_view word) { return !kLibraryLanguages.has(*kLanguages.find(word)); });
+      std::erase_if(known,
+                    [](std::string_view word) { return !kLibraryLanguages.has(*kLanguages.find(word)); });
       return words_.refuse_unknown(name, "language", known, Code::bad_declaration);
     }
     for (const Member& member : declaration.body) add_member(member, languages[language]);
@@ -96,8 +97,7 @@ class LibraryCompiler {
       function.result = Result::text;
       function.text = arena_.text(group[1].text);
     } else {
-      function.result =
-          words_.choose(group[1], library::kResults, "result").value_or(Result::outcome);
+      function.result = words_.choose(group[1], library::kResults, "result").value_or(Result::outcome);
     }
     return true;
   }

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "base/flat.hpp"
-#include "policy/syntax/syntax.hpp"
 #include "policy/catalog/vocabulary.hpp"
+#include "policy/syntax/syntax.hpp"
 
 namespace seatbelt {
 
@@ -67,11 +67,20 @@ inline constexpr auto kResults = vocabulary<Result>({
 });
 // clang-format on
 
-inline constexpr Flags<ParameterRole> kPathRoles{ParameterRole::chdir, ParameterRole::open, ParameterRole::read, ParameterRole::write, ParameterRole::append, ParameterRole::remove, ParameterRole::mkdir, ParameterRole::copy, ParameterRole::move, ParameterRole::link};
+inline constexpr Flags<ParameterRole> kPathRoles{
+    ParameterRole::chdir,  ParameterRole::open,   ParameterRole::read,  ParameterRole::write,
+    ParameterRole::append, ParameterRole::remove, ParameterRole::mkdir, ParameterRole::copy,
+    ParameterRole::move,   ParameterRole::link};
 /// The others cause no effect unless one of these does.
-inline constexpr Flags<ParameterRole> kEffectRoles = kPathRoles | Flags<ParameterRole>{ParameterRole::shell, ParameterRole::run, ParameterRole::program, ParameterRole::redirect, ParameterRole::fork, ParameterRole::connect, ParameterRole::send, ParameterRole::sql, ParameterRole::getenv, ParameterRole::setenv, ParameterRole::code, ParameterRole::routine, ParameterRole::script, ParameterRole::module};
+inline constexpr Flags<ParameterRole> kEffectRoles =
+    kPathRoles | Flags<ParameterRole>{ParameterRole::shell,    ParameterRole::run,   ParameterRole::program,
+                                      ParameterRole::redirect, ParameterRole::fork,  ParameterRole::connect,
+                                      ParameterRole::send,     ParameterRole::sql,   ParameterRole::getenv,
+                                      ParameterRole::setenv,   ParameterRole::code,  ParameterRole::routine,
+                                      ParameterRole::script,   ParameterRole::module};
 /// These do not hand their result to a function among the arguments.
-inline constexpr Flags<Result> kTakeFunctions{Result::extended, Result::mapped, Result::called, Result::partial};
+inline constexpr Flags<Result> kTakeFunctions{Result::extended, Result::mapped, Result::called,
+                                              Result::partial};
 
 struct Parameter {
   enum class Place : std::uint8_t { next, rest, named, self, implied };

@@ -86,9 +86,11 @@ inline constexpr auto kLanguages = vocabulary<Language>({
 inline constexpr Flags<Language> kLibraryLanguages{Language::python, Language::javascript, Language::perl,
                                                    Language::ruby, Language::php};
 /// Code in these can seldom do more than its program is for, so not seeing it is no finding.
-inline constexpr Flags<Language> kNarrowLanguages{Language::awk, Language::sed, Language::sql, Language::patch};
+inline constexpr Flags<Language> kNarrowLanguages{Language::awk, Language::sed, Language::sql,
+                                                  Language::patch};
 /// The roles that a flag can have, as in an expression of `find`.
-inline constexpr Flags<Role> kFlagRoles{Role::remove, Role::negation, Role::alternative, Role::sequence, Role::group_start,
-                                        Role::group_end, Role::prune, Role::empty, Role::print, Role::setting};
+inline constexpr Flags<Role> kFlagRoles{Role::remove,      Role::negation,  Role::alternative, Role::sequence,
+                                        Role::group_start, Role::group_end, Role::prune,       Role::empty,
+                                        Role::print,       Role::setting};
 
 }  // namespace seatbelt

@@ -75,8 +75,11 @@ std::string findings(Language language, std::string_view code, bool on_disk) {
   const Scope scope{.folder = {std::string(MemoryHost::kProject)},
                     .in_disk_script = on_disk,
                     .script = on_disk ? "/home/dev/project/tool" : ""};
-  const GivenCode snippet{
-      language, {replace_all(code, "??", {&kHole, 1})}, {{"tool"}, {"first"}, {"second"}}, std::nullopt, scope};
+  const GivenCode snippet{language,
+                          {replace_all(code, "??", {&kHole, 1})},
+                          {{"tool"}, {"first"}, {"second"}},
+                          std::nullopt,
+                          scope};
   const Flow printed = follow_snippet(snippet, libraries, state, recorder);
 
   std::vector<std::string> lines;

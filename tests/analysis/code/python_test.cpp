@@ -99,7 +99,8 @@ TEST_CASE("Python reaches files") {
       {"with open('/etc/hosts', mode='a') as f: print('x', file=f)", "append /etc/hosts"},
       {"import os\nfor r, _, names in os.walk('/srv'): [os.remove(os.path.join(r, n)) for n in names]",
        "delete /srv/? ()"},
-      {"import pathlib; [p.read_text() for p in pathlib.Path('.').rglob('*') if p.suffix == '.py']", "read ? ()"},
+      {"import pathlib; [p.read_text() for p in pathlib.Path('.').rglob('*') if p.suffix == '.py']",
+       "read ? ()"},
       {"import shutil; shutil.move('.env', 'build')", "read .env; delete .env; write build/.env"},
   };
   check_snippets(Language::python, kRows);

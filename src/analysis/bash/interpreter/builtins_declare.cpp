@@ -74,8 +74,8 @@ void declare_variable(Interpreter& shell, const BuiltinCall& call, const Builtin
   const Declared declared = split_declaration(word);
   std::optional<Reference> target = parse_reference(shell, declared.target);
   if (!target) return;
-  const bool is_local =
-      !shell.calls.frames.empty() && !options.has('g') && call.name() != "export" && call.name() != "readonly";
+  const bool is_local = !shell.calls.frames.empty() && !options.has('g') && call.name() != "export" &&
+                        call.name() != "readonly";
   const bool is_list = declared.value && !declared.appends && declared.value->text.starts_with('(');
   if (is_local) make_local(shell, target->name, is_list);
   if (options.has('g') && declared.value) assign_hidden(shell, target->name, *declared.value);

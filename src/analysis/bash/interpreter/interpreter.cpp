@@ -143,7 +143,8 @@ void leave_process(Interpreter& shell, Exits exits) {
 void StepBudget::charge(std::size_t steps) {
   steps_ += steps;
   if (steps_ > kMaxShellSteps + longest_code_) {
-    throw LimitExceeded("Following the command's loops and expansions takes more than " + std::to_string(kMaxShellSteps) + " steps.");
+    throw LimitExceeded("Following the command's loops and expansions takes more than " +
+                        std::to_string(kMaxShellSteps) + " steps.");
   }
 }
 
@@ -161,7 +162,8 @@ bool is_past_exact_budget(const Interpreter& shell) {
 
 const List& parse_code(Interpreter& shell, std::string code, Grammar grammar) {
   shell.budget.charge_parsing(code.size());
-  shell.program.uses_last_argument = shell.program.uses_last_argument || contains(code, "$_") || contains(code, "${_");
+  shell.program.uses_last_argument =
+      shell.program.uses_last_argument || contains(code, "$_") || contains(code, "${_");
   return shell.program.trees.emplace_front(parse(std::move(code), grammar)).statements;
 }
 
