@@ -30,7 +30,7 @@ template <> inline constexpr Expectation expected<effect>{
 
 template <> inline constexpr Expectation expected<factor>{
     .what = "a condition",
-    .keywords = "by under from after cwd branch exists env input agent subagent recursive remote appends moves dry-run not"};
+    .keywords = "by under from after cwd branch exists env input agent subagent recursive remote appends moves swept lossless to-worktree dry-run not"};
 template <> inline constexpr Expectation expected<key>{
     .what = "a variable's name or a JSON pointer",
     .help = R"(as in `env AWS_PROFILE "prod*"` or `input "/repo" "acme/*"`)"};

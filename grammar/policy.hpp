@@ -28,7 +28,7 @@ struct effects : list<must<effect>, comma> {};
 // Conditions:  not recursive and (cwd "infra" or from read secrets)
 struct condition;
 struct factor;
-struct plain_fact : keyword<"recursive", "subagent", "remote", "appends", "moves", "dry-run"> {};
+struct plain_fact : keyword<"recursive", "subagent", "remote", "appends", "moves", "swept", "lossless", "to-worktree", "dry-run"> {};
 struct target_fact : keyword<"by", "under", "cwd", "branch", "exists", "agent"> {};
 struct effect_fact : keyword<"from", "after"> {};
 struct keyed_fact : keyword<"env", "input"> {};

@@ -39,7 +39,9 @@ struct ActionFollower {
   }
 
   void operator()(const action::Write& write) const {
-    state.write(path(write.path), Value::unknown(), scope);
+    const Call& call = session.call;
+    const bool edits = call.tool == "Edit" || std::ranges::count(call.tool_aliases, "Edit") > 0;
+    state.write(path(write.path), Value::unknown(), scope, {.edits = edits});
   }
 
   void operator()(const action::Delete& remove) const {

@@ -69,7 +69,7 @@ Tally& Tally::operator+=(const Tally& other) {
   return *this;
 }
 
-void AuditReport::add(const LogEntry& entry) {
+void AuditReport::add(const LogEntry& entry, bool can_be_undone) {
   const LoggedDecision& decision = entry.decision;
   if (entry.is_approval) {
     const auto ask = std::ranges::find(stops_.rbegin(), stops_.rend(), decision.id, &Stop::id);
@@ -83,6 +83,16 @@ void AuditReport::add(const LogEntry& entry) {
   };
   total_ += tally_of(decision.verdict);
   hours_[std::chrono::floor<std::chrono::hours>(local_time(entry.time))] += tally_of(decision.verdict);
+
+  if (can_be_undone) {
+    constexpr std::size_t kMostUndoable = 200, kNameLength = 8;
+    const std::string call = summary_of(entry.call);
+    undoable_.push_front(format_text(
+        R"(<tr><td><time>{}</time> </td><td><code>seatbelt&nbsp;undo&nbsp;{}</code> </td><td class="wide"><code>{}</code></td></tr>)",
+        format_local_time(entry.time), markup_text(decision.id.substr(0, kNameLength)),
+        markup_text(shorten(call.substr(0, call.find('\n')), kLongestHeading))));
+    if (undoable_.size() > kMostUndoable) undoable_.pop_back();
+  }
 
   const bool is_enforced = decision.verdict >= Decision::review;
   const Decision verdict = is_enforced ? decision.verdict : decision.unenforced;
@@ -169,6 +179,14 @@ std::string AuditReport::stops() const {
       .append("</script>\n");
 }
 
+std::string AuditReport::undoable() const {
+  if (undoable_.empty()) return {};
+  std::string html = R"(<h2>Calls that can be undone</h2><p class="note">The latest, newest first.</p>)"
+                     "<table><thead><tr><th>Time</th><th>To undo it</th><th>Call</th></tr></thead><tbody>";
+  for (const std::string& row : undoable_) html.append(row) += '\n';
+  return html + "</tbody></table>\n";
+}
+
 std::string AuditReport::html() const {
   const std::string page = replace_all(embedded::kReportPage, "/* report.css */\n", embedded::kReportStyle);
   return replace_all(page, "<!-- report -->\n", body());
@@ -185,7 +203,7 @@ std::string AuditReport::body() const {
                   total_.passed, total_.asked, total_.denied, approvals_);
   html += charts();
   html += stops_.empty() ? "<p>No call was stopped.</p>\n" : rules() + stops();
-  return html;
+  return html + undoable();
 }
 
 }  // namespace seatbelt

@@ -13,7 +13,7 @@ namespace seatbelt {
 class AuditReport {
  public:
   /// Entries come oldest first.
-  void add(const LogEntry& entry);
+  void add(const LogEntry& entry, bool can_be_undone = false);
   std::string html() const;
 
   struct Tally {
@@ -37,6 +37,7 @@ class AuditReport {
   std::string charts() const;
   std::string rules() const;
   std::string stops() const;
+  std::string undoable() const;
 
   Tally total_;
   std::size_t approvals_ = 0;
@@ -46,6 +47,8 @@ class AuditReport {
   /// The latest, oldest first.
   std::deque<Stop> stops_;
   std::size_t stops_left_out_ = 0;
+  /// Rows of a table: the latest, newest first.
+  std::deque<std::string> undoable_;
 };
 
 }  // namespace seatbelt

@@ -194,4 +194,10 @@ std::optional<std::vector<std::string>> plain_words(std::string_view command, Do
   return quote == 0 ? std::optional(words) : std::nullopt;
 }
 
+std::uint64_t parse_unsigned(std::string_view text) {
+  std::uint64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
 }  // namespace seatbelt

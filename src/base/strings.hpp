@@ -94,6 +94,8 @@ std::string join(const Range& pieces, std::string_view separator) {
 
 /// The whole text as a decimal number.
 std::optional<long long> parse_integer(std::string_view text);
+/// In decimal; 0 if the text is no number.
+std::uint64_t parse_unsigned(std::string_view text);
 
 /// With each `%XX` of a URL replaced by its byte.
 std::string percent_decode(std::string_view text);

@@ -108,7 +108,7 @@ std::vector<Subcommand> subcommands() {
           hook_subcommand(),    import_subcommand(),  init_subcommand(),       install_subcommand(),
           lint_subcommand(),    log_subcommand(),     manual_subcommand(),     replay_subcommand(),
           report_subcommand(),  resume_subcommand(),  rules_subcommand(),      suggest_subcommand(),
-          test_subcommand(),    trust_subcommand(),   uninstall_subcommand()};
+          test_subcommand(),    trust_subcommand(),   undo_subcommand(),       uninstall_subcommand()};
 }
 
 int run_command_line(int count, const char* const* arguments) {

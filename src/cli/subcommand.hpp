@@ -71,6 +71,7 @@ Subcommand rules_subcommand();
 Subcommand suggest_subcommand();
 Subcommand test_subcommand();
 Subcommand trust_subcommand();
+Subcommand undo_subcommand();
 Subcommand uninstall_subcommand();
 
 /// All of those, by name.

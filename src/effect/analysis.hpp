@@ -52,6 +52,14 @@ class FlowGraph {
   bool has_back_edges_ = false;
 };
 
+/// What a call discards from a repository besides files.
+struct GitLoss {
+  enum class Kind : std::uint8_t { index, branch, stash };
+
+  Kind kind = Kind::index;
+  std::string repository, name;
+};
+
 /// Everything that one call would do.
 class Analysis {
  public:
@@ -59,6 +67,11 @@ class Analysis {
   std::vector<Effect> effects;
   std::vector<Command> commands;
   FlowGraph flows;
+  std::vector<GitLoss> git_losses;
+  /// For each place at which moved files end up, where they are now. Links are resolved.
+  std::map<std::string, std::string, std::less<>> moves;
+  /// The work trees that it makes, each with the one from which it does.
+  std::map<std::string, std::string> worktrees;
   /// The limit that cut the analysis short, as a sentence. The effects found until then stand.
   std::optional<std::string> limit;
 

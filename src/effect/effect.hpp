@@ -1,6 +1,7 @@
 // One thing that a call would do, and the command that causes it. Rules judge effects, one at a time.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -43,6 +44,17 @@ struct Option {
   std::optional<std::uint32_t> next_operand;
 };
 
+/// What a command discards that git has not committed or merged.
+struct Stakes {
+  /// With `unknown` it may be more than `files`.
+  enum class Extent : std::uint8_t { undeclared, known, unknown };
+
+  Extent extent = Extent::undeclared;
+  std::vector<std::string> files;
+
+  void add(bool is_known) { extent = std::max(extent, is_known ? Extent::known : Extent::unknown); }
+};
+
 struct Command {
   /// The program's base name as typed, then its other declared names, separated by spaces.
   /// Holds a hole if the name is unknown.
@@ -71,6 +83,9 @@ struct Command {
   /// It runs on another machine or in a container.
   bool remote = false;
   Span span;
+  /// It may write files that no effect names.
+  bool is_opaque = false;
+  Stakes stakes;
 };
 
 enum class EffectKind : std::uint8_t {
@@ -125,6 +140,12 @@ struct Effect {
   bool appends = false;
   /// A delete whose files live on under another name.
   bool moves = false;
+  /// A delete of files that the call does not name one by one.
+  bool sweeps = false;
+  /// A write that changes a part of the file.
+  bool edits = false;
+  /// A read that copies a file to the same place in another work tree of its repository.
+  bool to_worktree = false;
   /// The path is on another machine or in a container, so the local disk says nothing about it.
   bool remote = false;
   /// Found in a script on disk: `unknown` does not match it, and doubt does not restrict it.

@@ -13,6 +13,7 @@ Value Value::with(std::string_view other) const {
 }
 
 void Value::add_listings(const Value& other) {
+  is_found = is_found || other.is_found;
   if (!other.has_listings() || referent == other.referent) return;
   if (!referent && other.referent->file.empty()) {
     referent = other.referent;

@@ -102,6 +102,8 @@ class Assessor {
     append(traces_.happened, verdict.traces.happened);
     append(traces_.marks, verdict.traces.marks);
     append(traces_.made, verdict.traces.made);
+    if (verdict.traces.writes.size() > traces_.writes.size()) traces_.writes = verdict.traces.writes;
+    traces_.is_opaque = traces_.is_opaque || verdict.traces.is_opaque;
     if (!limit_) limit_ = analysis.limit;
     hide_after_stopped_read(analysis, verdict);
     return verdict;

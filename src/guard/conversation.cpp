@@ -113,16 +113,17 @@ std::vector<std::string> conversation_folders(const Host& host) {
   return folders;
 }
 
-void expire_conversations(const Host& host, std::time_t now) {
+bool expire_conversations(const Host& host, std::time_t now) {
   const std::string stamp = top_folder(host) + "/swept";
   if (now - time_written(stamp) < kDay || !SharedFile(stamp, Access::change).overwrite("seatbelt-sweep 1\n"))
-    return;
+    return false;
   for (const std::string& folder : conversation_folders(host)) {
     const std::time_t used = std::max(time_written(folder), time_written(join_path(folder, kRecordName)));
     if (now - used < kConversationLifetime) continue;
     for (const FolderEntry& entry : host.list(folder, kAll)) unlink(join_path(folder, entry.name).c_str());
     rmdir(folder.c_str());
   }
+  return true;
 }
 
 Conversation::Conversation(std::string folder, const Host& host) : folder_(std::move(folder)), host_(host) {
@@ -158,6 +159,7 @@ bool Conversation::update(const std::function<void(Record&)>& change) {
 }
 
 bool Conversation::remember(const Traces& traces) {
+  journal_.note_start(traces);
   if (!traces.made.empty()) append_made(join_path(folder_, kMadeName), traces.made);
 
   std::map<Label, Marks> fresh;

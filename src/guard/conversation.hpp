@@ -17,6 +17,7 @@
 #include "effect/call.hpp"
 #include "guard/escalation.hpp"
 #include "guard/history.hpp"
+#include "guard/journal.hpp"
 #include "guard/storage.hpp"
 #include "host/host.hpp"
 #include "policy/rules/judge.hpp"
@@ -58,8 +59,9 @@ inline constexpr std::time_t kConversationLifetime = 30 * kDay;
 /// The folder of the call's conversation. Its name is a digest, since the id is untrusted text.
 std::string conversation_folder(const Call& call, const Host& host);
 std::vector<std::string> conversation_folders(const Host& host);
-/// Removes the conversations that have been idle for their lifetime. Looks at most once a day.
-void expire_conversations(const Host& host, std::time_t now);
+/// Removes the conversations that have been idle for their lifetime. Looks at most once a day, and says if it
+/// did.
+bool expire_conversations(const Host& host, std::time_t now);
 
 class Conversation : public History {
  public:
@@ -69,6 +71,9 @@ class Conversation : public History {
   /// What the user types to name the conversation.
   std::string code() const;
   const Record& record() const { return record_; }
+  const std::string& folder() const { return folder_; }
+  /// A call has run.
+  void note_end() const { journal_.note_end(); }
   /// Applies `change` to the latest record, with other processes shut out. If the result cannot be
   /// stored it returns false, and the change lasts only as long as this object.
   bool update(const std::function<void(Record&)>& change);
@@ -80,6 +85,10 @@ class Conversation : public History {
   bool happened(Label after) const override { return record_.happened.contains(after); }
   bool holds(std::string_view path, Label from) const override;
   bool made(std::string_view path) const override { return made_around(path).covers(path); }
+  bool is_own(const std::string& path, bool is_tracked) const override {
+    return journal_.is_own(path, is_tracked) ||
+           (History::is_own(path, is_tracked) && journal_.predates(path));
+  }
 
  private:
   Record read_record(const SharedFile& file) const;
@@ -93,6 +102,7 @@ class Conversation : public History {
   mutable std::map<Label, StoredPaths> marks_;
   mutable std::set<Label> damaged_;
   mutable std::optional<StoredPaths> made_;
+  mutable Journal journal_{folder_, host_};
 };
 
 }  // namespace seatbelt

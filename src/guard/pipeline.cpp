@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "audit/reader.hpp"
 #include "audit/redaction/redact.hpp"
 #include "base/hash.hpp"
 #include "base/strings.hpp"
@@ -18,6 +19,7 @@
 #include "guard/layers.hpp"
 #include "guard/storage.hpp"
 #include "host/places.hpp"
+#include "undo/save.hpp"
 
 namespace seatbelt {
 
@@ -39,6 +41,10 @@ std::string new_entry_id() {
   return id;
 }
 
+std::string undo_project(const std::string& project, const std::string& folder, const Host& host) {
+  return resolve_links(project.empty() ? folder : project, host);
+}
+
 void log_consent(std::string_view entry, const Host& host) {
   if (const auto settings = log_settings(load_layers({}, host).trusted(), host))
     log_approval(*settings, entry);
@@ -47,6 +53,7 @@ void log_consent(std::string_view entry, const Host& host) {
 namespace {
 
 constexpr std::size_t kMaxQuestions = 16;
+constexpr std::size_t kLongestSummary = 2000;
 
 /// Matches an ask with the event that shows that the call ran.
 std::string question_id(const Payload& payload) {
@@ -73,22 +80,23 @@ std::optional<Record::Question> take_question(const Payload& payload, Conversati
   return question;
 }
 
-/// A call that was asked about has run, so the user said yes.
+/// If the call was asked about, the user said yes.
 void after_tool(const Payload& payload, Conversation& conversation, const Host& host) {
+  if (conversation.record().used != 0) conversation.note_end();
   const auto question = take_question(payload, conversation);
   if (!question) return;
   if (question->resumes) conversation.update(&Record::resume);
   log_consent(question->entry, host);
 }
 
-/// Notes where a conversation began, and keeps it from expiring.
-void keep_alive(const Call& call, Conversation& conversation, const Host& host, std::time_t now) {
-  if (now - conversation.record().used < kDay) return;
+/// Notes where a conversation began, and keeps it from expiring. True once a day.
+bool keep_alive(const Call& call, Conversation& conversation, const Host& host, std::time_t now) {
+  if (now - conversation.record().used < kDay) return false;
   conversation.update([&](Record& record) {
     if (record.first_folder.empty()) record.first_folder = call.workspace;
     record.used = now;
   });
-  expire_conversations(host, now);
+  return expire_conversations(host, now);
 }
 
 /// The way of a call that has not run yet.
@@ -105,17 +113,19 @@ class Gate {
         assessment_(assess(call_, enforced_ ? *enforced_ : layers_, host, conversation)),
         answer_{assessment_.decision, reason_for(call_, assessment_, layers_)} {}
 
-  Answer run() {
+  Answer run(bool begins_day) {
     conversation_.pause_if_damaged();
     if (answer_.decision == Decision::review) review();
     if (answer_.decision == Decision::deny) {
       count_denial();
     } else {
       apply_pause();
+      save();
       if (answer_.decision != Decision::ask) let_through();
       if (answer_.decision == Decision::ask) can_ask(call_.agent) ? ask() : ask_by_code();
     }
     log();
+    if (begins_day) undo::sweep(undo::settings_of(layers_.trusted(), host_), time_now());
     return std::move(answer_);
   }
 
@@ -180,6 +190,18 @@ class Gate {
                  ". The user's approval of this call ends the pause, and so does " + resume_command() + ".");
   }
 
+  void save() {
+    const Query query{call_, assessment_.analysis, host_, conversation_, layers_.project};
+    if (!undo::may_destroy(query)) return;
+    const undo::Settings settings = undo::settings_of(layers_.trusted(), host_);
+    if (!settings.is_on) return;
+    const std::string problem =
+        undo::save(query, layers_.trusted(), settings,
+                   {entry_, time_now(), undo_project(layers_.project, call_.workspace, host_),
+                    shorten(redact(summary_of(call_)), kLongestSummary), conversation_.folder()});
+    if (!problem.empty() && !enforced_) raise_to_ask(problem);
+  }
+
   void let_through() {
     if (!conversation_.remember(assessment_.verdict.traces)) {
       raise_to_ask("Later calls are judged by what this one does, and that cannot be stored in " +
@@ -230,6 +252,7 @@ class Gate {
     }
     const auto code = approvals.request({key, std::string(name_of(call_.agent)), call_.folder,
                                          redact(exact_text(call_)), answer_.reason, entry_});
+    undo::discard(undo_folder(host_), entry_);
     answer_.decision = Decision::deny;
     answer_.reason += "\nThis needs the user's consent, and this agent cannot prompt for it. ";
     answer_.reason += code ? "Ask the user to run `seatbelt approve " + *code +
@@ -283,8 +306,8 @@ Answer answer_event(const Payload& payload, const Host& host, const Timing& timi
     after_tool(payload, conversation, host);
     return {};
   }
-  keep_alive(payload.call, conversation, host, timing.now);
-  return Gate(payload, conversation, host, timing).run();
+  const bool begins_day = keep_alive(payload.call, conversation, host, timing.now);
+  return Gate(payload, conversation, host, timing).run(begins_day);
 }
 
 }  // namespace seatbelt

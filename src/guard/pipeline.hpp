@@ -24,6 +24,9 @@ std::string new_entry_id();
 /// Notes that the user said yes to the ask with that entry.
 void log_consent(std::string_view entry, const Host& host);
 
+/// Under which saved calls are filed: the project, or else the folder. Links are resolved.
+std::string undo_project(const std::string& project, const std::string& folder, const Host& host);
+
 struct Timing {
   std::time_t now = std::time(nullptr);
   /// When the hook began.

@@ -245,6 +245,15 @@ bool FileTree::selects(std::string_view path, FileKind kind) const {
   return reach(path, kind) == Reach::selected;
 }
 
+bool FileTree::enters(const std::string& folder) const {
+  // A folder at the greatest depth is reached, but nothing in it is.
+  const auto depth = static_cast<unsigned>(std::ranges::count(folder, '/'));
+  const Reach reached = reach(folder, FileKind::folder);
+  const bool goes_deeper = depth < selection_.max_depth.value_or(depth + 1) && reached != Reach::left_out &&
+                           outcome_at(folder + '/' + kHole, std::nullopt).acts != Truth::no;
+  return goes_deeper || (whole_folders_ && reached == Reach::selected);
+}
+
 bool FileTree::prints_from(const std::string& file) {
   constexpr std::size_t kCostOfOpening = 4096;
   if (bytes_searched_ >= kMaxSearchedBytes) return true;
@@ -300,13 +309,7 @@ bool FileTree::walk(const std::string& start, const Visitor& visit) {
       if (step == Step::stop) return true;
       if (step == Step::skip_contents || entry.kind != FileKind::folder || entry.name == ".git") continue;
       std::string inner = folder + '/' + entry.name;
-      // A folder at the greatest depth is reached, but nothing in it is.
-      const auto depth = static_cast<unsigned>(std::count(inner.begin(), inner.end(), '/'));
-      const Reach reached = reach(inner, entry.kind);
-      const bool goes_deeper = depth < selection_.max_depth.value_or(depth + 1) &&
-                               reached != Reach::left_out &&
-                               outcome_at(inner + '/' + kHole, std::nullopt).acts != Truth::no;
-      if (goes_deeper || (whole_folders_ && reached == Reach::selected)) waiting.push_back(std::move(inner));
+      if (enters(inner)) waiting.push_back(std::move(inner));
     }
   }
   return true;

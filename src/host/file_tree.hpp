@@ -64,7 +64,9 @@ class FileTree {
   std::string absolute(std::string_view path) const;
   /// Whether the selection takes the path, by name and kind.
   bool selects(std::string_view path, FileKind kind) const;
-  /// The costly rest of that question: git does not ignore it, and a search would print from it.
+  /// Whether it may take anything below the folder.
+  bool enters(const std::string& folder) const;
+  /// The costly rest of `selects`: git does not ignore it, and a search would print from it.
   bool confirms(const std::string& path);
   /// Visits the entries below `start`, breadth first, in the folders that the selection enters.
   /// Follows no link and does not enter `.git`. False if kMaxTreeEntries cut it short.

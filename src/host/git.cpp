@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <chrono>
 #include <climits>
-#include <set>
 
+#include "base/hash.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "host/process.hpp"
@@ -120,34 +120,67 @@ Words submodules(const std::string& root, const Host& host) {
   return found;
 }
 
-/// The modified, staged and untracked files at or below the path, relative to the root.
-std::optional<Words> changed_names(const std::string& root, const std::string& path) {
-  auto arguments = without_filters(root);
-  if (!arguments) return std::nullopt;
-  arguments->insert(arguments->end(),
-                    {"--work-tree=.", "--literal-pathspecs", "status", "-z", "--porcelain", "--no-renames",
-                     "--untracked-files=all", "--ignore-submodules=dirty", "--", path});
-  const ProcessResult result = run(root, *arguments);
-  if (!result.succeeded()) return std::nullopt;
-  constexpr std::size_t kStatusBytes = 3;
-  Words names;
-  for (const std::string_view entry : split_words(result.out, kSeparator))
-    names.emplace_back(entry.substr(std::min(kStatusBytes, entry.size())));
-  return names;
+GitEntry::State state_of(std::string_view code) {
+  using enum GitEntry::State;
+  if (code == "??" || code == "!!") return code == "??" ? untracked : ignored;
+  return contains(code, 'U') || code == "AA" || code == "DD" ? conflicted : changed;
+}
+
+/// `git status` passes over files that are marked skip-worktree or assume-unchanged.
+void add_hidden_changes(const std::string& root, const std::string& path, const Host& host,
+                        std::vector<GitEntry>& entries) {
+  const ProcessResult listing =
+      run(root, {"--literal-pathspecs", "ls-files", "-z", "-v", "--stage", "--", path});
+  constexpr std::size_t kMostCompared = 200;
+  Words files{"hash-object", "--no-filters", "--"}, blobs;
+  for (const std::string_view line : split_words(listing.out, kSeparator)) {
+    if (line[0] != 'S' && line[0] < 'a') continue;
+    const std::string file = join_path(root, line.substr(line.find('\t') + 1));
+    if (host.kind(file) != FileKind::file) continue;
+    if (blobs.size() == kMostCompared) {
+      entries.push_back({file});
+    } else {
+      files.push_back(file);
+      blobs.emplace_back(split(line, ' ').at(2));
+    }
+  }
+  const std::string now = blobs.empty() ? "" : run(root, files).out;
+  const auto digests = split_words(now);
+  for (std::size_t at = 0; at < blobs.size(); ++at) {
+    if (at >= digests.size() || digests[at] != blobs[at]) entries.push_back({files[at + 3]});
+  }
 }
 
 /// Git would enter a submodule with that submodule's filters on, so each is asked separately.
-bool collect_uncommitted(const std::string& root, const std::string& path, const Host& host, Words& files) {
-  const auto names = changed_names(root, path);
-  if (!names) return false;
-  for (const std::string& name : std::set(names->begin(), names->end())) {
-    std::string file = normalise_path(join_path(root, name));
-    if (host.kind(file) != FileKind::missing) files.push_back(std::move(file));
+bool collect_status(const std::string& root, const std::string& path, const Host& host,
+                    std::vector<GitEntry>& entries) {
+  auto arguments = without_filters(root);
+  if (!arguments) return false;
+  arguments->insert(arguments->end(), {"--work-tree=.", "--literal-pathspecs", "status", "-z", "--porcelain",
+                                       "--no-renames", "--untracked-files=normal", "--ignored=matching",
+                                       "--ignore-submodules=dirty", "--", path});
+  const ProcessResult result = run(root, *arguments);
+  if (!result.succeeded()) return false;
+  constexpr std::size_t kStatusBytes = 3;
+  for (const std::string_view line : split_words(result.out, kSeparator)) {
+    if (line.size() <= kStatusBytes) continue;
+    entries.push_back({normalise_path(join_path(root, line.substr(kStatusBytes))),
+                       state_of(line.substr(0, 2)), !contains(" ?!", line[0])});
   }
-  for (const std::string& tree : submodules(root, host)) {
-    if (is_within(tree, path) && !collect_uncommitted(tree, tree, host, files)) return false;
-  }
-  return true;
+  add_hidden_changes(root, path, host, entries);
+  return std::ranges::all_of(submodules(root, host), [&](const std::string& tree) {
+    return !is_within(tree, path) || collect_status(tree, tree, host, entries);
+  });
+}
+
+Words lines_from(const std::string& root, const Words& arguments, const Host& host) {
+  const std::string text = host.ask_git(root, arguments).value_or("");
+  const auto lines = split_words(text, "\n");
+  return {lines.begin(), lines.end()};
+}
+
+std::string complaint_of(const ProcessResult& result) {
+  return result.succeeded() ? "" : "git says: " + std::string(trim(result.error));
 }
 
 /// Git tracks a link, not what it leads to, and takes no path through one.
@@ -163,15 +196,16 @@ std::optional<std::string> root_of(const std::string& path, const Host& host) {
 
 }  // namespace
 
-std::optional<std::vector<std::string>> uncommitted(const std::string& path, const Host& host) {
-  const std::string real = as_git_sees(path, host);
-  const auto root = root_of(real, host);
-  Words files;
-  if (!root || !collect_uncommitted(*root, real, host, files)) return std::nullopt;
-  for (std::string& file : files) {
-    if (is_within(file, real)) file.replace(0, real.size(), path);
-  }
-  return files;
+std::optional<std::vector<GitEntry>> status(const std::string& path, const Host& host) {
+  const auto root = root_of(path, host);
+  std::vector<GitEntry> entries;
+  return root && collect_status(*root, path, host, entries) ? std::optional(std::move(entries))
+                                                            : std::nullopt;
+}
+
+std::optional<std::string> ask(const std::string& root, const std::vector<std::string>& arguments) {
+  ProcessResult result = run(root, arguments);
+  return result.succeeded() ? std::optional(std::move(result.out)) : std::nullopt;
 }
 
 bool is_ignored(const std::string& path, const Host& host) {
@@ -191,6 +225,70 @@ Settings settings(const std::string& folder, const Host& host) {
     if (end != entry.npos) found[std::string(entry.substr(0, end))] = entry.substr(end + 1);
   }
   return found;
+}
+
+bool tracks_below(const std::string& root, const std::string& folder, const Host& host) {
+  return !lines_from(root, {"--literal-pathspecs", "ls-files", "--", folder}, host).empty();
+}
+
+bool has_unpushed(const std::string& root, const Host& host) {
+  // Without --git-dir, a damaged repository would be answered for by the one around it.
+  // Tags are left out, since a fetched one may lie on no branch.
+  return host.ask_git(root, {"--git-dir=.git", "rev-list", "--max-count=1", "--exclude=refs/tags/*", "--all",
+                             "--not", "--remotes"}) != "";
+}
+
+bool is_merged(const std::string& root, const std::string& branch, const std::vector<std::string>& gone,
+               const Host& host) {
+  const auto holds_it = [&](const std::string& ref) {
+    const auto is_it = [&](const std::string& name) { return ref.ends_with("/" + name); };
+    return !ref.ends_with("/HEAD") && !is_it(branch) && std::ranges::none_of(gone, is_it);
+  };
+  return std::ranges::any_of(lines_from(root,
+                                        {"for-each-ref", "--format=%(refname)",
+                                         "--contains=refs/heads/" + branch, "refs/heads", "refs/remotes"},
+                                        host),
+                             holds_it);
+}
+
+std::uint64_t committed_digest(const std::string& path, const Host& host) {
+  const auto text = host.ask_git(std::string(parent_path(path)),
+                                 {"cat-file", "blob", "HEAD:./" + std::string(base_name(path))});
+  return text ? quick_hash(*text) : 0;
+}
+
+std::string head_commit(const std::string& root, const Host& host) {
+  return std::string(trim(host.ask_git(root, {"rev-parse", "--verify", "HEAD"}).value_or("none")));
+}
+
+std::vector<std::string> branch_commit(const std::string& root, const std::string& branch, const Host& host) {
+  Words lines =
+      lines_from(root, {"for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads"}, host);
+  std::erase_if(lines, [&](const std::string& line) { return line.substr(line.find(' ') + 1) != branch; });
+  return lines;
+}
+
+std::vector<std::string> stashes(const std::string& root, const std::string& which, const Host& host) {
+  Words lines = lines_from(
+      root, {"log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/stash", "--"}, host);
+  const auto number = parse_integer(trim(which, "stash@{}"));
+  if (!number) return {lines.rbegin(), lines.rend()};
+  return *number >= 0 && *number < std::ssize(lines) ? Words{lines[static_cast<std::size_t>(*number)]}
+                                                     : Words{};
+}
+
+std::string restore_branch(const std::string& root, const std::string& name, const std::string& commit) {
+  return complaint_of(run(root, {"branch", "--", name, commit}));
+}
+
+std::string restore_stash(const std::string& root, const std::string& name, const std::string& commit) {
+  return complaint_of(run(root, {"update-ref", "--create-reflog", "-m", name, "--", "refs/stash", commit}));
+}
+
+void restore_files(const std::string& root, const std::vector<std::string>& files) {
+  run_process({.arguments = {"git", "-C", root, "checkout-index", "--quiet", "-z", "--stdin"},
+               .input = join(files, kSeparator),
+               .time_limit = std::chrono::hours(1)});
 }
 
 }  // namespace seatbelt::git

@@ -30,11 +30,34 @@ namespace seatbelt::git {
 // Questions that only git can answer, asked so that a repository's settings start no program.
 // host/host.hpp gives the meaning of each.
 
-std::optional<std::vector<std::string>> uncommitted(const std::string& path, const Host& host);
+std::optional<std::vector<GitEntry>> status(const std::string& path, const Host& host);
+std::optional<std::string> ask(const std::string& root, const std::vector<std::string>& arguments);
 bool is_ignored(const std::string& path, const Host& host);
 
 using Settings = std::map<std::string, std::string>;
 /// All of them, so that a call with many aliases starts git once.
 Settings settings(const std::string& folder, const Host& host);
+
+// `root` is the top of a work tree.
+
+bool tracks_below(const std::string& root, const std::string& folder, const Host& host);
+/// Whether it has a stash, or a commit that no remote is known to have. True if git cannot say.
+bool has_unpushed(const std::string& root, const Host& host);
+/// Whether a branch of another name holds all its commits. `gone` are the branches that do not count.
+bool is_merged(const std::string& root, const std::string& branch, const std::vector<std::string>& gone,
+               const Host& host);
+/// The `quick_hash` of the file as it is in HEAD; 0 if it is not there.
+std::uint64_t committed_digest(const std::string& path, const Host& host);
+std::string head_commit(const std::string& root, const Host& host);
+// These two give a commit, a space and a name for each that exists.
+std::vector<std::string> branch_commit(const std::string& root, const std::string& branch, const Host& host);
+/// `which` is a number, `stash@{N}` or `*`.
+std::vector<std::string> stashes(const std::string& root, const std::string& which, const Host& host);
+
+// These change the repository. The first two return git's complaint, if it has one.
+std::string restore_branch(const std::string& root, const std::string& name, const std::string& commit);
+std::string restore_stash(const std::string& root, const std::string& name, const std::string& commit);
+/// From the index, and with the repository's filters. It replaces no file.
+void restore_files(const std::string& root, const std::vector<std::string>& files);
 
 }  // namespace seatbelt::git

@@ -1,5 +1,7 @@
 #include "host/host.hpp"
 
+#include <chrono>
+
 #include <algorithm>
 #include <climits>
 
@@ -8,6 +10,10 @@
 #include "base/strings.hpp"
 
 namespace seatbelt {
+
+FileTime time_now() {
+  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+}
 
 std::string resolve_links(std::string_view path, bool follow_last, const LinkReader& link_at) {
   constexpr int kMaxLinks = 40;  // as in Linux

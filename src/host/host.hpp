@@ -25,6 +25,26 @@ struct FileText {
   explicit operator bool() const { return problem == Problem::none; }
 };
 
+/// Nanoseconds since 1970.
+using FileTime = std::int64_t;
+inline constexpr FileTime kSecond = 1'000'000'000;
+FileTime time_now();
+
+/// Each is 0 if it is not known.
+struct FileTimes {
+  /// When the file was made, and when it or its name last changed. No program can set these.
+  FileTime born = 0, changed = 0;
+};
+
+/// A file that is not as it was committed, or a folder in which git tracks nothing.
+struct GitEntry {
+  enum class State : std::uint8_t { changed, conflicted, untracked, ignored };
+
+  std::string path;
+  State state = State::changed;
+  bool is_staged = false;
+};
+
 class Host {
  public:
   virtual ~Host() = default;
@@ -32,6 +52,7 @@ class Host {
   /// Of the path itself: a link in the last segment is not followed.
   virtual FileKind kind(const std::string& path) const = 0;
   virtual std::optional<std::string> link_target(const std::string& path) const = 0;
+  virtual FileTimes times(const std::string& /*path*/) const { return {}; }
   /// False spares a search for links the work of looking at each path.
   virtual bool may_have_links() const { return true; }
   /// Follows links, opens regular files only, and never blocks.
@@ -46,9 +67,14 @@ class Host {
 
   // These ask git, which is slow, and never let a repository's settings start a program.
 
-  /// The modified, staged and untracked files at or below `path`, without those that git ignores.
+  /// The entries at or below `path`, or the one for a folder above it. No link may lead to the path.
   /// Nothing if the path is in no repository, or git fails or runs out of time.
-  virtual std::optional<std::vector<std::string>> uncommitted(const std::string& path) const = 0;
+  virtual std::optional<std::vector<GitEntry>> git_status(const std::string& path) const = 0;
+  /// What a command that only looks prints; nothing if it fails.
+  virtual std::optional<std::string> ask_git(const std::string& /*root*/,
+                                             const std::vector<std::string>& /*arguments*/) const {
+    return std::nullopt;
+  }
   virtual bool is_ignored(const std::string& path) const = 0;
   /// The key is in lower case.
   virtual std::optional<std::string> git_setting(const std::string& folder, const std::string& key) const = 0;

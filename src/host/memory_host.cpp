@@ -108,13 +108,16 @@ std::optional<std::string> MemoryHost::variable(std::string_view name) const {
   return found == variables_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<std::vector<std::string>> MemoryHost::uncommitted(const std::string& path) const {
+std::optional<std::vector<GitEntry>> MemoryHost::git_status(const std::string& path) const {
   if (!is_within(path, kProject)) return std::nullopt;
-  std::vector<std::string> files;
+  std::vector<GitEntry> entries;
   for (const std::string& file : uncommitted_) {
-    if (is_within(file, path) && !is_ignored(file)) files.push_back(file);
+    if (is_within(file, path) && !is_ignored(file)) entries.push_back({file, GitEntry::State::untracked});
   }
-  return files;
+  for (const std::string& top : ignored_) {
+    if (is_within(top, path) || is_within(path, top)) entries.push_back({top, GitEntry::State::ignored});
+  }
+  return entries;
 }
 
 bool MemoryHost::is_ignored(const std::string& path) const {

@@ -37,7 +37,7 @@ class MemoryHost : public Host {
   std::optional<std::string> variable(std::string_view name) const override;
   std::string home() const override { return std::string(kHome); }
   std::string own_program() const override { return "/usr/local/bin/seatbelt"; }
-  std::optional<std::vector<std::string>> uncommitted(const std::string& path) const override;
+  std::optional<std::vector<GitEntry>> git_status(const std::string& path) const override;
   bool is_ignored(const std::string& path) const override;
   std::optional<std::string> git_setting(const std::string& folder, const std::string& key) const override;
 

@@ -41,6 +41,8 @@ std::string state_folder(const Host& host) {
   return moved && !lies_in_project(*moved, host) ? *moved : join_path(host.home(), kUsualState);
 }
 
+std::string undo_folder(const Host& host) { return state_folder(host) + "/undo"; }
+
 std::vector<UserPolicy> user_policies(const Host& host) {
   constexpr std::string_view kName = "policy.seatbelt";
   std::vector<UserPolicy> policies{{join_path(join_path(host.home(), kUsualConfig), kName)}};

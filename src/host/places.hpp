@@ -21,6 +21,9 @@ std::string config_folder(const Host& host);
 /// It may not exist yet.
 std::string state_folder(const Host& host);
 
+/// Where saved files are kept.
+std::string undo_folder(const Host& host);
+
 struct UserPolicy {
   std::string path;
   /// A variable named it, and it lies in a project, which may have set that variable.

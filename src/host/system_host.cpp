@@ -1,6 +1,7 @@
 #include "host/system_host.hpp"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -74,6 +75,19 @@ std::optional<std::string> SystemHost::link_target(const std::string& path) cons
   return remembered(links_, path, [&] { return read_link(path); });
 }
 
+FileTimes SystemHost::times(const std::string& path) const {
+  const auto exact = [](const auto& time) { return FileTime{time.tv_sec} * kSecond + time.tv_nsec; };
+#ifdef __APPLE__
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0) return {};
+  return {exact(status.st_birthtimespec), exact(status.st_ctimespec)};
+#else
+  struct statx status {};
+  if (statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, STATX_BTIME | STATX_CTIME, &status) != 0) return {};
+  return {(status.stx_mask & STATX_BTIME) != 0 ? exact(status.stx_btime) : 0, exact(status.stx_ctime)};
+#endif
+}
+
 FileText SystemHost::read(const std::string& path, std::size_t max_bytes) const {
   return can_exist(path) ? read_file(path, max_bytes) : FileText{FileText::Problem::missing};
 }
@@ -119,8 +133,13 @@ std::string SystemHost::own_program() const {
 #endif
 }
 
-std::optional<std::vector<std::string>> SystemHost::uncommitted(const std::string& path) const {
-  return remembered(uncommitted_, path, [&] { return git::uncommitted(path, *this); });
+std::optional<std::vector<GitEntry>> SystemHost::git_status(const std::string& path) const {
+  return remembered(statuses_, path, [&] { return git::status(path, *this); });
+}
+
+std::optional<std::string> SystemHost::ask_git(const std::string& root,
+                                               const std::vector<std::string>& arguments) const {
+  return remembered(answers_, root + '\n' + join(arguments, "\n"), [&] { return git::ask(root, arguments); });
 }
 
 bool SystemHost::is_ignored(const std::string& path) const {

@@ -32,8 +32,11 @@ struct Repository {
 
   /// Relative to the root, and sorted.
   Paths uncommitted(const std::string& below = "") const {
-    Paths files = SystemHost().uncommitted(root + below).value();
-    for (std::string& file : files) file.erase(0, root.size() + 1);
+    Paths files;
+    const std::vector<GitEntry> entries = SystemHost().git_status(root + below).value();
+    for (const GitEntry& entry : entries) {
+      if (entry.state != GitEntry::State::ignored) files.push_back(entry.path.substr(root.size() + 1));
+    }
     std::ranges::sort(files);
     return files;
   }
@@ -46,9 +49,12 @@ TEST_CASE_METHOD(Repository, "git tells what is uncommitted and what is ignored"
   CHECK(uncommitted().empty());
   run("echo 2 > src/a; rm src/b; mkdir -p 'new [x]/deep'; touch 'new [x]/deep/f' staged; git add staged; ln "
       "-s src link");
-  CHECK(uncommitted() == Paths{"link", "new [x]/deep/f", "src/a", "staged"});
-  CHECK(uncommitted("/new [x]") == Paths{"new [x]/deep/f"});
-  CHECK(uncommitted("/link/a") == Paths{"link/a"});
+  CHECK(uncommitted() == Paths{"link", "new [x]", "src/a", "src/b", "staged"});
+  CHECK(uncommitted("/new [x]") == Paths{"new [x]"});
+  CHECK(uncommitted("/new [x]/deep/f") == Paths{"new [x]/deep/f"});
+  run("git update-index --skip-worktree src/c .gitignore && echo 2 > src/c");
+  CHECK(uncommitted("/src/c") == Paths{"src/c"});
+  CHECK(uncommitted("/.gitignore").empty());
   CHECK(uncommitted("/build").empty());
   const SystemHost host;
   CHECK(host.is_ignored(root + "/build/out"));

@@ -39,11 +39,12 @@ constexpr Layer kLayers[] = {
     {"agents", "base effect host"},
     {"audit", "base effect host policy"},
     {"classifier", "base effect host policy agents audit"},
-    {"guard", "base effect host policy analysis/analyse.hpp agents audit classifier"},
+    {"undo", "base effect host policy/rules"},
+    {"guard", "base effect host policy analysis/analyse.hpp agents audit classifier undo"},
     // The importer reads Starlark with the parser for Python.
     {"authoring/import", "base effect host policy agents authoring analysis/code/syntax_tree.hpp"},
     {"authoring", "base effect host policy analysis/analyse.hpp agents audit guard"},
-    {"cli", "base effect host policy analysis/analyse.hpp agents audit classifier guard authoring"},
+    {"cli", "base effect host policy analysis/analyse.hpp agents audit classifier undo guard authoring"},
     {"main.cpp", "cli"},
 };
 

@@ -77,7 +77,7 @@ class PatchReader {
       data = process_.merge(data, process_.state.read(from, process_.scope).flow);
       process_.state.remove(from, process_.scope);
     }
-    write(to, Value::unknown(data));
+    process_.state.write(to, Value::unknown(data), process_.scope, {.edits = from.text == to.text});
   }
 
   void write(const Value& path, const Value& contents) {

@@ -278,6 +278,39 @@ std::string assembled(Tokens tokens) {
   return text;
 }
 
+/// A temporary table hides any other of its name, so to drop that name drops `temp.NAME`.
+class TemporaryTables {
+ public:
+  /// The statement, with that name written out. It lasts until the next call.
+  Tokens qualified(Tokens tokens) {
+    const auto is_at = [&](std::size_t at, std::string_view words) {
+      return at < tokens.size() && tokens[at].is_any(words);
+    };
+    const auto ends_early = [](const SqlToken& token) {
+      return token.is_any("commit rollback discard rename");
+    };
+    if (std::ranges::any_of(tokens, ends_early)) {
+      names_.clear();
+    } else if (is_at(0, "create") && is_at(1, "temp temporary") && is_at(2, "table")) {
+      const std::size_t name = is_at(3, "if") ? 6 : 3;
+      if (name < tokens.size()) names_.insert(tokens[name].text);
+    } else if (is_at(0, "drop")) {
+      const bool is_alone = is_at(1, "table") && tokens.size() == (is_at(2, "if") ? 5 : 3);
+      if (is_alone && names_.erase(tokens.back().text) > 0) {
+        rewritten_.assign(tokens.begin(), tokens.begin() + 2);
+        rewritten_.push_back({Kind::word, "temp." + tokens.back().text});
+        return rewritten_;
+      }
+      for (const SqlToken& token : tokens) names_.erase(token.text);
+    }
+    return tokens;
+  }
+
+ private:
+  std::set<std::string> names_;
+  std::vector<SqlToken> rewritten_;
+};
+
 class SqlReader {
  public:
   explicit SqlReader(Process& process) : process_(process) {}
@@ -296,12 +329,16 @@ class SqlReader {
   void follow_dialect(const Value& code, SqlDialect dialect) {
     const std::vector<SqlStatement> statements = split_sql(code.text, dialect);
     const bool is_dynamic = std::ranges::any_of(statements, runs_text);
+    TemporaryTables temporary;
     for (const SqlStatement& statement : statements) {
       if (statement.client_command.empty()) {
-        follow_statement(statement.tokens, code);
+        follow_statement(temporary.qualified(statement.tokens), code);
         if (is_dynamic) follow_assembled(statement.tokens, code);
-      } else if (is_new(std::string(statement.client_command))) {
-        follow_client_command(statement.client_command, code);
+      } else {
+        // It may connect anew.
+        temporary = {};
+        if (is_new(std::string(statement.client_command)))
+          follow_client_command(statement.client_command, code);
       }
     }
   }

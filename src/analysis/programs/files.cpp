@@ -5,7 +5,6 @@
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
-#include "host/git.hpp"
 
 namespace seatbelt {
 namespace {
@@ -49,7 +48,7 @@ class Deleter {
       return;
     }
     const Argument& word = binding.words[0];
-    if (binding.is(Refinement::unsaved)) return discard(word.value, scope);
+    if (binding.is(Refinement::unsaved)) return discard_changes(step_, binding);
     const bool recursive = step_.is_recursive(binding);
     remove(word.value, word.sweeps_folder, scope, recursive);
     const auto bare = scope.in_disk_script ? std::nullopt : with_empty_variables(word.value);
@@ -64,16 +63,6 @@ class Deleter {
     if (scope.remote || !path.is_known() || parent_path(path.text) != "/") return true;
     const auto fits = [&](const FolderEntry& entry) { return glob_match(base_name(path.text), entry.name); };
     return std::ranges::any_of(step_.state.list({"/"}, scope), fits);
-  }
-
-  void discard(const Value& path, const Scope& scope) {
-    CallState& state = step_.state;
-    const Value top = state.locate(path, scope);
-    if (scope.remote || !top.is_known() || state.kind(top, scope) == FileKind::missing) return;
-    const auto files = state.host().uncommitted(top.text);
-    // Where git gives no answer, all of it counts as unsaved.
-    if (!files && repository_root(top.text, state.host())) state.remove(top, scope, {.recursive = true});
-    for (const std::string& file : files.value_or(std::vector<std::string>{})) state.remove({file}, scope);
   }
 
   void remove(const Value& path, bool sweeps_folder, const Scope& scope, bool recursive) {

@@ -1,6 +1,7 @@
 // The roles that need git's own state: branches, refspecs and aliases.
 #include "host/git.hpp"
 #include "analysis/programs/step.hpp"
+#include "base/path.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
 
@@ -58,7 +59,78 @@ void check_out(Step& step, const Value& branch) {
   step.session.branches[*root] = std::move(next);
 }
 
+Stakes& stakes_of(Step& step) { return step.state.analysis().commands[step.scope.command].stakes; }
+
+void drop_refs(Step& step) {
+  const auto root = work_tree(step.session, step.scope);
+  std::vector<GitLoss>& losses = step.state.analysis().git_losses;
+  const std::size_t first = losses.size();
+  for (const BoundWords& binding : step.bindings) {
+    if (binding.role != Role::dropped_branch && binding.role != Role::dropped_stash) continue;
+    const bool is_branch = binding.role == Role::dropped_branch;
+    const bool is_known = root && binding.value().is_known();
+    // Each costs a question to git.
+    constexpr std::size_t kMostChecked = 32;
+    stakes_of(step).add(is_known && is_branch && losses.size() < kMostChecked);
+    if (root && (is_known || !is_branch))
+      losses.push_back(
+          {is_branch ? GitLoss::Kind::branch : GitLoss::Kind::stash, *root, binding.value().text});
+  }
+  if (!root || stakes_of(step).extent != Stakes::Extent::known) return;
+  std::vector<std::string> gone;
+  std::ranges::transform(losses, std::back_inserter(gone), &GitLoss::name);
+  const auto previous = step.session.previous_branches.find(*root);
+  for (const GitLoss& loss : std::span(losses).subspan(first)) {
+    // The call may have committed to a branch that it has left.
+    const bool was_in_use =
+        previous != step.session.previous_branches.end() && previous->second.text == loss.name;
+    stakes_of(step).add(!was_in_use && git::is_merged(*root, loss.name, gone, step.state.host()));
+  }
+}
+
+void add_worktree(Step& step, const Value& path) {
+  const auto root = work_tree(step.session, step.scope);
+  if (root && step.state.kind(path, step.scope) == FileKind::missing)
+    step.state.analysis().worktrees[step.state.resolve(path, step.scope)] = *root;
+  step.state.make_folder(path, step.scope);
+}
+
 }  // namespace
+
+void discard_changes(Step& step, const BoundWords& binding) {
+  using enum GitEntry::State;
+  CallState& state = step.state;
+  const Scope scope = step.scope_of(binding);
+  const Value& path = binding.value();
+  const bool is_pattern = is_glob(path.text) || path.text.starts_with(':');
+  if (scope.remote || !state.locate(path, scope).is_known()) return stakes_of(step).add(false);
+  const std::string named = state.resolve(path, scope, false);
+  const FileKind kind = state.host().kind(named);
+  const auto root = repository_root(kind == FileKind::folder ? named : parent_path(named), state.host());
+  stakes_of(step).add(root && kind != FileKind::folder && !is_pattern &&
+                      !state.analysis().moves.contains(named));
+  if (!root || (kind == FileKind::missing && !is_pattern)) return;
+
+  const std::string top = kind != FileKind::missing    ? named
+                          : path.text.starts_with(':') ? *root
+                                                       : literal_start(named);
+  const auto entries = state.host().git_status(top);
+  if (!entries) return stakes_of(step).add(false);
+  if (std::ranges::any_of(*entries, &GitEntry::is_staged))
+    state.analysis().git_losses.push_back({GitLoss::Kind::index, *root});
+  for (const GitEntry& entry : *entries) {
+    const Value file{is_within(top, entry.path) ? top : entry.path};
+    const FileKind found = state.host().kind(file.text);
+    const bool is_spared =
+        entry.state == ignored && kind != FileKind::file && !binding.is(Refinement::ignored);
+    const bool fits =
+        top == named || top == *root || found == FileKind::folder || glob_match(named, file.text);
+    if (found == FileKind::missing || is_spared || !fits) continue;
+    if (entry.state != conflicted || !binding.is(Refinement::side))
+      stakes_of(step).files.push_back(file.text);
+    state.remove(file, scope, {.recursive = found == FileKind::folder});
+  }
+}
 
 std::optional<std::string> work_tree(const Session& session, const Scope& scope) {
   const auto folder = scope.remote ? std::nullopt : scope.folder.known();
@@ -96,9 +168,11 @@ std::optional<Value> alias_code(const Step& step, const BoundWords& binding) {
 }
 
 void apply_git_roles(Step& step) {
+  if (step.has(Role::dropped_branch) || step.has(Role::dropped_stash)) drop_refs(step);
   for (const BoundWords& binding : step.bindings) {
     if (binding.role == Role::refspec) push(step, binding.value());
     if (binding.role == Role::checkout) check_out(step, binding.value());
+    if (binding.role == Role::worktree) add_worktree(step, binding.value());
     if (binding.role != Role::git_setting) continue;
     const std::string& setting = binding.value().text;
     const auto equals = setting.find('=');

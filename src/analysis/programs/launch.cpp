@@ -53,11 +53,27 @@ Items::Items(const Step& step, const BoundWords& started) : step_(step), items_(
 
 void Items::add_lines(const Value& text, Span span) {
   const auto add = [&](const std::string& word) {
-    if (!word.empty()) items_.push_back({text.with(word), span});
+    if (word.empty()) return;
+    items_.push_back({text.with(word), span});
+    items_.back().value.is_found = true;
     if (items_.size() > kMaxExpansion) {
       throw LimitExceeded("A command is given more than " + std::to_string(kMaxExpansion) + " items.");
     }
   };
+  if (step_.is(Trait::whole_items) && text.has_listings()) {
+    // Each listed path ends in a hole, and may hold any other character.
+    const std::string end{kHole, '\n'};
+    for (std::string_view rest = text.text; !rest.empty();) {
+      const std::size_t at = std::min(rest.find(end), rest.size());
+      const std::string_view lines = rest.substr(0, at + 1);
+      const auto is_start = [&](const auto& listing) { return lines.starts_with(listing->start); };
+      const bool is_one = std::ranges::any_of(text.referent->listings, is_start);
+      for (const std::string_view item : is_one ? std::vector{lines} : split(lines, '\n'))
+        add(std::string(item));
+      rest.remove_prefix(std::min(at + end.size(), rest.size()));
+    }
+    return;
+  }
   // As xargs reads them: with a placeholder, blanks do not end an item.
   const std::string_view separators =
       placeholder_.empty() || std::ranges::count(step_.bindings, Language::shell, &BoundWords::language) > 0

@@ -145,9 +145,10 @@ std::vector<Argument> listed_for(const Step& step, const BoundWords* action) {
                            selection.exclude.empty() && selection.filters.empty() &&
                            selection.type <= Selection::Type::file && !selection.max_depth &&
                            may_take_files(selection, Truth::yes) && may_take_files(selection, Truth::no);
-    found.push_back(
-        {step.state.listed(binding.value(), std::move(selection), step.self, step.scope_of(binding)),
-         binding.words[0].span, takes_all});
+    selection.gives_names = step.is(Trait::bare_names);
+    const Value path =
+        step.state.listed(binding.value(), std::move(selection), step.self, step.scope_of(binding));
+    found.push_back({step.is(Trait::bare_names) ? path.widened() : path, binding.words[0].span, takes_all});
   }
   return found;
 }

@@ -137,6 +137,8 @@ Value branch_at(const Session& session, const Scope& scope);
 std::optional<Value> alias_code(const Step& step, const BoundWords& binding);
 
 void apply_git_roles(Step& step);
+/// An `unsaved delete`.
+void discard_changes(Step& step, const BoundWords& binding);
 
 // The roles that start something: other commands, code, and a project's tasks.
 

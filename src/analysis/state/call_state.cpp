@@ -264,7 +264,8 @@ Effect CallState::path_effect(EffectKind kind, const Value& path, const Scope& s
                 .target = locate(path, scope),
                 .recursive = access.recursive,
                 .appends = access.appends,
-                .moves = access.moves};
+                .moves = access.moves,
+                .edits = access.edits};
   if (access.selection && effect.target.is_known()) {
     auto selection = std::make_shared<Selection>(*access.selection);
     selection->root = effect.target.text;
@@ -343,8 +344,10 @@ std::optional<DiskFile> CallState::look_behind(const Value& value) const {
 
 Value CallState::reveal(const Value& value) const {
   const auto file = look_behind(value);
-  return file && file->contents && !file->is_binary && !file->edited ? value.with(file->contents.text)
-                                                                     : value;
+  if (!file || !file->contents || file->is_binary || file->edited) return value;
+  Value revealed = value.with(file->contents.text);
+  revealed.is_found = true;
+  return revealed;
 }
 
 void CallState::write(const Value& path, const Value& contents, const Scope& scope,
@@ -359,6 +362,8 @@ void CallState::write(const Value& path, const Value& contents, const Scope& sco
   const bool is_tree =
       effect.selection || existing == FileKind::folder || (effect.recursive && existing != FileKind::file);
   const bool may_miss = scope.uncertain || !effect.target.is_known();
+  if (!access.appends && !access.moves && !is_tree) lose_moved({.target = {name}}, scope);
+  effect.moves = false;
   add(std::move(effect), scope);
   if (is_tree && contents.flow == Flow::none) return;
 
@@ -384,7 +389,7 @@ void CallState::write(const Value& path, const Value& contents, const Scope& sco
 
 void CallState::edit(const Value& path, Flow added, const Scope& scope) {
   const Flow old = read(path, scope).flow;
-  Effect effect = path_effect(EffectKind::write, path, scope, {});
+  Effect effect = path_effect(EffectKind::write, path, scope, {.edits = true});
   effect.from = flows().merge(old, added);
   if (effect.target.is_known()) {
     Overlay::File& file = overlay_.at(name_of(effect, scope), {.extends_disk = true});
@@ -397,7 +402,70 @@ void CallState::edit(const Value& path, Flow added, const Scope& scope) {
 }
 
 void CallState::remove(const Value& path, const Scope& scope, const FileAccess& access) {
-  if (!path.text.empty()) add(path_effect(EffectKind::remove, path, scope, access), scope);
+  if (path.text.empty()) return;
+  Effect effect = path_effect(EffectKind::remove, path, scope, access);
+  effect.sweeps =
+      path.is_found || effect.selection || (effect.recursive && kind(path, scope) != FileKind::file);
+  const bool may_lose_moved = !effect.moves && !analysis_.moves.empty();
+  add(effect, scope);
+  if (may_lose_moved) lose_moved(effect, scope);
+}
+
+std::string CallState::before_moves(const std::string& path) const {
+  for (std::string_view at = path; has_folders(at); at = parent_path(at)) {
+    if (const auto moved = analysis_.moves.find(at); moved != analysis_.moves.end())
+      return moved->second + path.substr(at.size());
+  }
+  return path;
+}
+
+void CallState::lose_moved(const Effect& loss, const Scope& scope) {
+  if (analysis_.moves.empty() || scope.remote) return;
+  const auto lose = [&](const std::string& original, const FileAccess& access) {
+    Effect effect = path_effect(EffectKind::remove, {original}, scope, access);
+    effect.sweeps = loss.sweeps;
+    effect.note = "after it was moved";
+    if (host_.kind(original) != FileKind::missing) add(std::move(effect), scope);
+  };
+  const std::string name = name_of(loss, scope);
+  if (const std::string original = before_moves(name); original != name)
+    lose(original, {.recursive = loss.recursive, .selection = loss.selection});
+  if (!loss.recursive && !loss.selection) return;
+  const std::string start = join_path(name, "");
+  for (auto at = analysis_.moves.lower_bound(start);
+       at != analysis_.moves.end() && at->first.starts_with(start); ++at) {
+    const bool is_folder = host_.kind(at->second) == FileKind::folder;
+    Listings listings(host_);
+    const bool is_taken =
+        !loss.selection || FileTree(*loss.selection, loss.recursive, listings)
+                               .selects(at->first.substr(name.size()), host_.kind(at->second));
+    if (is_taken || is_folder)
+      lose(at->second, {.recursive = loss.recursive,
+                        .selection = is_taken && loss.recursive ? nullptr
+                                     : is_folder                ? loss.selection
+                                                                : nullptr});
+  }
+}
+
+void CallState::note_move(const Value& source, const Value& destination, const Scope& scope) {
+  const std::string from = resolve(source, scope, false), to = resolve(destination, scope, false);
+  if (scope.remote || contains(from, kHole) || from == to) return;
+  auto& moves = analysis_.moves;
+  const std::string original = before_moves(from);
+  // A command that is followed twice moves the same file twice.
+  if (!contains(to, kHole) && before_moves(to) != original &&
+      host_.kind(before_moves(to)) != FileKind::folder)
+    lose_moved({.target = {to}, .sweeps = true}, scope);
+  if (!scope.uncertain) moves.erase(from);
+  const std::string start = join_path(from, "");
+  std::map<std::string, std::string> along{{to, original}};
+  for (auto at = moves.lower_bound(start); at != moves.end() && at->first.starts_with(start);
+       at = moves.erase(at))
+    along[to + at->first.substr(from.size())] = at->second;
+  for (auto& [place, now] : along) {
+    if (place == now) moves.erase(place);
+    if (place != now) moves[place] = std::move(now);
+  }
 }
 
 void CallState::make_folder(const Value& path, const Scope& scope) {
@@ -432,7 +500,8 @@ std::vector<FolderEntry> CallState::list(const Value& folder, const Scope& scope
   const std::string name = resolve(folder, scope);
   std::vector<FolderEntry> entries = overlay_.children(name);
   if (!scope.remote && !contains(name, kHole)) {
-    std::vector<FolderEntry> on_disk = host_.list(name, kMaxExpansion + 1);
+    std::vector<FolderEntry> on_disk =
+        host_.list(host_.kind(name) == FileKind::missing ? before_moves(name) : name, kMaxExpansion + 1);
     entries.insert(entries.end(), std::make_move_iterator(on_disk.begin()),
                    std::make_move_iterator(on_disk.end()));
   }
@@ -470,7 +539,7 @@ Value CallState::filtered(const Value& lines, PathFilter filter, const Scope& sc
     if (!wider) continue;
     Selection narrower = *wider;
     filter.start = line.substr(0, line.size() - 1);
-    if (line.ends_with(any_below("/")) && narrower.filters.size() < kMostFilters)
+    if ((line.size() == 1 || line.ends_with(any_below("/"))) && narrower.filters.size() < kMostFilters)
       narrower.filters.push_back(filter);
     narrowed.add_listings(with_listing({}, std::move(narrower)));
   }
@@ -493,7 +562,8 @@ std::shared_ptr<const Selection> selection_behind(const Value& located) {
   return found;
 }
 
-std::optional<std::vector<Value>> CallState::listed_files(const Value& path, const Scope& scope) const {
+std::optional<std::vector<Value>> CallState::listed_files(const Value& path, const Scope& scope,
+                                                          std::size_t most) const {
   const auto selection = selection_behind(locate(path, scope));
   if (!selection) return std::nullopt;
   std::vector<Value> files;
@@ -504,7 +574,7 @@ std::optional<std::vector<Value>> CallState::listed_files(const Value& path, con
     const std::string below = folder + "/" + entry.name;
     if (entry.kind != FileKind::folder && tree.selects(below, entry.kind))
       files.push_back({tree.absolute(below)});
-    return files.size() < kMaxAlternatives ? FileTree::Step::go_on : FileTree::Step::stop;
+    return files.size() < most ? FileTree::Step::go_on : FileTree::Step::stop;
   });
   return files;
 }

@@ -14,6 +14,7 @@
 #include "base/strings.hpp"
 #include "effect/analysis.hpp"
 #include "effect/effect.hpp"
+#include "effect/limits.hpp"
 #include "effect/value.hpp"
 #include "host/host.hpp"
 
@@ -95,6 +96,7 @@ struct FileAccess {
   std::shared_ptr<const Selection> selection;
   /// As Effect::copy_of.
   std::string copy_of;
+  bool edits = false;
 };
 
 /// What lies behind a value that stands for a file on disk.
@@ -131,6 +133,8 @@ class CallState {
   /// Reads a file and writes it back changed.
   void edit(const Value& path, Flow added, const Scope& scope);
   void remove(const Value& path, const Scope& scope, const FileAccess& access = {});
+  /// Remembers where files go, so that deleting or replacing them there counts for where they are now.
+  void note_move(const Value& source, const Value& destination, const Scope& scope);
   void make_folder(const Value& path, const Scope& scope);
   void make_link(const Value& path, const Value& target, const Scope& scope);
   void make_fifo(const Value& path, const Scope& scope);
@@ -172,12 +176,15 @@ class CallState {
   bool is_listed(const Value& path, const Scope& scope) const {
     return selection_behind(locate(path, scope)) != nullptr;
   }
-  /// The first few files on disk that such a path stands for; nothing if it is not one.
-  std::optional<std::vector<Value>> listed_files(const Value& path, const Scope& scope) const;
+  /// The first files on disk that such a path stands for; nothing if it is not one.
+  std::optional<std::vector<Value>> listed_files(const Value& path, const Scope& scope,
+                                                 std::size_t most = kMaxAlternatives) const;
   /// Whether data that was read from a file, or the whole environment, reaches the flow.
   bool holds_file_data(Flow flow) const;
   /// Absolute and normalised, or starting with a hole.
   Value locate(const Value& path, const Scope& scope) const;
+  /// The same with its links resolved: the overlay's name for a path.
+  std::string resolve(const Value& path, const Scope& scope, bool follow_last = true) const;
   /// Follows links. Nothing if the path is remote or not known.
   std::optional<FileKind> kind(const Value& path, const Scope& scope) const;
   /// Sorted by name. Throws LimitExceeded on a folder of more than kMaxExpansion entries.
@@ -194,11 +201,13 @@ class CallState {
   };
 
   Flow add(Effect effect, const Scope& scope);
-  /// The overlay's name for a path.
-  std::string resolve(const Value& path, const Scope& scope, bool follow_last = true) const;
+
   Effect path_effect(EffectKind kind, const Value& path, const Scope& scope, const FileAccess& access) const;
   Value contents_of(const std::string& resolved, Flow flow, const Scope& scope);
   std::optional<Value> read_device(const Value& path, const Scope& scope);
+  /// Deletes, where they are now, the files that were moved to what the effect destroys.
+  void lose_moved(const Effect& loss, const Scope& scope);
+  std::string before_moves(const std::string& path) const;
   bool write_device(const Value& path, const Value& contents, const Scope& scope);
 
   Analysis& analysis_;

@@ -7,24 +7,59 @@
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
+#include "host/git.hpp"
 
 namespace seatbelt {
 namespace {
 
 /// A tree that is copied onto an existing folder replaces only the files that it has itself.
-void copy_tree(const std::string& source, const Value& target, const Value& data, const Scope& there,
-               CallState& state) {
+void copy_tree(const std::string& source, const Value& target, const Value& data, bool moves,
+               const Scope& there, CallState& state) {
   Scope here = there;
   here.remote = false;
   const bool is_file = state.kind({source}, here) == FileKind::file;
   if (is_file || state.kind(target, there) != FileKind::folder) {
-    return state.write(target, data, there, {.recursive = !is_file, .copy_of = source});
+    return state.write(target, data, there, {.recursive = !is_file, .moves = moves, .copy_of = source});
   }
   const std::vector<FolderEntry> entries = state.list({source}, here);
   if (entries.empty()) state.write(target, data, there, {.appends = true});
   for (const FolderEntry& entry : entries) {
-    copy_tree(join_path(source, entry.name), target.with(join_path(target.text, entry.name)), data,
+    copy_tree(join_path(source, entry.name), target.with(join_path(target.text, entry.name)), data, moves,
               nested(there), state);
+  }
+}
+
+/// The target stands for a path for each listed file, and so does not say which files are replaced.
+void place_listed(const Transfer& transfer, const Value& contents, const Value& destination, bool into_folder,
+                  const Scope& there, CallState& state) {
+  if (!destination.is_known() || there.remote) return;
+  for (const Value& file :
+       state.listed_files(transfer.source, transfer.scope, kMaxExpansion).value_or(std::vector<Value>{})) {
+    const Value target =
+        into_folder ? destination.with(join_path(destination.text, base_name(file.text))) : destination;
+    if (state.resolve(target, there) == file.text) continue;
+    const bool moves = transfer.kind == Transfer::Kind::move;
+    if (moves) state.note_move(file, target, there);
+    if (into_folder && state.kind(target, there) == FileKind::file)
+      state.write(target, contents, there, {.moves = moves});
+  }
+}
+
+/// Marks the read of a file that is copied to the same place in another work tree of its repository.
+void note_worktree_copy(const Value& original, const Value& contents, const Value& target, const Scope& there,
+                        CallState& state) {
+  const std::string to = state.resolve(target, there);
+  if (base_name(to) != base_name(original.text) || !original.is_known() || there.remote) return;
+  const auto root = repository_root(parent_path(original.text), state.host());
+  if (!root || !to.ends_with(original.text.substr(root->size()))) return;
+  const std::string tree = to.substr(0, to.size() - (original.text.size() - root->size()));
+  const auto made = state.analysis().worktrees.find(tree);
+  const bool is_new = made != state.analysis().worktrees.end() && made->second == *root;
+  if (!is_new && std::ranges::count(other_worktrees(*root, state.host()), tree) == 0) return;
+  for (const EffectId id : state.flows().origins(contents.flow)) {
+    Effect& read = state.analysis().effects[id];
+    if (read.kind == EffectKind::read && read.command == there.command && read.target.text == original.text)
+      read.to_worktree = true;
   }
 }
 
@@ -86,13 +121,19 @@ void carry_out(const Transfer& transfer, const Value& contents, const Value& des
     return state.make_link(target, {linked.text, contents.flow}, there);
   }
   const FileAccess access = access_for(transfer, state);
-  if (transfer.kind == Transfer::Kind::move)
-    state.remove(source, transfer.scope, {.recursive = access.recursive, .moves = true});
+  const bool moves = transfer.kind == Transfer::Kind::move;
+  if (moves) state.remove(source, transfer.scope, {.recursive = access.recursive, .moves = true});
   const Value original = state.locate(source, transfer.scope);
+  if (!transfer.scope.remote) {
+    if (moves) state.note_move(source, target, there);
+    if (!moves && !access.recursive) note_worktree_copy(original, contents, target, there, state);
+    place_listed(transfer, contents, destination, into_folder, there, state);
+  }
   if (access.recursive && !transfer.scope.remote && original.is_known())
-    return copy_tree(original.text, target, contents, there, state);
+    return copy_tree(original.text, target, contents, moves, there, state);
   const bool merges = access.recursive && state.kind(target, there) == FileKind::folder;
-  state.write(target, contents, there, {.recursive = access.recursive && !merges, .appends = merges});
+  state.write(target, contents, there,
+              {.recursive = access.recursive && !merges, .appends = merges, .moves = moves});
 }
 
 void remove_folder_of(const Value& entry, const Scope& scope, CallState& state) {

@@ -124,6 +124,12 @@ std::string in_words(const syntax::Condition& condition) {
       return "it is on another machine or in a container";
     case Kind::moves:
       return "it only moves it";
+    case Kind::swept:
+      return "the files are not named one by one";
+    case Kind::lossless:
+      return "no work is lost by it";
+    case Kind::to_worktree:
+      return "it copies the file to the same place in another work tree";
     case Kind::appends:
       return "it only appends";
     case Kind::dry_run:

@@ -13,6 +13,7 @@
 
 #include "agents/install/install.hpp"
 #include "audit/log.hpp"
+#include "base/display.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
@@ -24,6 +25,7 @@
 #include "host/host.hpp"
 #include "host/places.hpp"
 #include "host/system_host.hpp"
+#include "undo/store.hpp"
 
 namespace seatbelt {
 namespace {
@@ -235,6 +237,37 @@ Findings check_storage(const Policy& policy, const Host& host) {
   return {{fine, log->folder + " can be written"}};
 }
 
+Findings check_undo(const Policy& policy, const Host& host) {
+  const undo::Settings settings = undo::settings_of(policy, host);
+  if (!settings.is_on) return {{fine, "it is switched off by `set undo off`"}};
+  if (!is_writable(settings.folder, FileKind::folder, host)) {
+    return {
+        {warning,
+         settings.folder +
+             " cannot be written, so nothing is saved, and calls that destroy the only copy of a file ask",
+         "Free some space on its disk, make it writable for your account, or move it away."}};
+  }
+  Findings findings;
+  if (struct stat status{};
+      stat(settings.folder.c_str(), &status) == 0 && (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
+    findings.push_back({warning, "other users can look into " + settings.folder,
+                        format_text("Run `chmod 700 {}`.", shell_quote(settings.folder))});
+  const std::vector<undo::Entry> entries = undo::entries_in(settings.folder);
+  std::uint64_t bytes = 0;
+  for (const undo::Entry& entry : entries) {
+    bytes += entry.size;
+    try {
+      undo::EntryReader(entry).items();
+    } catch (const std::runtime_error& error) {
+      findings.push_back({warning, error.what(), "That call cannot be undone. Delete the file."});
+    }
+  }
+  findings.push_back(
+      {fine, format_text("{} holds {}, in {} of {} MB", settings.folder, counted(entries.size(), "call"),
+                         bytes >> 20U, settings.bytes >> 20U)});
+  return findings;
+}
+
 Findings check_model(const Policy& policy, const Host& host) {
   const auto settings = classifier_settings(policy);
   if (!settings) return {};
@@ -252,6 +285,7 @@ int doctor(const CommandLine& arguments) {
   const Layers layers = load_layers({site.folder}, host);
   for (const PolicyFile& file : layers.files) checkup.add("policy", {check_policy(file)});
   checkup.add("log", check_storage(layers.trusted(), host));
+  checkup.add("undo", check_undo(layers.trusted(), host));
   checkup.add("classifier", check_model(layers.trusted(), host));
   print_out(checkup.worst() == off ? "\nProtection is off where marked.\n" : "\nProtection is on.\n");
   return checkup.worst() == off ? 1 : 0;
@@ -285,8 +319,8 @@ Subcommand doctor_subcommand() {
           .summary = "Check that your agents really consult seatbelt",
           .description =
               "For the working folder, it reads each agent's user and project settings, and sends the\n"
-              "registered command a call that must be denied. It also checks the policies, the log and\n"
-              "the classifier. Each finding comes with its fix.\n"
+              "registered command a call that must be denied. It also checks the policies, the log, the\n"
+              "saved files and the classifier. Each finding comes with its fix.\n"
               "Exit status: 0 protection is on, 1 it is off somewhere, 2 wrong use.",
           .parameters = {agents_operand("By default, each agent that is found")},
           .run = doctor};

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <deque>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -25,6 +26,7 @@
 #include "host/files.hpp"
 #include "host/places.hpp"
 #include "host/system_host.hpp"
+#include "undo/store.hpp"
 
 namespace seatbelt {
 namespace {
@@ -33,9 +35,25 @@ constexpr std::size_t kUsualRows = 50;
 constexpr std::size_t kNameLength = 8;
 constexpr std::size_t kLongestCall = 100;
 constexpr std::chrono::milliseconds kPause{200};
-constexpr std::string_view kRowFormat = "{:<8}  {:<19}  {:<8}  {:<7}  {:<26}  {}\n";
+constexpr std::string_view kRowFormat = "{:<8}  {:<19}  {:<8}  {:<7}  {:<4}  {:<26}  {}\n";
 
-std::string row_of(std::string_view line) {
+/// The names of the calls that can be undone.
+using Saved = std::set<std::string>;
+
+Saved saved_calls() {
+  Saved names;
+  for (const undo::Entry& entry : undo::entries_in(undo_folder(SystemHost()))) names.insert(entry.id);
+  return names;
+}
+
+std::string line_for_programs(std::string_view line, const Saved& saved) {
+  const bool is_saved = !saved.empty() && saved.contains(parse_log_entry(line)->decision.id);
+  return ascii_json(is_saved ? std::string(line.substr(0, line.rfind('}'))) + R"(,"undo":true})"
+                             : std::string(line)) +
+         "\n";
+}
+
+std::string row_of(std::string_view line, const Saved& saved) {
   const LogEntry entry = *parse_log_entry(line);
   const LoggedDecision& decision = entry.decision;
   const bool shows_unenforced = decision.verdict < Decision::ask && decision.unenforced != Decision::pass;
@@ -43,7 +61,8 @@ std::string row_of(std::string_view line) {
                                                : std::string(name_of(decision.verdict));
   const std::string& rule = shows_unenforced ? decision.unenforced_rule : decision.rule;
   return format_text(kRowFormat, printable(decision.id.substr(0, kNameLength)), format_local_time(entry.time),
-                     name_of(entry.call.agent), verdict, rule.empty() ? "-" : printable(base_name(rule)),
+                     name_of(entry.call.agent), verdict, saved.contains(decision.id) ? "yes" : "-",
+                     rule.empty() ? "-" : printable(base_name(rule)),
                      printable(shorten(summary_of(entry.call), kLongestCall)));
 }
 
@@ -67,6 +86,7 @@ std::string in_full(const LogEntry& entry, bool is_approved) {
   if (decision.unenforced != Decision::pass) {
     add("audit only", format_text("{} by {}", name_of(decision.unenforced), decision.unenforced_rule));
   }
+  if (saved_calls().contains(decision.id)) add("undo", "seatbelt undo " + decision.id.substr(0, kNameLength));
   add("took", format_text("{} microseconds", decision.microseconds));
   return columns(rows) + "\n" + indented(summary_of(entry.call) + (entry.is_cut ? "…" : ""), "    ") +
          (decision.reason.empty() ? "" : "\n" + indented(decision.reason, ""));
@@ -85,7 +105,8 @@ int show_entry(const std::string& name, bool as_json) {
                 ". `seatbelt log` shows the names in its first column.\n");
     return 1;
   }
-  print_out(as_json ? ascii_json(found) + "\n" : in_full(*parse_log_entry(found), is_approved));
+  print_out(as_json ? line_for_programs(found, saved_calls())
+                    : in_full(*parse_log_entry(found), is_approved));
   return 0;
 }
 
@@ -96,11 +117,12 @@ int run_log(const CommandLine& arguments) {
   const std::size_t limit = chosen_count(arguments, "--limit", as_json && !follows ? 0 : kUsualRows);
   LogReader reader(own_log_folder(), chosen_filter(arguments));
 
+  Saved saved = saved_calls();
   std::size_t shown = 0;
   const auto show = [&](std::string_view line) {
     if (shown++ == 0 && !as_json)
-      print_out(format_text(kRowFormat, "ENTRY", "TIME", "AGENT", "VERDICT", "RULE", "CALL"));
-    print_out(as_json ? ascii_json(line) + "\n" : row_of(line));
+      print_out(format_text(kRowFormat, "ENTRY", "TIME", "AGENT", "VERDICT", "UNDO", "RULE", "CALL"));
+    print_out(as_json ? line_for_programs(line, saved) : row_of(line, saved));
   };
   std::deque<std::string> latest;
   std::size_t fitting = 0;
@@ -122,6 +144,7 @@ int run_log(const CommandLine& arguments) {
   for (;;) {
     std::this_thread::sleep_for(kPause);
     reader.read_new([&](const LogEntry& entry, std::string_view line) {
+      saved = saved_calls();
       if (!entry.is_approval) show(line);
     });
   }
@@ -130,7 +153,9 @@ int run_log(const CommandLine& arguments) {
 int run_report(const CommandLine& arguments) {
   AuditReport report;
   LogReader reader(own_log_folder(), chosen_filter(arguments));
-  reader.read_new([&](const LogEntry& entry, std::string_view) { report.add(entry); });
+  const Saved saved = saved_calls();
+  reader.read_new(
+      [&](const LogEntry& entry, std::string_view) { report.add(entry, saved.contains(entry.decision.id)); });
   note_unreadable_lines(reader.unreadable_lines());
   const std::string output =
       arguments.value("--output").value_or(isatty(STDOUT_FILENO) != 0 ? "seatbelt-report.html" : "-");

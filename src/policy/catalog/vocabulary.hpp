@@ -13,7 +13,7 @@ enum class Role : std::uint8_t {
   search, list, regex, path_regex, include, exclude, depth, type,
   negation, alternative, sequence, group_start, group_end, prune, empty, print, setting,
   connect, send, port, body, upload, header, method,
-  refspec, checkout, git_alias, git_setting,
+  refspec, checkout, git_alias, git_setting, dropped_branch, dropped_stash, worktree,
   getenv, substituted, assign, unset, run, item, placeholder, argument, shell_option,
   package_task, make_task, just_task, task_file,
   // These two are spelled by the name of a language, or of a form.
@@ -32,7 +32,8 @@ inline constexpr auto kRoles = vocabulary<Role>({
     {Role::connect, "connect"}, {Role::send, "send"}, {Role::port, "port"}, {Role::body, "body"},
     {Role::upload, "upload"}, {Role::header, "header"}, {Role::method, "method"},
     {Role::refspec, "refspec"}, {Role::checkout, "checkout"}, {Role::git_alias, "git-alias"},
-    {Role::git_setting, "git-setting"},
+    {Role::git_setting, "git-setting"}, {Role::dropped_branch, "dropped-branch"},
+    {Role::dropped_stash, "dropped-stash"}, {Role::worktree, "worktree"},
     {Role::getenv, "getenv"}, {Role::substituted, "substituted"}, {Role::assign, "assign"},
     {Role::unset, "unset"}, {Role::run, "run"}, {Role::item, "item"}, {Role::placeholder, "placeholder"},
     {Role::argument, "argument"}, {Role::shell_option, "shell-option"},
@@ -41,19 +42,21 @@ inline constexpr auto kRoles = vocabulary<Role>({
 });
 
 enum class Refinement : std::uint8_t {
-  recursive, remote, attached, same, package, existing, by_default, folder, script, unsaved, by_line,
+  recursive, remote, attached, same, package, existing, by_default, folder, script, unsaved, ignored, side,
+  by_line,
 };
 inline constexpr auto kRefinements = vocabulary<Refinement>({
     {Refinement::recursive, "recursive"}, {Refinement::remote, "remote"}, {Refinement::attached, "attached"},
     {Refinement::same, "same"}, {Refinement::package, "package"}, {Refinement::existing, "existing"},
     {Refinement::by_default, "default"}, {Refinement::folder, "folder"}, {Refinement::script, "script"},
-    {Refinement::unsaved, "unsaved"}, {Refinement::by_line, "by-line"},
+    {Refinement::unsaved, "unsaved"}, {Refinement::ignored, "ignored"}, {Refinement::side, "side"},
+    {Refinement::by_line, "by-line"},
 });
 
 enum class Trait : std::uint8_t {
   ordered, single_dash, bare_flags, abbreviates, partial, dry_run, help, recursive, remote, sends, relays,
   interactive, clears_environment, extended, literal, ignores_case, inverted, skips_hidden, skips_ignored,
-  filters_lines, only_matching, never_prunes,
+  filters_lines, only_matching, never_prunes, bare_names, whole_items,
 };
 inline constexpr auto kTraits = vocabulary<Trait>({
     {Trait::ordered, "ordered"}, {Trait::single_dash, "single-dash"}, {Trait::bare_flags, "bare-flags"},
@@ -64,7 +67,8 @@ inline constexpr auto kTraits = vocabulary<Trait>({
     {Trait::literal, "literal"}, {Trait::ignores_case, "ignores-case"}, {Trait::inverted, "inverted"},
     {Trait::skips_hidden, "skips-hidden"}, {Trait::skips_ignored, "skips-ignored"},
     {Trait::filters_lines, "filters-lines"}, {Trait::only_matching, "only-matching"},
-    {Trait::never_prunes, "never-prunes"},
+    {Trait::never_prunes, "never-prunes"}, {Trait::bare_names, "bare-names"},
+    {Trait::whole_items, "whole-items"},
 });
 
 enum class Output : std::uint8_t { input, lines, arguments, names, summary, templates, unspecified };

@@ -67,53 +67,20 @@ const std::vector<std::string>& Facts::roots(ComputedSet set) {
     paths = other_worktrees(query_.project, host_);
     std::erase_if(paths, [&](const std::string& path) { return is_within(home_, path); });
     paths.push_back(query_.project);
+    for (const auto& [tree, from] : query_.analysis.worktrees) {
+      if (std::ranges::count(paths, from) > 0) paths.push_back(tree);
+    }
   } else if (set == ComputedSet::binary) {
     paths = {host_.own_program()};
   } else if (set == ComputedSet::state) {
     paths = {state_folder(host_)};
+  } else if (set == ComputedSet::undo) {
+    paths = {undo_folder(host_)};
   } else if (set == ComputedSet::config) {
     paths = {std::string(parent_path(kAdministratorPolicy))};
     for (const UserPolicy& policy : user_policies(host_)) paths.emplace_back(parent_path(policy.path));
   }
   return paths;
-}
-
-const Facts::Uncommitted& Facts::uncommitted(const std::string& path) {
-  static const Uncommitted kUnknown;
-  const auto root = repository_root(path, host_);
-  // A second time-out would take the hook past its deadline.
-  if (root && unanswered_.contains(*root)) return kUnknown;
-  for (std::string_view folder = path; folder.size() > 1; folder = parent_path(folder)) {
-    const auto known = uncommitted_.find(folder);
-    if (known != uncommitted_.end() && (known->second || folder == path)) return known->second;
-  }
-  // Git answers sooner for one path, but a call that names many must not start it for each.
-  constexpr std::size_t kMostSingleQuestions = 2;
-  const std::string& asked = root && uncommitted_.size() >= kMostSingleQuestions ? *root : path;
-  Uncommitted& files = uncommitted_[asked] = host_.uncommitted(asked);
-  if (files) std::ranges::sort(*files);
-  if (!files && root) unanswered_.insert(*root);
-  return files;
-}
-
-bool Facts::git_gave_no_answer(const std::string& path) const {
-  return std::ranges::any_of(unanswered_, [&](const std::string& root) { return is_within(path, root); });
-}
-
-bool Facts::is_unsaved(const std::string& path) {
-  if (kind(path) == FileKind::missing || query_.history.made(path)) return false;
-  if (const Uncommitted& files = uncommitted(path)) return std::ranges::binary_search(*files, path);
-  return git_gave_no_answer(path) || (!query_.project.empty() && is_within(path, real_path(query_.project)));
-}
-
-std::vector<std::string> Facts::unsaved_below(const std::string& folder) {
-  if (query_.history.made(folder)) return {};
-  const Uncommitted& files = uncommitted(folder);
-  if (!files) return {query_.project};
-  const std::string start = join_path(folder, "");
-  const auto first = std::lower_bound(files->begin(), files->end(), start);
-  return {first,
-          std::find_if(first, files->end(), [&](const auto& file) { return !file.starts_with(start); })};
 }
 
 bool Facts::exists(const std::string& glob, bool folders_only) {

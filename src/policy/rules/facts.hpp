@@ -4,7 +4,6 @@
 #include <array>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +24,7 @@ class Facts {
   Listings& listings() { return listings_; }
   FileKind kind(const std::string& path) const { return host_.kind(path); }
 
+  const std::string& real_path(std::string_view path);
   /// The path, and what it is also called if the home, the project or a policy's folder lies behind
   /// a link. `typed` is the path that led to it through links, or itself; empty if there were none.
   std::vector<std::string> spellings(const std::string& path, std::string_view typed);
@@ -35,19 +35,10 @@ class Facts {
 
   /// The paths of `project` or of a `seatbelt-` set.
   const std::vector<std::string>& roots(ComputedSet set);
-  /// Where git cannot say, everything in a repository or in the project is.
-  bool is_unsaved(const std::string& path);
-  /// Whether git was asked about the path's repository, and failed or ran out of time.
-  bool git_gave_no_answer(const std::string& path) const;
-  /// Where below the folder to look for unsaved work.
-  std::vector<std::string> unsaved_below(const std::string& folder);
   /// Whether something fits the path target in the folder or a parent, up to the repository's root.
   bool exists_around(const Target& target, const std::string& folder);
 
  private:
-  using Uncommitted = std::optional<std::vector<std::string>>;
-  const std::string& real_path(std::string_view path);
-  const Uncommitted& uncommitted(const std::string& path);
   bool exists(const std::string& glob, bool folders_only);
 
   const Policy& policy_;
@@ -56,9 +47,7 @@ class Facts {
   std::string home_;
   Listings listings_;
   std::map<std::string, std::string, std::less<>> real_paths_;
-  std::map<std::string, Uncommitted, std::less<>> uncommitted_;
-  /// The roots of repositories.
-  std::set<std::string> unanswered_;
+
   std::array<std::optional<std::vector<std::string>>, syntax::kComputedSets.terms.size()> roots_;
 };
 

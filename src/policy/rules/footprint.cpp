@@ -8,6 +8,7 @@
 #include "base/glob.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
+#include "policy/rules/unsaved_work.hpp"
 
 namespace seatbelt {
 namespace {
@@ -34,8 +35,10 @@ struct Candidates {
   std::set<std::string> paths;
   /// By the folder at which to start.
   std::map<std::string, NameFilter> walks;
+  /// Folders in which any file may be unsaved.
+  std::vector<std::string> unsaved_trees;
 
-  bool empty() const { return paths.empty() && walks.empty(); }
+  bool empty() const { return paths.empty() && walks.empty() && unsaved_trees.empty(); }
   bool may_name(const std::string& path) const;
 };
 
@@ -60,14 +63,18 @@ void add_glob(std::string_view glob, const Subject& inside, Candidates& candidat
   }
 }
 
-void add_computed(ComputedSet set, const Subject& inside, Facts& facts, Candidates& candidates) {
-  if (set == ComputedSet::none || set == ComputedSet::new_paths) return;
+void add_computed(ComputedSet set, const Subject& inside, Membership& membership, Candidates& candidates) {
+  if (Flags{ComputedSet::none, ComputedSet::new_paths, ComputedSet::expendable_history}.has(set)) return;
   if (set == ComputedSet::unsaved) {
-    for (const std::string& path : facts.unsaved_below(inside.on_disk))
+    for (const std::string& path : membership.unsaved_work().places_below(inside.on_disk)) {
       add_path(path, inside.on_disk, candidates);
+      const bool is_walked = is_within(path, inside.on_disk) &&
+                             membership.facts().kind(path) == FileKind::folder && base_name(path) != ".git";
+      if (is_walked) candidates.unsaved_trees.push_back(part_below(path, inside.on_disk));
+    }
     return;
   }
-  for (const std::string& root : facts.roots(set)) {
+  for (const std::string& root : membership.facts().roots(set)) {
     for (const std::string& folder : inside.spellings) add_path(root, folder, candidates);
   }
 }
@@ -85,7 +92,7 @@ void add_list_candidates(const TargetList& list, const Subject& inside, const Ma
     if (target.kind != Target::Kind::set) continue;
     Facts& facts = membership.facts();
     if (seeks_members)
-      add_computed(facts.policy().computed_set(target, *context.part), inside, facts, candidates);
+      add_computed(facts.policy().computed_set(target, *context.part), inside, membership, candidates);
     membership.for_each_definition(target, context, [&](const Targets& targets, const MatchContext& inner) {
       add_candidates(targets, inside, inner, seeks_members, membership, candidates);
     });
@@ -153,6 +160,7 @@ Footprint::Footprint(const Effect& effect, Membership& membership)
   }
   for (Subject& subject : subjects_) {
     subject.matches_unknown = subject.matches_unknown && !effect.in_disk_script;
+    subject.by_script = effect.in_disk_script;
     if (subjects_.size() > 1) joint_keys_.insert(joint_keys_.end(), subject.keys.begin(), subject.keys.end());
   }
 }
@@ -325,10 +333,23 @@ class TreeSearch {
     return exceptions_->may_name(path) && std::ranges::all_of(footprint_.subjects_, covers);
   }
 
+  void search_unsaved(const std::string& start) {
+    walk(start, [&](const std::string& folder, const FolderEntry& entry) {
+      const std::string path = folder + '/' + entry.name;
+      if (entry.kind == FileKind::folder && membership_.unsaved_work().holds_no_work(tree_.absolute(path)))
+        return FileTree::Step::skip_contents;
+      try_path(path, entry.kind);
+      return next_step();
+    });
+  }
+
   void try_candidates() {
     const Candidates candidates = candidates_of(targets_, context_, !context_.is_exact());
     for (const std::string& path : candidates.paths) {
       if (!found_) try_candidate(path, membership_.facts().kind(tree_.absolute(path)));
+    }
+    for (const std::string& start : candidates.unsaved_trees) {
+      if (!found_) search_unsaved(start);
     }
     for (const auto& start_and_names : candidates.walks) {
       if (found_) return;

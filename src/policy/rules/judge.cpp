@@ -16,6 +16,7 @@
 #include "policy/rules/index.hpp"
 #include "policy/rules/membership.hpp"
 #include "policy/rules/unit.hpp"
+#include "policy/rules/unsaved_work.hpp"
 
 namespace seatbelt {
 namespace {
@@ -27,7 +28,7 @@ class ConditionEvaluator {
 
   /// Lasts until it is asked for another effect's.
   Footprint& footprint(EffectId effect);
-  const Facts& facts() const { return facts_; }
+  UnsavedWork& unsaved_work() { return membership_.unsaved_work(); }
   Truth all_hold(const flat::List<Condition>& conditions, EffectId effect, const Policy::Part& part);
   Traces traces();
 
@@ -45,7 +46,9 @@ class ConditionEvaluator {
   std::optional<EffectId> first_answer(const Condition& after, const Policy::Part& part);
   bool came_before(const Condition& after, EffectId effect, const Policy::Part& part);
   Footprint::Parts parts_reached(const Condition& from, const Effect& write, const Policy::Part& part);
-  void trace_write(const Effect& write, Traces& traces);
+  bool is_lossless(const Stakes& stakes);
+  bool moves_work(const std::string& from, const std::string& to);
+  void trace_write(const Effect& write, const std::set<std::string>& moved_work, Traces& traces);
 
   const Query& query_;
   const Analysis& analysis_;
@@ -145,12 +148,24 @@ Truth ConditionEvaluator::holds(const Condition& condition, EffectId id, const P
                    (effect.kind == EffectKind::run && command != nullptr && command->remote));
     case Kind::moves:
       return truth(effect.moves);
+    case Kind::swept:
+      return truth(effect.sweeps);
+    case Kind::to_worktree:
+      return truth(effect.to_worktree);
+    case Kind::lossless:
+      return truth(command != nullptr && is_lossless(command->stakes));
     case Kind::appends:
       return truth(effect.appends);
     case Kind::dry_run:
       return truth(command != nullptr && command->dry_run);
   }
   return found;
+}
+
+bool ConditionEvaluator::is_lossless(const Stakes& stakes) {
+  return stakes.extent == Stakes::Extent::known &&
+         std::ranges::none_of(stakes.files,
+                              [&](const std::string& file) { return unsaved_work().is_unsaved(file); });
 }
 
 Truth ConditionEvaluator::among(const Condition& condition, const Subject& subject,
@@ -312,7 +327,21 @@ Footprint::Parts ConditionEvaluator::parts_reached(const Condition& from, const 
   return parts;
 }
 
-void ConditionEvaluator::trace_write(const Effect& write, Traces& traces) {
+bool ConditionEvaluator::moves_work(const std::string& from, const std::string& to) {
+  const FileKind kind = facts_.kind(from);
+  if (kind == FileKind::missing || contains(to, kHole)) return false;
+  // Git can be asked later about a file that stays in the project.
+  if (kind != FileKind::folder && !query_.project.empty() && is_within(from, query_.project) &&
+      is_within(to, query_.project))
+    return !query_.history.is_own(from, false) && !unsaved_work().is_surely_rebuildable(from, kind);
+  const Effect move{.kind = EffectKind::remove, .target = {from}, .recursive = true};
+  const MatchContext context = MatchContext::in(facts_.policy().parts.front(), {Strictness::generous}, true);
+  return Footprint(move, membership_).coverage_by(BuiltinSet("unsaved").targets(), context).truth !=
+         Truth::no;
+}
+
+void ConditionEvaluator::trace_write(const Effect& write, const std::set<std::string>& moved_work,
+                                     Traces& traces) {
   std::string path = write.resolved.empty() ? write.target.text : write.resolved;
   if (write.selection) path = parent_path(path);
   if (write.remote || contains(path, kHole) || path.size() > PATH_MAX) return;
@@ -325,6 +354,10 @@ void ConditionEvaluator::trace_write(const Effect& write, Traces& traces) {
       }
     }
   }
+  for (std::string_view at = path; !moved_work.empty() && at.size() > 1; at = parent_path(at)) {
+    if (moved_work.contains(std::string(at))) return;
+  }
+  if (!write.selection) traces.writes.push_back({path, write.recursive});
   const auto is_missing = [&](std::string_view candidate) {
     return candidate.size() > 1 && facts_.kind(std::string(candidate)) == FileKind::missing;
   };
@@ -343,8 +376,14 @@ Traces ConditionEvaluator::traces() {
       }
     }
   }
+  std::set<std::string> moved_work;
+  for (const auto& [to, from] : analysis_.moves) {
+    if (moves_work(from, to)) traces.marks.push_back({*moved_work.insert(to).first, kMovedWork});
+  }
+  traces.is_opaque = std::ranges::any_of(analysis_.commands, &Command::is_opaque);
   for (const Effect& effect : analysis_.effects) {
-    if (effect.kind == EffectKind::write) trace_write(effect, traces);
+    if (effect.kind == EffectKind::write) trace_write(effect, moved_work, traces);
+    traces.is_opaque = traces.is_opaque || effect.kind == EffectKind::eval;
   }
   remove_repeats(traces.happened);
   remove_repeats(traces.made);
@@ -399,7 +438,7 @@ std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, Effect
     match.decision = std::min(rule.decision, Decision::ask);
     match.detail = "more than " + std::to_string(kMaxTreeEntries) + " entries, too many to check";
   } else if (rule.targets.asks_git &&
-             evaluator.facts().git_gave_no_answer(evaluator.footprint(id).on_disk())) {
+             evaluator.unsaved_work().git_gave_no_answer(evaluator.footprint(id).on_disk())) {
     match.detail = "git failed or ran out of time, so all of it counts as unsaved";
   }
   return match;

@@ -12,6 +12,9 @@
 
 namespace seatbelt {
 
+/// Marks the paths to which a conversation has moved unsaved work.
+inline constexpr Label kMovedWork = 1;
+
 /// What earlier calls of the conversation did. By itself, a conversation that has just begun.
 class History {
  public:
@@ -21,6 +24,10 @@ class History {
   virtual bool holds(std::string_view /*path*/, Label /*from*/) const { return false; }
   /// Whether the conversation created the path or a folder above it.
   virtual bool made(std::string_view /*path*/) const { return false; }
+  /// Whether all that the file holds, or all that git lacks of a tracked one, is the conversation's doing.
+  virtual bool is_own(const std::string& path, bool /*is_tracked*/) const {
+    return made(path) && !holds(path, kMovedWork);
+  }
 };
 
 /// What a call adds to the history if it runs.
@@ -29,9 +36,17 @@ struct Traces {
     std::string path;
     Label from = 0;
   };
+  struct Write {
+    std::string path;
+    bool is_tree = false;
+  };
+
   std::vector<Label> happened;
   std::vector<Mark> marks;
   std::vector<std::string> made;
+  std::vector<Write> writes;
+  /// It may write elsewhere too.
+  bool is_opaque = false;
 };
 
 struct Query {

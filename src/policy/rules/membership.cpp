@@ -5,6 +5,7 @@
 #include "base/glob.hpp"
 #include "base/strings.hpp"
 #include "policy/rules/target.hpp"
+#include "policy/rules/unsaved_work.hpp"
 
 namespace seatbelt {
 
@@ -59,7 +60,10 @@ Subject subject_of(const Effect& effect, const Query& query) {
 }
 
 Subject subject_below(const Subject& root, std::string_view path, Shape shape) {
-  Subject subject{.shape = shape, .remote = root.remote, .matches_unknown = root.matches_unknown};
+  Subject subject{.shape = shape,
+                  .remote = root.remote,
+                  .matches_unknown = root.matches_unknown,
+                  .by_script = root.by_script};
   const auto below = [&](const std::string& folder) {
     return folder == "/" && !path.empty() ? std::string(path) : folder + std::string(path);
   };
@@ -119,6 +123,14 @@ Truth place_truth(std::string_view glob, const Subject& subject, bool itself, co
 }
 
 }  // namespace
+
+Membership::Membership(Facts& facts) : facts_(facts) {}
+Membership::~Membership() = default;
+
+UnsavedWork& Membership::unsaved_work() {
+  if (!unsaved_work_) unsaved_work_ = std::make_unique<UnsavedWork>(*this);
+  return *unsaved_work_;
+}
 
 Truth Membership::contains(const Targets& targets, const Subject& subject, const MatchContext& context) {
   const auto is_excepted = [&] { return contains(targets.excepted, subject, context.of_exceptions()); };
@@ -182,9 +194,10 @@ Truth Membership::in_computed_set(const Target& set, const Subject& subject, con
     if (set.computed == ComputedSet::new_paths) {
       return truth(facts_.kind(subject.on_disk) == FileKind::missing);
     }
-    // What is unsaved in a repository is singled out; in a project that is none, the folder is too.
-    return truth(facts_.is_unsaved(subject.on_disk));
+    return truth(unsaved_work().is_unsaved(subject.on_disk, subject.by_script));
   }
+  if (set.computed == ComputedSet::expendable_history)
+    return truth(!subject.on_disk.empty() && unsaved_work().is_expendable_history(subject.on_disk));
   const auto in_root = [&](const std::string& root) {
     return root.empty() ? Truth::no
                         : place_truth(glob_escape(root), subject, set.itself || context.itself, context);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,6 +44,8 @@ struct Subject {
   /// Where the disk cannot say, the path counts as a folder.
   bool may_be_folder = false;
   bool matches_unknown = false;
+  /// A script on disk touches it.
+  bool by_script = false;
   bool has_hole = false;
   Keys keys;
 };
@@ -76,11 +79,15 @@ struct MatchContext {
   MatchContext of_exceptions() const { return {part, mode.opposite()}; }
 };
 
+class UnsavedWork;
+
 class Membership {
  public:
-  explicit Membership(Facts& facts) : facts_(facts) {}
+  explicit Membership(Facts& facts);
+  ~Membership();
 
   Facts& facts() { return facts_; }
+  UnsavedWork& unsaved_work();
   Truth contains(const Targets& targets, const Subject& subject, const MatchContext& context);
   Truth contains(const TargetList& list, const Subject& subject, const MatchContext& context);
   /// Whether a path can be among the part's targets without having their keys.
@@ -129,6 +136,7 @@ class Membership {
   Facts& facts_;
   std::optional<LinkedTargets> linked_targets_;
   std::vector<const Target*> open_sets_;
+  std::unique_ptr<UnsavedWork> unsaved_work_;
 };
 
 }  // namespace seatbelt

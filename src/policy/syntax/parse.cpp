@@ -139,6 +139,9 @@ constexpr auto kConditions = vocabulary<Fact>({{Fact::by, "by"},
                                                {Fact::remote, "remote"},
                                                {Fact::appends, "appends"},
                                                {Fact::moves, "moves"},
+                                               {Fact::swept, "swept"},
+                                               {Fact::lossless, "lossless"},
+                                               {Fact::to_worktree, "to-worktree"},
                                                {Fact::dry_run, "dry-run"}});
 
 template <class T>

@@ -30,14 +30,27 @@ inline constexpr auto kTypes = vocabulary<Type>({{Type::paths, "paths"},
                                                  {Type::names, "names"}});
 
 /// The sets of paths that the engine computes, and no file defines.
-enum class ComputedSet : std::uint8_t { project, new_paths, unsaved, binary, config, state, none };
+enum class ComputedSet : std::uint8_t {
+  project,
+  new_paths,
+  unsaved,
+  expendable_history,
+  binary,
+  config,
+  state,
+  undo,
+  none
+};
 
-inline constexpr auto kComputedSets = vocabulary<ComputedSet>({{ComputedSet::project, "project"},
-                                                               {ComputedSet::new_paths, "new"},
-                                                               {ComputedSet::unsaved, "unsaved"},
-                                                               {ComputedSet::binary, "seatbelt-binary"},
-                                                               {ComputedSet::config, "seatbelt-config"},
-                                                               {ComputedSet::state, "seatbelt-state"}});
+inline constexpr auto kComputedSets =
+    vocabulary<ComputedSet>({{ComputedSet::project, "project"},
+                             {ComputedSet::new_paths, "new"},
+                             {ComputedSet::unsaved, "unsaved"},
+                             {ComputedSet::expendable_history, "expendable-history"},
+                             {ComputedSet::binary, "seatbelt-binary"},
+                             {ComputedSet::config, "seatbelt-config"},
+                             {ComputedSet::state, "seatbelt-state"},
+                             {ComputedSet::undo, "seatbelt-undo"}});
 
 /// The type of an effect's targets.
 constexpr Type type_of(EffectKind kind) {
@@ -64,7 +77,7 @@ struct Condition {
     by, under, cwd, branch, exists, agent,  // with `targets`
     from, after,                            // with `effects` and `targets`
     env, input,                             // with `key` and `targets`
-    recursive, subagent, remote, appends, moves, dry_run,
+    recursive, subagent, remote, appends, moves, swept, lossless, to_worktree, dry_run,
   };
   // clang-format on
   Kind kind = Kind::all;

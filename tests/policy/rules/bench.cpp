@@ -52,9 +52,9 @@ std::vector<FolderEntry> RuleBench::CountingHost::list(const std::string& folder
   return MemoryHost::list(folder, max_entries);
 }
 
-std::optional<std::vector<std::string>> RuleBench::CountingHost::uncommitted(const std::string& path) const {
+std::optional<std::vector<GitEntry>> RuleBench::CountingHost::git_status(const std::string& path) const {
   ++git_questions;
-  return MemoryHost::uncommitted(path);
+  return MemoryHost::git_status(path);
 }
 
 bool RuleBench::PlainHistory::happened(Label after) const {

@@ -25,7 +25,7 @@ class RuleBench {
   struct CountingHost : MemoryHost {
     mutable unsigned listings = 0, git_questions = 0;
     std::vector<FolderEntry> list(const std::string& folder, std::size_t max_entries) const override;
-    std::optional<std::vector<std::string>> uncommitted(const std::string& path) const override;
+    std::optional<std::vector<GitEntry>> git_status(const std::string& path) const override;
   };
   /// Keeps what `remember` is given.
   struct PlainHistory : History {

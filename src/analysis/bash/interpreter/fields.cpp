@@ -170,6 +170,7 @@ class FieldSplitter {
     const bool sweeps = !pattern.ends_with('/') && last.find_first_not_of('*') == last.npos;
     std::vector<std::string> paths;
     if (text_.is_known()) paths = Globber(shell_).matches(pattern);
+    text_.is_found = true;
     if (paths.empty()) paths.push_back(text_.text);
     shell_.budget.charge(paths.size());
     for (const std::string& path : paths) words_.arguments.push_back({text_.with(path), span_, sweeps});

@@ -1,0 +1,132 @@
+#include "guard/journal.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/format.hpp"
+#include "base/hash.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "host/git.hpp"
+#include "host/shared_file.hpp"
+
+namespace seatbelt {
+namespace {
+
+constexpr std::string_view kFirstLine = "seatbelt-journal 1\n";
+/// Past this, the older half is forgotten.
+constexpr std::size_t kMaxBytes = 480U << 10U;
+constexpr std::size_t kMostWrites = 1000;
+/// Larger files, and all but the first few of a call, are not recognised when git would restore them.
+constexpr std::size_t kMaxDigestedBytes = 256U << 10U, kMostDigests = 32;
+constexpr FileTime kNever = std::numeric_limits<FileTime>::max();
+
+}  // namespace
+
+Journal::Journal(const std::string& conversation_folder, const Host& host)
+    : file_(join_path(conversation_folder, "journal")), host_(host) {}
+
+void Journal::append(const std::string& lines) const {
+  const SharedFile file(file_, SharedFile::Access::change);
+  const std::size_t size = file ? file.size() : 0;
+  if (size + lines.size() <= kMaxBytes) {
+    file.append(size == 0 ? std::string(kFirstLine) + lines : lines);
+    return;
+  }
+  const std::string all = file.read().value_or("") + lines;
+  file.overwrite(std::string(kFirstLine).append(all, all.find('\n', all.size() / 2) + 1));
+}
+
+void Journal::note_start(const Traces& traces) const {
+  if (!traces.is_opaque && traces.writes.empty()) return;
+  const FileTime now = time_now();
+  std::string lines =
+      traces.is_opaque || traces.writes.size() > kMostWrites ? "start " + std::to_string(now) + '\n' : "";
+  for (std::size_t at = 0; at < std::min(traces.writes.size(), kMostWrites); ++at) {
+    const auto& [path, is_tree] = traces.writes[at];
+    const FileKind kind = host_.kind(path);
+    const FileTimes before = kind == FileKind::missing ? FileTimes{} : host_.times(path);
+    const FileText file = kind == FileKind::file && at < kMostDigests ? host_.read(path, kMaxDigestedBytes)
+                                                                      : FileText{FileText::Problem::missing};
+    lines += format_text("write {} {} {:d} {} {} {}\n", now, quick_hash(path), is_tree, before.born,
+                         before.changed, file ? quick_hash(file.text) : 0);
+  }
+  append(lines);
+}
+
+void Journal::note_end() const { append("end " + std::to_string(time_now()) + '\n'); }
+
+void Journal::load() {
+  if (first_) return;
+  const std::string text = SharedFile(file_, SharedFile::Access::read).read().value_or("");
+  first_ = kNever;
+  for (const std::string_view line : split(text.starts_with(kFirstLine) ? text : std::string_view(), '\n')) {
+    const auto fields = split(line, ' ');
+    const auto time = [&](std::size_t at) { return FileTime{parse_integer(fields[at]).value_or(0)}; };
+    if (fields.size() > 1 && fields[0] != "seatbelt-journal")
+      first_ = std::min(first_.value_or(kNever), time(1));
+    if (fields.size() == 2 && fields[0] == "start") starts_.push_back(time(1));
+    if (fields.size() == 2 && fields[0] == "end") ends_.push_back(time(1));
+    if (fields.size() == 7 && fields[0] == "write")
+      writes_[parse_unsigned(fields[2])].push_back(
+          {time(1), fields[3] == "1", {time(4), time(5)}, parse_unsigned(fields[6])});
+  }
+  std::ranges::sort(starts_);
+  std::ranges::sort(ends_);
+}
+
+bool Journal::predates(const std::string& path) {
+  load();
+  // The clock of file times runs a little behind.
+  const FileTime start = first_.value_or(kNever) - kSecond;
+  for (std::string_view folder = parent_path(path); folder.size() > 1; folder = parent_path(folder)) {
+    if (host_.times(std::string(folder)).born >= start) return false;
+  }
+  return host_.times(path).changed < start;
+}
+
+std::optional<FileTime> Journal::end_after(FileTime start) {
+  load();
+  const auto end = std::ranges::upper_bound(ends_, start);
+  return end == ends_.end() ? std::nullopt : std::optional(*end);
+}
+
+bool Journal::was_busy(FileTime time) {
+  const auto next = std::ranges::upper_bound(starts_, time);
+  return next != starts_.begin() && time <= end_after(*(next - 1)).value_or(kNever);
+}
+
+/// Whether it is as a call left it that made a whole tree above it, by a copy or a move.
+bool Journal::came_with_tree(std::string_view path, FileTime changed) {
+  const auto made_it = [&](const Write& write) {
+    return write.is_tree && write.before.changed == 0 && changed <= end_after(write.time).value_or(kNever);
+  };
+  for (path = parent_path(path); path.size() > 1; path = parent_path(path)) {
+    const auto found = writes_.find(quick_hash(path));
+    if (found != writes_.end() && made_it(found->second.back())) return true;
+  }
+  return false;
+}
+
+bool Journal::is_own(const std::string& path, bool is_tracked) {
+  load();
+  // Goes back through the file's versions, as long as the conversation made each.
+  FileTimes version = host_.times(path);
+  const auto known = writes_.find(quick_hash(path));
+  const std::vector<Write> none, &writes = known == writes_.end() ? none : known->second;
+  for (auto write = writes.rbegin(); write != writes.rend(); ++write) {
+    const bool has_happened = version.changed != write->before.changed;
+    if (!has_happened) continue;
+    if (version.changed > end_after(write->time).value_or(kNever) && !was_busy(version.changed)) return false;
+    version = write->before;
+    if (version.changed == 0) return true;
+    if (is_tracked && write->digest != 0 && git::committed_digest(path, host_) == write->digest) return true;
+  }
+  if (is_tracked) return false;
+  // A folder changes whenever anything is put into it.
+  const FileTime changed = host_.kind(path) == FileKind::folder ? version.born : version.changed;
+  return (was_busy(version.born) && was_busy(changed)) ||
+         (version.born != 0 && came_with_tree(path, changed));
+}
+
+}  // namespace seatbelt

@@ -1,0 +1,55 @@
+// When a conversation's calls ran and which files they wrote. With the times that the file system keeps,
+// that tells the agent's files from the user's, also those that some program made out of sight.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "policy/rules/judge.hpp"
+
+namespace seatbelt {
+
+class Journal {
+ public:
+  Journal(const std::string& conversation_folder, const Host& host);
+
+  // What cannot be stored only makes later verdicts stricter.
+  void note_start(const Traces& traces) const;
+  void note_end() const;
+
+  /// Whether the file and its folders are older than the journal, which then cannot know of them.
+  bool predates(const std::string& path);
+  /// As History::is_own.
+  bool is_own(const std::string& path, bool is_tracked);
+  /// Of the first call that was reported as ended after that time.
+  std::optional<FileTime> end_after(FileTime start);
+
+ private:
+  /// A write that a call was seen to make, and the file as the call found it.
+  struct Write {
+    FileTime time = 0;
+    bool is_tree = false;
+    FileTimes before;
+    std::uint64_t digest = 0;
+  };
+
+  void append(const std::string& lines) const;
+  void load();
+  /// Whether a program that may write anywhere was running.
+  bool was_busy(FileTime time);
+  bool came_with_tree(std::string_view path, FileTime changed);
+
+  std::string file_;
+  const Host& host_;
+  /// The earliest time in it; nothing until it is loaded.
+  std::optional<FileTime> first_;
+  /// Sorted.
+  std::vector<FileTime> starts_, ends_;
+  /// By the hash of the path, oldest first.
+  std::map<std::uint64_t, std::vector<Write>> writes_;
+};
+
+}  // namespace seatbelt
