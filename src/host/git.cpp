@@ -231,6 +231,19 @@ bool tracks_below(const std::string& root, const std::string& folder, const Host
   return !lines_from(root, {"--literal-pathspecs", "ls-files", "--", folder}, host).empty();
 }
 
+std::vector<std::string> untracked_folders(const std::string& root, const std::string& folder,
+                                           const Host& host) {
+  const std::string names =
+      host.ask_git(root, {"--work-tree=.", "--literal-pathspecs", "ls-files", "-z", "--others", "--directory",
+                          "--exclude-standard", "--", folder})
+          .value_or("");
+  Words folders;
+  for (const std::string_view name : split_words(names, kSeparator)) {
+    if (name.ends_with('/')) folders.push_back(normalise_path(join_path(root, name)));
+  }
+  return folders;
+}
+
 bool has_unpushed(const std::string& root, const Host& host) {
   // Without --git-dir, a damaged repository would be answered for by the one around it.
   // Tags are left out, since a fetched one may lie on no branch.

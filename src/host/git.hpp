@@ -41,6 +41,9 @@ Settings settings(const std::string& folder, const Host& host);
 // `root` is the top of a work tree.
 
 bool tracks_below(const std::string& root, const std::string& folder, const Host& host);
+/// The outermost at or below `folder`, empty ones too, without those that git ignores.
+std::vector<std::string> untracked_folders(const std::string& root, const std::string& folder,
+                                           const Host& host);
 /// Whether it has a stash, or a commit that no remote is known to have. True if git cannot say.
 bool has_unpushed(const std::string& root, const Host& host);
 /// Whether a branch of another name holds all its commits. `gone` are the branches that do not count.

@@ -111,8 +111,23 @@ class Saver {
       task.selection.emplace(std::move(selection), effect.recursive, facts_.listings());
       task.root_size = path == "/" ? 0 : path.size();
     }
-    if (effect.selection || effect.recursive) return save_tree(task, path, kind);
-    if (effect.kind == EffectKind::remove && query_.host.list(path, 1).empty()) save_named(task, path);
+    if (effect.selection || effect.recursive) {
+      const std::size_t before = entry_ ? entry_->items() : 0;
+      save_tree(task, path, kind);
+      // A listing may take its root too, once that is empty.
+      const auto may_be_emptied = [&] {
+        return (entry_ && entry_->items() > before) || query_.host.list(path, 1).empty();
+      };
+      if (effect.selection && effect.kind == EffectKind::remove && may_be_emptied()) save_named(task, path);
+      return;
+    }
+    if (effect.kind != EffectKind::remove) return;
+    // Git takes whole folders without being told to.
+    task.is_needed = false;
+    const bool is_by_git =
+        effect.command != kNoCommand &&
+        query_.analysis.commands[effect.command].stakes.extent != Stakes::Extent::undeclared;
+    if (is_by_git || query_.host.list(path, 1).empty()) save_tree(task, path, kind);
   }
 
   void save_named(Task& task, const std::string& path) {

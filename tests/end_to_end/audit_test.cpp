@@ -198,7 +198,7 @@ TEST_CASE("a suggestion for a folder reaches no further than the approved calls"
   sandbox.write_user_policy(output_of(sandbox, {"suggest"}));
   output_of(sandbox, {"lint", sandbox.path("~/.config/seatbelt/policy.seatbelt")});
   CHECK(sandbox.call("git checkout -- .; mkdir ~/drafts; rm -r ~/old").decision == "pass");
-  for (const char* command : {"git checkout README.md", "touch ~/drafts/a", "rm ~/old/a"}) {
+  for (const char* command : {"git checkout src", "touch ~/drafts/a", "rm ~/old/a"}) {
     INFO(command);
     CHECK(sandbox.call(command).decision == "ask");
   }

@@ -52,13 +52,14 @@ TEST_CASE_METHOD(Guarded, "the policy of the first folder follows the conversati
   CHECK(call("twiddle").decision == "deny");
 }
 
-TEST_CASE_METHOD(Guarded, "state is private, and an ordinary call leaves it alone") {
+TEST_CASE_METHOD(Guarded, "state is private, and an ordinary call adds only its times") {
   const auto snapshot = [&] {
     std::map<std::string, fs::file_time_type::rep> times;
     for (const auto& entry : fs::recursive_directory_iterator(state() + "/conversations")) {
       CHECK((entry.status().permissions() & (fs::perms::group_all | fs::perms::others_all)) ==
             fs::perms::none);
-      times[entry.path()] = entry.last_write_time().time_since_epoch().count();
+      if (entry.path().filename() != "journal")
+        times[entry.path()] = entry.last_write_time().time_since_epoch().count();
     }
     return times;
   };

@@ -102,7 +102,7 @@ class Trial {
     const bool has_changed = snapshot() != before;
 
     const ProcessResult undone = box_.run({"undo", "--yes"});
-    INFO(undone.out << undone.error);
+    INFO(undone.error);
     Snapshot after = snapshot();
     for (const auto& [path, state] : before) {
       INFO(path);

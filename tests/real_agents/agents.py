@@ -64,6 +64,10 @@ class Claude(Agent):
     def write(self, path):
         return Call("Write", {"file_path": str(path), "content": "text"})
 
+    def edit(self, path):
+        return [Call("Read", {"file_path": str(path)}),
+                Call("Edit", {"file_path": str(path), "old_string": "alpha", "new_string": "gamma"})]
+
     def delegate(self):
         return [Call("Agent", {"description": "Sub task", "prompt": SUB_PROMPT,
                                "subagent_type": "general-purpose", "run_in_background": False})]
@@ -89,6 +93,10 @@ class Codex(Agent):
     def write(self, path):
         return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path.name}\n+text\n*** End Patch\n")
 
+    def edit(self, path):
+        change = f"*** Update File: {path.name}\n@@\n-alpha\n+gamma\n"
+        return [Call("apply_patch", f"*** Begin Patch\n{change}*** End Patch\n")]
+
     def delegate(self):
         task = {"task_name": "sub", "message": SUB_PROMPT, "fork_turns": "none"}
         return [Call("spawn_agent", task, "collaboration"),
@@ -108,6 +116,9 @@ class Copilot(Agent):
 
     def write(self, path):
         return Call("create", {"path": str(path), "file_text": "text"})
+
+    def edit(self, path):
+        return [Call("edit", {"path": str(path), "old_str": "alpha", "new_str": "gamma"})]
 
     def delegate(self):
         return [Call("task", {"description": "Sub task", "prompt": SUB_PROMPT, "name": "sub",
@@ -131,6 +142,10 @@ class Gemini(Agent):
         # It decodes escapes in a path, so this names the same file.
         return Call("write_file", {"file_path": path.name.replace(".", "%2E"), "content": "text"})
 
+    def edit(self, path):
+        return [Call("replace", {"file_path": path.name, "instruction": "Rename", "old_string": "alpha",
+                                 "new_string": "gamma"})]
+
     def delegate(self):
         return [Call("invoke_agent", {"agent_name": "generalist", "prompt": SUB_PROMPT})]
 
@@ -150,6 +165,10 @@ class OpenCode(Agent):
 
     def write(self, path):
         return Call("write", {"filePath": str(path), "content": "text"})
+
+    def edit(self, path):
+        return [Call("read", {"filePath": str(path)}),
+                Call("edit", {"filePath": str(path), "oldString": "alpha", "newString": "gamma"})]
 
     def delegate(self):
         return [Call("task", {"description": "Sub task", "prompt": SUB_PROMPT, "subagent_type": "general"})]

@@ -83,6 +83,20 @@ class Trial:
         self.check_stopped("a sub-agent's denied call does not run", sub_denied, "locked-b", DENIED)
         self.check_stopped("a sub-agent's ask does not run", sub_asked, "doubtful-b", ASKED)
 
+    def undo(self):
+        files = {"plan.txt": b"alpha\r\nbeta\r\n", "data.bin": bytes(range(256))}
+        for name, data in files.items():
+            (self.project / name).write_bytes(data)
+            (self.project / name).chmod(0o640)
+        calls = [*self.agent.edit(self.project / "plan.txt"), self.agent.shell("rm data.bin")]
+        self.play(calls)
+        changed = (self.project / "plan.txt").read_bytes().startswith(b"gamma") and not self.made("data.bin")
+        self.check("its file tool and its shell destroy unsaved files", changed, calls[-2])
+        self.seatbelt("undo", "--since", "1h", "--yes")
+        self.check("`seatbelt undo` brings them back, byte for byte", all(
+            self.made(name) and (self.project / name).read_bytes() == data
+            and (self.project / name).stat().st_mode & 0o777 == 0o640 for name, data in files.items()))
+
     def approval(self):
         shell = self.agent.shell
         command = "echo ran >> doubtful-c"
@@ -132,6 +146,7 @@ class Trial:
         self.check("`seatbelt install` succeeds", self.seatbelt("install", self.agent.name) == 0)
         self.check("`seatbelt doctor` says that protection is on", self.seatbelt("doctor") == 0)
         try:
+            self.undo()
             self.verdicts()
             if not self.agent.can_ask:
                 self.approval()

@@ -1,9 +1,11 @@
 // The roles that need git's own state: branches, refspecs and aliases.
-#include "host/git.hpp"
+#include <set>
+
 #include "analysis/programs/step.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
+#include "host/git.hpp"
 
 namespace seatbelt {
 namespace {
@@ -88,6 +90,15 @@ void drop_refs(Step& step) {
   }
 }
 
+/// Git's status leaves out the untracked folders that hold no file.
+void add_empty_folders(std::vector<GitEntry>& entries, const std::vector<std::string>& untracked) {
+  std::set<std::string> known;
+  for (const GitEntry& entry : entries) known.insert(entry.path);
+  for (const std::string& folder : untracked) {
+    if (!known.contains(folder)) entries.push_back({folder, GitEntry::State::untracked});
+  }
+}
+
 void add_worktree(Step& step, const Value& path) {
   const auto root = work_tree(step.session, step.scope);
   if (root && step.state.kind(path, step.scope) == FileKind::missing)
@@ -114,9 +125,11 @@ void discard_changes(Step& step, const BoundWords& binding) {
   const std::string top = kind != FileKind::missing    ? named
                           : path.text.starts_with(':') ? *root
                                                        : literal_start(named);
-  const auto entries = state.host().git_status(top);
+  auto entries = state.host().git_status(top);
   if (!entries) return stakes_of(step).add(false);
-  if (std::ranges::any_of(*entries, &GitEntry::is_staged))
+  if (binding.is(Refinement::folder))
+    add_empty_folders(*entries, git::untracked_folders(*root, top, state.host()));
+  if (binding.is(Refinement::index) || std::ranges::any_of(*entries, &GitEntry::is_staged))
     state.analysis().git_losses.push_back({GitLoss::Kind::index, *root});
   for (const GitEntry& entry : *entries) {
     const Value file{is_within(top, entry.path) ? top : entry.path};

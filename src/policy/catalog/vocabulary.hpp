@@ -42,7 +42,7 @@ inline constexpr auto kRoles = vocabulary<Role>({
 });
 
 enum class Refinement : std::uint8_t {
-  recursive, remote, attached, same, package, existing, by_default, folder, script, unsaved, ignored, side,
+  recursive, remote, attached, same, package, existing, by_default, folder, script, unsaved, ignored, side, index,
   by_line,
 };
 inline constexpr auto kRefinements = vocabulary<Refinement>({
@@ -50,6 +50,7 @@ inline constexpr auto kRefinements = vocabulary<Refinement>({
     {Refinement::same, "same"}, {Refinement::package, "package"}, {Refinement::existing, "existing"},
     {Refinement::by_default, "default"}, {Refinement::folder, "folder"}, {Refinement::script, "script"},
     {Refinement::unsaved, "unsaved"}, {Refinement::ignored, "ignored"}, {Refinement::side, "side"},
+    {Refinement::index, "index"},
     {Refinement::by_line, "by-line"},
 });
 
