@@ -167,7 +167,9 @@ bool collect_status(const std::string& root, const std::string& path, const Host
     entries.push_back({normalise_path(join_path(root, line.substr(kStatusBytes))),
                        state_of(line.substr(0, 2)), !contains(" ?!", line[0])});
   }
-  add_hidden_changes(root, path, host, entries);
+  const bool is_untracked = !entries.empty() && entries.back().state >= GitEntry::State::untracked &&
+                            is_within(path, entries.back().path);
+  if (!is_untracked) add_hidden_changes(root, path, host, entries);
   return std::ranges::all_of(submodules(root, host), [&](const std::string& tree) {
     return !is_within(tree, path) || collect_status(tree, tree, host, entries);
   });

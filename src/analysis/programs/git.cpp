@@ -118,7 +118,7 @@ void discard_changes(Step& step, const BoundWords& binding) {
   const std::string named = state.resolve(path, scope, false);
   const FileKind kind = state.host().kind(named);
   const auto root = repository_root(kind == FileKind::folder ? named : parent_path(named), state.host());
-  stakes_of(step).add(root && kind != FileKind::folder && !is_pattern &&
+  stakes_of(step).add(root && kind != FileKind::folder && !is_pattern && !step.session.has_unstashed &&
                       !state.analysis().moves.contains(named));
   if (!root || (kind == FileKind::missing && !is_pattern)) return;
 
@@ -181,6 +181,7 @@ std::optional<Value> alias_code(const Step& step, const BoundWords& binding) {
 }
 
 void apply_git_roles(Step& step) {
+  if (step.is(Trait::unstashes)) step.session.has_unstashed = true;
   if (step.has(Role::dropped_branch) || step.has(Role::dropped_stash)) drop_refs(step);
   for (const BoundWords& binding : step.bindings) {
     if (binding.role == Role::refspec) push(step, binding.value());

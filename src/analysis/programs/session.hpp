@@ -38,6 +38,8 @@ class Session : public Launcher {
   std::map<std::string, Value> git_settings;
   /// The branch that the call has checked out, and the one before it, by work tree.
   std::map<std::string, Value> branches, previous_branches;
+  /// The call has put changes into a work tree that are not on disk yet.
+  bool has_unstashed = false;
 
  private:
   std::optional<Value> local_program(const Invocation& invocation);

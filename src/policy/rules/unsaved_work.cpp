@@ -98,14 +98,15 @@ bool UnsavedWork::lies_among_sources(const GitEntry& entry, const std::string& r
 
 bool UnsavedWork::is_rebuildable(const std::string& path, FileKind kind) {
   if (!is_in("rebuildable", path, as_in_project(path), kind)) return false;
-  const auto root =
-      is_surely_rebuildable(path, kind) ? std::nullopt : repository_root(parent_path(path), query_.host);
-  if (!root) return true;
+  if (is_surely_rebuildable(path, kind)) return true;
+  const bool needs_ignoring = is_in("rebuildable.if-ignored", path, as_in_project(path), kind);
+  const auto root = repository_root(parent_path(path), query_.host);
+  if (!root) return !needs_ignoring;
   const Status& entries = status(path, *root);
   const GitEntry* const entry = entries ? entry_over(path, *entries) : nullptr;
-  if (entry == nullptr) return !entries;
+  if (entry == nullptr) return !entries && !needs_ignoring;
   return entry->state == State::ignored ||
-         (entry->state == State::untracked && !lies_among_sources(*entry, *root));
+         (entry->state == State::untracked && !needs_ignoring && !lies_among_sources(*entry, *root));
 }
 
 bool UnsavedWork::is_committed(const std::string& path, const std::string& root) {
