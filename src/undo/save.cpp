@@ -35,16 +35,17 @@ std::string place_of(const Effect& effect) {
   return std::string(effect.remote || contains(path, kHole) ? std::string_view() : path);
 }
 
-/// Unpacking into a folder replaces files that cannot be named beforehand.
-bool pours_into_folder(const Effect& effect) {
-  return effect.kind == EffectKind::write && effect.recursive && !effect.selection &&
-         (!effect.appends || effect.from != Flow::none);
+bool pours_into_folder(const Effect& effect, const Host& host) {
+  return effect.kind == EffectKind::write && !effect.selection &&
+         (effect.appends ? effect.from != Flow::none : effect.recursive) &&
+         host.kind(place_of(effect)) == FileKind::folder;
 }
 
 bool destroys(const Effect& effect, const Host& host) {
-  const bool may = effect.kind == EffectKind::remove
-                       ? !effect.moves
-                       : effect.kind == EffectKind::write && (!effect.appends || pours_into_folder(effect));
+  const bool may =
+      effect.kind == EffectKind::remove
+          ? !effect.moves
+          : effect.kind == EffectKind::write && (!effect.appends || pours_into_folder(effect, host));
   return may && !Flags{FileKind::missing, FileKind::other}.has(host.kind(place_of(effect)));
 }
 
@@ -58,7 +59,8 @@ class Saver {
 
   std::string run() {
     for (const Effect& effect : query_.analysis.effects) {
-      if (destroys(effect, query_.host)) save_effect(effect, !effect.edits && !pours_into_folder(effect));
+      if (destroys(effect, query_.host))
+        save_effect(effect, !effect.edits && !pours_into_folder(effect, query_.host));
     }
     for (const GitLoss& loss : query_.analysis.git_losses) save_from_git(loss);
     // To put back what a move replaced would otherwise lose what was moved.
@@ -88,14 +90,14 @@ class Saver {
     Task task{effect, is_needed};
     if (kind != FileKind::folder) {
       task.repository = repository_root(parent_path(path), query_.host).value_or("");
-      task.is_needed = is_needed || (effect.recursive && !effect.appends && !effect.moves);
+
       // A program may replace the link itself, and not write through it.
       if (effect.kind == EffectKind::write && query_.host.kind(effect.target.text) == FileKind::link)
         save_named(task, join_path(resolve_links(parent_path(effect.target.text), query_.host),
                                    base_name(effect.target.text)));
       return save_named(task, path);
     }
-    if (pours_into_folder(effect)) {
+    if (pours_into_folder(effect, query_.host)) {
       for (const std::string& place : work_.places_below(path)) {
         if (is_within(place, path) && base_name(place) != ".git")
           save_tree(task, place, query_.host.kind(place));

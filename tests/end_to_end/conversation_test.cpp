@@ -65,7 +65,13 @@ TEST_CASE_METHOD(Guarded, "state is private, and an ordinary call adds only its 
   };
   call("touch new");
   const auto before = snapshot();
-  CHECK(decisions({"ls", "git status", "cat README.md"}) == "pass pass pass");
+  const fs::path journal =
+      std::ranges::find_if(before, [](const auto& file) { return file.first.ends_with("/record"); })->first +
+      "/../journal";
+  const auto size = fs::file_size(journal.lexically_normal());
+  CHECK(decisions({"ls", "git status", "cat README.md", "sed -n 1p README.md | head"}) ==
+        "pass pass pass pass");
+  CHECK(fs::file_size(journal.lexically_normal()) == size);
   CHECK(hook(payload("ls", "claude", "PostToolUse")).decision == "pass");
   CHECK(snapshot() == before);
 }

@@ -90,6 +90,13 @@ TEST_CASE_METHOD(UndoBox, "an agent's file tools are saved, inside the project a
   }
 }
 
+TEST_CASE_METHOD(UndoBox, "unpacking into a folder saves the unsaved work there") {
+  user("echo old > src/plan.md; tar cf ~/old.tar src; echo new > src/plan.md");
+  CHECK(agent("tar xf ~/old.tar") == "pass");
+  undo();
+  CHECK(text("src/plan.md") == "new\n");
+}
+
 TEST_CASE_METHOD(UndoBox, "nothing is saved for what is new, rebuildable, only appended to or denied") {
   user("mkdir -p node_modules/a build; touch node_modules/a/i.js build/app notes");
   for (const char* command :

@@ -60,7 +60,9 @@ void record_run(Step& step, const Program& program) {
   command.environment = step.invocation.scope.environment;
   command.remote = step.scope.remote;
   command.span = step.scope.span;
-  command.is_opaque = !command.declared || step.is(Trait::partial);
+  const bool is_filter = step.output != Output::unspecified && step.output != Output::summary;
+  command.is_opaque =
+      !command.declared || (step.is(Trait::partial) && !step.is(Trait::only_looks) && !is_filter);
   step.state.analysis().commands.push_back(std::move(command));
   const Flow from = step.state.flows().merge(argument_data(step), step.input_flow());
   step.self =

@@ -174,6 +174,7 @@ Flow CallState::connect(const Value& address, const Scope& scope, std::optional<
 void CallState::print(Flow data, const Scope& scope) { record(EffectKind::print, {}, scope, data); }
 
 void CallState::unseen_code(std::string_view why, const Scope& scope, Flow from) {
+  analysis_.runs_opaque_code = true;
   add({.kind = EffectKind::eval, .target = Value::unknown(), .from = from, .note = std::string(why)}, scope);
 }
 

@@ -57,7 +57,7 @@ inline constexpr auto kRefinements = vocabulary<Refinement>({
 enum class Trait : std::uint8_t {
   ordered, single_dash, bare_flags, abbreviates, partial, dry_run, help, recursive, remote, sends, relays,
   interactive, clears_environment, extended, literal, ignores_case, inverted, skips_hidden, skips_ignored,
-  filters_lines, only_matching, never_prunes, bare_names, whole_items, unstashes,
+  filters_lines, only_matching, never_prunes, bare_names, whole_items, unstashes, only_looks,
 };
 inline constexpr auto kTraits = vocabulary<Trait>({
     {Trait::ordered, "ordered"}, {Trait::single_dash, "single-dash"}, {Trait::bare_flags, "bare-flags"},
@@ -70,6 +70,7 @@ inline constexpr auto kTraits = vocabulary<Trait>({
     {Trait::filters_lines, "filters-lines"}, {Trait::only_matching, "only-matching"},
     {Trait::never_prunes, "never-prunes"}, {Trait::bare_names, "bare-names"},
     {Trait::whole_items, "whole-items"}, {Trait::unstashes, "unstashes"},
+    {Trait::only_looks, "only-looks"},
 });
 
 enum class Output : std::uint8_t { input, lines, arguments, names, summary, templates, unspecified };

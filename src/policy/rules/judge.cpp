@@ -380,10 +380,10 @@ Traces ConditionEvaluator::traces() {
   for (const auto& [to, from] : analysis_.moves) {
     if (moves_work(from, to)) traces.marks.push_back({*moved_work.insert(to).first, kMovedWork});
   }
-  traces.is_opaque = std::ranges::any_of(analysis_.commands, &Command::is_opaque);
+  traces.is_opaque =
+      analysis_.runs_opaque_code || std::ranges::any_of(analysis_.commands, &Command::is_opaque);
   for (const Effect& effect : analysis_.effects) {
     if (effect.kind == EffectKind::write) trace_write(effect, moved_work, traces);
-    traces.is_opaque = traces.is_opaque || effect.kind == EffectKind::eval;
   }
   remove_repeats(traces.happened);
   remove_repeats(traces.made);
