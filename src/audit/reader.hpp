@@ -16,6 +16,9 @@
 
 namespace seatbelt {
 
+/// How much of an entry's id is shown as its name.
+inline constexpr std::size_t kEntryNameLength = 8;
+
 /// Reads a file of any size line by line, in memory that does not grow with it.
 struct LineRange {
   std::uint64_t start = 0;

@@ -85,11 +85,11 @@ void AuditReport::add(const LogEntry& entry, bool can_be_undone) {
   hours_[std::chrono::floor<std::chrono::hours>(local_time(entry.time))] += tally_of(decision.verdict);
 
   if (can_be_undone) {
-    constexpr std::size_t kMostUndoable = 200, kNameLength = 8;
+    constexpr std::size_t kMostUndoable = 200;
     const std::string call = summary_of(entry.call);
     undoable_.push_front(format_text(
         R"(<tr><td><time>{}</time> </td><td><code>seatbelt&nbsp;undo&nbsp;{}</code> </td><td class="wide"><code>{}</code></td></tr>)",
-        format_local_time(entry.time), markup_text(decision.id.substr(0, kNameLength)),
+        format_local_time(entry.time), markup_text(decision.id.substr(0, kEntryNameLength)),
         markup_text(shorten(call.substr(0, call.find('\n')), kLongestHeading))));
     if (undoable_.size() > kMostUndoable) undoable_.pop_back();
   }

@@ -85,6 +85,9 @@ class Conversation : public History {
   bool happened(Label after) const override { return record_.happened.contains(after); }
   bool holds(std::string_view path, Label from) const override;
   bool made(std::string_view path) const override { return made_around(path).covers(path); }
+  bool is_moving_work() const override {
+    return record_.marked.contains(kMovedWork) && journal_.is_moving_work();
+  }
   bool is_own(const std::string& path, bool is_tracked) const override {
     return journal_.is_own(path, is_tracked) ||
            (History::is_own(path, is_tracked) && journal_.predates(path));

@@ -38,10 +38,12 @@ void Journal::append(const std::string& lines) const {
 }
 
 void Journal::note_start(const Traces& traces) const {
-  if (!traces.is_opaque && traces.writes.empty()) return;
+  const bool moves_work = std::ranges::count(traces.marks, kMovedWork, &Traces::Mark::from) > 0;
+  if (!traces.is_opaque && !moves_work && traces.writes.empty()) return;
   const FileTime now = time_now();
   std::string lines =
       traces.is_opaque || traces.writes.size() > kMostWrites ? "start " + std::to_string(now) + '\n' : "";
+  if (moves_work) lines += "move " + std::to_string(now) + '\n';
   for (std::size_t at = 0; at < std::min(traces.writes.size(), kMostWrites); ++at) {
     const auto& [path, is_tree] = traces.writes[at];
     const FileKind kind = host_.kind(path);
@@ -66,6 +68,7 @@ void Journal::load() {
     if (fields.size() > 1 && fields[0] != "seatbelt-journal")
       first_ = std::min(first_.value_or(kNever), time(1));
     if (fields.size() == 2 && fields[0] == "start") starts_.push_back(time(1));
+    if (fields.size() == 2 && fields[0] == "move") last_move_ = time(1);
     if (fields.size() == 2 && fields[0] == "end") ends_.push_back(time(1));
     if (fields.size() == 7 && fields[0] == "write")
       writes_[parse_unsigned(fields[2])].push_back(
@@ -89,6 +92,11 @@ std::optional<FileTime> Journal::end_after(FileTime start) {
   load();
   const auto end = std::ranges::upper_bound(ends_, start);
   return end == ends_.end() ? std::nullopt : std::optional(*end);
+}
+
+bool Journal::is_moving_work() {
+  load();
+  return last_move_ != 0 && !end_after(last_move_);
 }
 
 bool Journal::was_busy(FileTime time) {

@@ -22,7 +22,8 @@ class Journal {
 
   /// Whether the file and its folders are older than the journal, which then cannot know of them.
   bool predates(const std::string& path);
-  /// As History::is_own.
+  /// As in History.
+  bool is_moving_work();
   bool is_own(const std::string& path, bool is_tracked);
   /// Of the first call that was reported as ended after that time.
   std::optional<FileTime> end_after(FileTime start);
@@ -48,6 +49,7 @@ class Journal {
   std::optional<FileTime> first_;
   /// Sorted.
   std::vector<FileTime> starts_, ends_;
+  FileTime last_move_ = 0;
   /// By the hash of the path, oldest first.
   std::map<std::uint64_t, std::vector<Write>> writes_;
 };

@@ -35,6 +35,7 @@ std::string place_of(const Effect& effect) {
   return std::string(effect.remote || contains(path, kHole) ? std::string_view() : path);
 }
 
+/// Unpacking into a folder replaces files that cannot be named beforehand.
 bool pours_into_folder(const Effect& effect, const Host& host) {
   return effect.kind == EffectKind::write && !effect.selection &&
          (effect.appends ? effect.from != Flow::none : effect.recursive) &&

@@ -206,10 +206,18 @@ TEST_CASE_METHOD(UndoBox, "unsaved work stays so when an earlier call has moved 
   user("mkdir notes; echo mine > notes/plan.md; touch dist/app.js");
   for (const char* command : {"mkdir old", "mv notes old/", "mv dist dist.old", "mv tests tests.old"})
     CHECK(agent(command) == "pass");
-  CHECK(verdict("rm -rf old") == "ask");
+  CHECK_THAT(call("rm -rf old").reason, Contains("ask the user what may go"));
   CHECK(verdict("rm -rf dist.old tests.old") == "pass");
   agent("mv old build/");
   CHECK(verdict("rm -rf build") == "ask");
+}
+
+TEST_CASE_METHOD(UndoBox, "a move that is not yet reported counts as made") {
+  user("mkdir notes; echo mine > notes/plan.md");
+  call("mv notes old");
+  CHECK(verdict("rm -rf old") == "ask");
+  hook(payload("mv notes old", "claude", "PostToolUse"));
+  CHECK(verdict("rm -rf old") == "pass");
 }
 
 TEST_CASE_METHOD(UndoBox,

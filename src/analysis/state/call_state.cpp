@@ -407,6 +407,7 @@ void CallState::remove(const Value& path, const Scope& scope, const FileAccess& 
   Effect effect = path_effect(EffectKind::remove, path, scope, access);
   effect.sweeps =
       path.is_found || effect.selection || (effect.recursive && kind(path, scope) != FileKind::file);
+  if (!path.is_known()) effect.from = path.flow;
   const bool may_lose_moved = !effect.moves && !analysis_.moves.empty();
   add(effect, scope);
   if (may_lose_moved) lose_moved(effect, scope);

@@ -32,7 +32,6 @@ namespace seatbelt {
 namespace {
 
 constexpr std::size_t kUsualRows = 50;
-constexpr std::size_t kNameLength = 8;
 constexpr std::size_t kLongestCall = 100;
 constexpr std::chrono::milliseconds kPause{200};
 constexpr std::string_view kRowFormat = "{:<8}  {:<19}  {:<8}  {:<7}  {:<4}  {:<26}  {}\n";
@@ -60,8 +59,9 @@ std::string row_of(std::string_view line, const Saved& saved) {
   const std::string verdict = shows_unenforced ? format_text("({})", name_of(decision.unenforced))
                                                : std::string(name_of(decision.verdict));
   const std::string& rule = shows_unenforced ? decision.unenforced_rule : decision.rule;
-  return format_text(kRowFormat, printable(decision.id.substr(0, kNameLength)), format_local_time(entry.time),
-                     name_of(entry.call.agent), verdict, saved.contains(decision.id) ? "yes" : "-",
+  return format_text(kRowFormat, printable(decision.id.substr(0, kEntryNameLength)),
+                     format_local_time(entry.time), name_of(entry.call.agent), verdict,
+                     saved.contains(decision.id) ? "yes" : "-",
                      rule.empty() ? "-" : printable(base_name(rule)),
                      printable(shorten(summary_of(entry.call), kLongestCall)));
 }
@@ -86,7 +86,8 @@ std::string in_full(const LogEntry& entry, bool is_approved) {
   if (decision.unenforced != Decision::pass) {
     add("audit only", format_text("{} by {}", name_of(decision.unenforced), decision.unenforced_rule));
   }
-  if (saved_calls().contains(decision.id)) add("undo", "seatbelt undo " + decision.id.substr(0, kNameLength));
+  if (saved_calls().contains(decision.id))
+    add("undo", "seatbelt undo " + decision.id.substr(0, kEntryNameLength));
   add("took", format_text("{} microseconds", decision.microseconds));
   return columns(rows) + "\n" + indented(summary_of(entry.call) + (entry.is_cut ? "…" : ""), "    ") +
          (decision.reason.empty() ? "" : "\n" + indented(decision.reason, ""));

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "audit/log.hpp"
+#include "audit/reader.hpp"
 #include "base/display.hpp"
 #include "base/format.hpp"
 #include "base/json.hpp"
@@ -25,7 +26,6 @@ using undo::Change;
 using undo::Entry;
 using Kind = undo::Item::Kind;
 
-constexpr std::size_t kNameLength = 8;
 constexpr std::size_t kLongestCall = 100;
 constexpr std::size_t kMostRows = 40;
 
@@ -124,7 +124,7 @@ class Undo {
   }
 
   static std::vector<std::string> row_of(const Entry& entry) {
-    return {printable(entry.id.substr(0, kNameLength)), format_local_time(log_time_of(entry.time)),
+    return {printable(entry.id.substr(0, kEntryNameLength)), format_local_time(log_time_of(entry.time)),
             printable(shorten(undo::EntryReader(entry).heading().call, kLongestCall))};
   }
 
@@ -202,7 +202,7 @@ class Undo {
   int restore(const std::vector<Entry>& entries, std::vector<Change>& changes) const {
     const std::string project = undo::EntryReader(entries.back()).heading().project;
     const undo::Heading heading{new_entry_id(), time_now(), project,
-                                "seatbelt undo " + entries.front().id.substr(0, kNameLength)};
+                                "seatbelt undo " + entries.front().id.substr(0, kEntryNameLength)};
     undo::restore(changes, settings_, heading);
     std::size_t failed = 0;
     for (const Change& change : changes) {
@@ -217,7 +217,8 @@ class Undo {
     } else {
       print_out(format_text(
           "Made {}.{}\n", counted(changes.size() - failed, "change"),
-          is_saved ? " `seatbelt undo " + heading.id.substr(0, kNameLength) + "` takes that back." : ""));
+          is_saved ? " `seatbelt undo " + heading.id.substr(0, kEntryNameLength) + "` takes that back."
+                   : ""));
     }
     return failed == 0 ? 0 : 1;
   }

@@ -24,6 +24,8 @@ class History {
   virtual bool holds(std::string_view /*path*/, Label /*from*/) const { return false; }
   /// Whether the conversation created the path or a folder above it.
   virtual bool made(std::string_view /*path*/) const { return false; }
+  /// Whether a call that moves unsaved work may not have run yet, as when an agent sends several at once.
+  virtual bool is_moving_work() const { return false; }
   /// Whether all that the file holds, or all that git lacks of a tracked one, is the conversation's doing.
   virtual bool is_own(const std::string& path, bool /*is_tracked*/) const {
     return made(path) && !holds(path, kMovedWork);

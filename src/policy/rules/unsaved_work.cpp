@@ -126,7 +126,9 @@ bool UnsavedWork::is_expendable_history(const std::string& path) {
 
 bool UnsavedWork::is_unsaved(const std::string& path, bool by_project_script) {
   const FileKind kind = facts_.kind(path);
-  if (kind == FileKind::missing || kind == FileKind::other || is_scratch(path, kind)) return false;
+  if (kind == FileKind::missing)
+    return query_.history.is_moving_work() && query_.history.holds(path, kMovedWork);
+  if (kind == FileKind::other || is_scratch(path, kind)) return false;
   if (!tree_of_history(path).empty())
     return base_name(path) == ".git" && !is_expendable_history(path) && !is_rebuildable(path, kind);
   const bool was_moved = query_.history.holds(path, kMovedWork);
