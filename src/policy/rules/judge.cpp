@@ -329,7 +329,8 @@ Footprint::Parts ConditionEvaluator::parts_reached(const Condition& from, const 
 
 bool ConditionEvaluator::moves_work(const std::string& from, const std::string& to) {
   const FileKind kind = facts_.kind(from);
-  if (kind == FileKind::missing || contains(to, kHole)) return false;
+  if (contains(to, kHole)) return false;
+  if (kind == FileKind::missing) return unsaved_work().is_unsaved(from);
   // Git can be asked later about a file that stays in the project.
   if (kind != FileKind::folder && !query_.project.empty() && is_within(from, query_.project) &&
       is_within(to, query_.project))
