@@ -76,6 +76,8 @@ class Saver {
   /// One effect while its files are saved.
   struct Task {
     const Effect& effect;
+    /// The file or folder that it applies to.
+    std::string top;
     /// The call must ask if one of them cannot be saved.
     bool is_needed = true;
     /// The repository that can bring back its committed files; empty if there is none.
@@ -88,7 +90,7 @@ class Saver {
     const std::string path = place_of(effect);
     const FileKind kind = query_.host.kind(path);
     if (kind == FileKind::missing) return;
-    Task task{effect, is_needed};
+    Task task{effect, path, is_needed};
     if (kind != FileKind::folder) {
       task.repository = repository_root(parent_path(path), query_.host).value_or("");
 
@@ -180,7 +182,7 @@ class Saver {
     }
     const bool is_deleted = task.effect.kind == EffectKind::remove && kind != FileKind::folder;
     const auto is_committed = [&] {
-      return is_deleted && !task.repository.empty() && work_.is_committed(path, task.repository);
+      return is_deleted && !task.repository.empty() && work_.is_committed(path, task.top, task.repository);
     };
     guarded([&] {
       if (entry_->items() >= kItemsWorthAsking && is_committed())
@@ -229,7 +231,7 @@ class Saver {
   void fail_needed(const std::string& path, FileKind kind, const std::string& repository,
                    const std::string& cause) {
     if (!problem_.empty() || kind == FileKind::folder || work_.is_rebuildable(path, kind)) return;
-    if (!repository.empty() && work_.is_committed(path, repository)) return;
+    if (!repository.empty() && work_.is_committed(path, path, repository)) return;
     if (!query_.history.is_own(path, false)) problem_ = sentence(path, cause);
   }
 

@@ -13,7 +13,7 @@ def saving(bench: Bench) -> None:
     bench.compare({"shell calls": bench.hook, "Write of a new file": lambda _: fresh,
                    "Edit of an 8 KB file": lambda _: edit})
 
-    for count in (1_000, 10_000, 40_000):
+    for count in (1_000, 10_000, 50_000):
         for n in range(count):
             file = bench.project / f"notes/part{n // 100}/note{n}.md"
             file.parent.mkdir(parents=True, exist_ok=True)

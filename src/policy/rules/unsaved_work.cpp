@@ -109,8 +109,8 @@ bool UnsavedWork::is_rebuildable(const std::string& path, FileKind kind) {
          (entry->state == State::untracked && !needs_ignoring && !lies_among_sources(*entry, *root));
 }
 
-bool UnsavedWork::is_committed(const std::string& path, const std::string& root) {
-  const Status& entries = status(path, root);
+bool UnsavedWork::is_committed(const std::string& path, const std::string& top, const std::string& root) {
+  const Status& entries = status(top, root);
   return entries && entry_over(path, *entries) == nullptr && tree_of_history(path).empty();
 }
 

@@ -46,8 +46,9 @@ class UnsavedWork {
   /// By a name that nothing else has, so that git need not be asked.
   bool is_surely_rebuildable(const std::string& path, FileKind kind);
   bool is_rebuildable(const std::string& path, FileKind kind);
-  /// Git tracks it, and it is unchanged. `root` is that of its repository.
-  bool is_committed(const std::string& path, const std::string& root);
+  /// Git tracks it, and it is unchanged. `root` is that of its repository; git is asked about `top`, at or
+  /// above it.
+  bool is_committed(const std::string& path, const std::string& top, const std::string& root);
   /// Whether git was asked about the path's repository, and failed or ran out of time.
   bool git_gave_no_answer(const std::string& path) const;
 
