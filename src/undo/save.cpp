@@ -83,13 +83,14 @@ class Saver {
     /// The repository that can bring back its committed files; empty if there is none.
     std::string repository;
     std::optional<FileTree> selection;
+    std::optional<LineSearch> search;
     std::size_t root_size = 0;
   };
 
   void save_effect(const Effect& effect, bool is_needed) {
     const std::string path = place_of(effect);
     const FileKind kind = query_.host.kind(path);
-    if (kind == FileKind::missing) return;
+    if (kind == FileKind::missing || lies_in_saved_tree(path)) return;
     Task task{effect, path, is_needed};
     if (kind != FileKind::folder) {
       task.repository = repository_root(parent_path(path), query_.host).value_or("");
@@ -113,12 +114,14 @@ class Saver {
     if (effect.selection) {
       Selection selection = *effect.selection;
       selection.root = path;
+      if (!selection.lines.empty()) task.search.emplace(selection);
       task.selection.emplace(std::move(selection), effect.recursive, facts_.listings());
       task.root_size = path == "/" ? 0 : path.size();
     }
     if (effect.selection || effect.recursive) {
       const std::size_t before = entry_ ? entry_->items() : 0;
       save_tree(task, path, kind);
+      if (!effect.selection) trees_.insert(path);
       // A listing may take its root too, once that is empty.
       const auto may_be_emptied = [&] {
         return (entry_ && entry_->items() > before) || query_.host.list(path, 1).empty();
@@ -135,6 +138,20 @@ class Saver {
     if (is_by_git || query_.host.list(path, 1).empty()) save_tree(task, path, kind);
   }
 
+  bool lies_in_saved_tree(std::string_view path) const {
+    for (; !trees_.empty() && path.size() > 1; path = parent_path(path)) {
+      if (trees_.contains(path)) return true;
+    }
+    return false;
+  }
+
+  /// Whether a search such as `grep -rl` may list the file.
+  bool may_be_found(const Task& task, const std::string& path) const {
+    if (!task.search) return true;
+    const FileText file = query_.host.read(path, kBytesWorthAsking);
+    return !file || task.search->matches(file.text);
+  }
+
   void save_named(Task& task, const std::string& path) {
     const FileKind kind = query_.host.kind(path);
     // What an agent's own tool changes is a source, whatever it is called.
@@ -146,7 +163,8 @@ class Saver {
     const std::string_view below = std::string_view(path).substr(task.root_size);
     const bool is_taken = !task.selection || (!below.empty() && task.selection->selects(below, kind));
     if (kind != FileKind::folder) {
-      if (is_taken && !work_.is_scratch(path, kind) && !work_.is_surely_rebuildable(path, kind))
+      if (is_taken && !work_.is_scratch(path, kind) && !work_.is_surely_rebuildable(path, kind) &&
+          may_be_found(task, path))
         save_one(task, path, kind);
       return;
     }
@@ -269,8 +287,8 @@ class Saver {
   /// repository.
   std::vector<std::pair<std::string, std::string>> needed_;
   bool has_more_needed_ = false;
-  /// So that a file which many effects name is saved once.
-  std::set<std::string> named_;
+  /// So that a file which many effects touch is saved once.
+  std::set<std::string, std::less<>> named_, trees_;
   const std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::now() + kTimeLimit;
 };
 

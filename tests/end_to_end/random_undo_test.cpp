@@ -45,6 +45,7 @@ constexpr std::string_view kCommands[] = {
     "for f in {D}/*; do rm -rf \"$f\"; done",
     "for f in {D}/*.txt; do mv -f \"$f\" t/last; done; rm -f t/last",
     "find {D} -type f -delete",
+    "grep -rlZ b {D} | xargs -0 sed -i s/b/c/",
     "find {D} -name '*.txt' -delete",
     "find {D} -mindepth 1 -delete",
     "find {D} -name '*.bin' -exec rm {} +",

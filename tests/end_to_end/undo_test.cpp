@@ -97,6 +97,14 @@ TEST_CASE_METHOD(UndoBox, "unpacking into a folder saves the unsaved work there"
   CHECK(text("src/plan.md") == "new\n");
 }
 
+TEST_CASE_METHOD(UndoBox, "each file is saved once, and of a search only those that it finds") {
+  user("mkdir notes; echo needle > notes/a; echo hay > notes/b");
+  call("rm -rf notes/* notes/a");
+  call("grep -rl needle notes | xargs sed -i s/needle/pin/");
+  CHECK(saved()[0]["items"] == 3);
+  CHECK(saved()[1]["items"] == 1);
+}
+
 TEST_CASE_METHOD(UndoBox, "nothing is saved for what is new, rebuildable, only appended to or denied") {
   user("mkdir -p node_modules/a build; touch node_modules/a/i.js build/app notes");
   for (const char* command :
