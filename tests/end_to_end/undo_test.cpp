@@ -254,6 +254,15 @@ TEST_CASE_METHOD(UndoBox, "restoring named files passes if only the conversation
   CHECK(verdict("rm -rf src") == "ask");
 }
 
+TEST_CASE_METHOD(UndoBox, "of many named files, only those that are unsaved are at stake") {
+  user(
+      "mkdir many; for n in $(seq 20); do echo $n > many/$n; done; git add .; git commit -qm Many; echo mine "
+      "> README.md");
+  CHECK(verdict("git restore many/{1..20}") == "pass");
+  user("echo mine > many/17");
+  CHECK(verdict("git restore many/{1..20}") == "ask");
+}
+
 TEST_CASE_METHOD(UndoBox, "taking a side in a conflict and deleting a merged branch lose nothing") {
   user(
       "git branch merged; git switch -qc topic; echo a > README.md; git commit -qam A; git branch twin; git "

@@ -90,6 +90,19 @@ void drop_refs(Step& step) {
   }
 }
 
+/// Git's entries for `top`. A command that names many paths must not start git for each.
+std::optional<std::vector<GitEntry>> status_for(const Step& step, const std::string& top,
+                                                const std::string& root) {
+  constexpr std::size_t kMostSingleQuestions = 8;
+  auto entries =
+      step.state.host().git_status(step.arguments.operands.size() > kMostSingleQuestions ? root : top);
+  const auto is_elsewhere = [&](const GitEntry& entry) {
+    return !is_within(entry.path, top) && !is_within(top, entry.path);
+  };
+  if (entries) std::erase_if(*entries, is_elsewhere);
+  return entries;
+}
+
 /// Git's status leaves out the untracked folders that hold no file.
 void add_empty_folders(std::vector<GitEntry>& entries, const std::vector<std::string>& untracked) {
   std::set<std::string> known;
@@ -125,7 +138,7 @@ void discard_changes(Step& step, const BoundWords& binding) {
   const std::string top = kind != FileKind::missing    ? named
                           : path.text.starts_with(':') ? *root
                                                        : literal_start(named);
-  auto entries = state.host().git_status(top);
+  auto entries = status_for(step, top, *root);
   if (!entries) return stakes_of(step).add(false);
   if (binding.is(Refinement::folder))
     add_empty_folders(*entries, git::untracked_folders(*root, top, state.host()));
