@@ -141,4 +141,14 @@ std::string literal_start(std::string_view glob) {
   return glob.empty() ? "/" : glob_unescape(glob);
 }
 
+bool is_within_any(std::string_view path, const Names& folders, std::string_view floor) {
+  while (!folders.empty() && path != floor) {
+    if (folders.contains(path)) return true;
+    const std::string_view parent = parent_path(path);
+    if (parent == path) break;
+    path = parent;
+  }
+  return false;
+}
+
 }  // namespace seatbelt

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -37,5 +38,9 @@ bool may_match_below(std::string_view glob, std::string_view folder);
 std::string literal_start(std::string_view glob);
 /// The other segments, each after its `/`.
 std::string_view from_first_wildcard(std::string_view glob);
+
+using Names = std::set<std::string, std::less<>>;
+/// Whether the set has the path or a folder above it. If `floor` is given, only folders below that count.
+bool is_within_any(std::string_view path, const Names& folders, std::string_view floor = {});
 
 }  // namespace seatbelt

@@ -67,8 +67,6 @@ class Analysis {
   std::vector<Effect> effects;
   std::vector<Command> commands;
   FlowGraph flows;
-  /// Some of its code may write files that no effect names.
-  bool runs_opaque_code = false;
   std::vector<GitLoss> git_losses;
   /// For each place at which moved files end up, where they are now. Links are resolved.
   std::map<std::string, std::string, std::less<>> moves;

@@ -10,16 +10,6 @@
 
 namespace seatbelt {
 
-bool PathSet::covers(std::string_view path, std::string_view floor) const {
-  while (!paths.empty() && path != floor) {
-    if (paths.contains(path)) return true;
-    const std::string_view parent = parent_path(path);
-    if (parent == path) break;
-    path = parent;
-  }
-  return false;
-}
-
 void PathSet::coarsen(std::size_t count) {
   while (paths.size() > count) {
     std::map<std::string, std::vector<std::string>> by_folder;

@@ -11,19 +11,19 @@
 #include <string_view>
 #include <vector>
 
+#include "base/path.hpp"
 #include "host/host.hpp"
 #include "policy/rules/judge.hpp"
 
 namespace seatbelt {
 
-using Names = std::set<std::string, std::less<>>;
-
 /// Normalised paths, each standing for the tree below it too.
 struct PathSet {
   Names paths;
 
-  /// Whether it has the path or a folder above it. If `floor` is given, only folders below that count.
-  bool covers(std::string_view path, std::string_view floor = {}) const;
+  bool covers(std::string_view path, std::string_view floor = {}) const {
+    return is_within_any(path, paths, floor);
+  }
   /// Replaces paths by their folders, the most crowded first, until at most `count` are left.
   /// It still covers all that it did.
   void coarsen(std::size_t count);

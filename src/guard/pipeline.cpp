@@ -195,6 +195,7 @@ class Gate {
     if (!undo::may_destroy(query)) return;
     const undo::Settings settings = undo::settings_of(layers_.trusted(), host_);
     if (!settings.is_on) return;
+    may_have_saved_ = true;
     const std::string problem =
         undo::save(query, layers_.trusted(), settings,
                    {entry_, time_now(), undo_project(layers_.project, call_.workspace, host_),
@@ -252,7 +253,7 @@ class Gate {
     }
     const auto code = approvals.request({key, std::string(name_of(call_.agent)), call_.folder,
                                          redact(exact_text(call_)), answer_.reason, entry_});
-    undo::discard(undo_folder(host_), entry_);
+    if (may_have_saved_) undo::discard(undo_folder(host_), entry_);
     answer_.decision = Decision::deny;
     answer_.reason += "\nThis needs the user's consent, and this agent cannot prompt for it. ";
     answer_.reason += code ? "Ask the user to run `seatbelt approve " + *code +
@@ -292,6 +293,7 @@ class Gate {
   std::string classifier_reason_;
   /// The user's yes to this call ends a pause.
   bool resumes_ = false;
+  bool may_have_saved_ = false;
 };
 
 }  // namespace

@@ -21,9 +21,6 @@ namespace {
 
 using Kind = Item::Kind;
 
-bool is_ref(const Item& item) { return item.kind == Kind::branch || item.kind == Kind::stash; }
-std::string commit_of(const Item& item) { return item.detail.substr(0, item.detail.find(' ')); }
-std::string name_of(const Item& item) { return item.detail.substr(item.detail.find(' ') + 1); }
 bool lies_behind_link(const std::string& path, const Host& host) {
   return resolve_links(parent_path(path), host) != parent_path(path);
 }
@@ -31,18 +28,18 @@ bool lies_behind_link(const std::string& path, const Host& host) {
 /// Nothing if the ref is as it was.
 std::optional<Change> compare_ref(Change change, const Host& host) {
   const Item& item = change.item;
-  const auto now = item.kind == Kind::branch ? git::branch_commit(item.path, name_of(item), host)
+  const auto now = item.kind == Kind::branch ? git::branch_commit(item.path, item.name(), host)
                                              : git::stashes(item.path, "*", host);
-  if (std::ranges::any_of(now, [&](const std::string& line) { return line.starts_with(commit_of(item)); }))
+  if (std::ranges::any_of(now, [&](const std::string& line) { return line.starts_with(item.commit()); }))
     return std::nullopt;
   if (item.kind == Kind::branch && !now.empty())
-    change.obstacle = "there is a branch of that name again; it was at " + commit_of(item);
+    change.obstacle = "there is a branch of that name again; it was at " + item.commit();
   return change;
 }
 
 std::optional<Change> compare(Change change, const EntryReader& reader, FileTime end, const Host& host) {
   const Item& item = change.item;
-  if (is_ref(item)) return compare_ref(std::move(change), host);
+  if (item.is_ref()) return compare_ref(std::move(change), host);
   struct stat status {};
   if (lies_behind_link(item.path, host) || lstat(item.path.c_str(), &status) != 0)
     return item.kind == Kind::absent ? std::nullopt : std::optional(std::move(change));
@@ -59,8 +56,8 @@ std::optional<Change> compare(Change change, const EntryReader& reader, FileTime
   change.changed_since = !S_ISDIR(status.st_mode) && host.times(item.path).changed > end;
   if (S_ISDIR(status.st_mode) && item.kind != Kind::absent && !host.list(item.path, 1).empty())
     change.obstacle = "a folder is there now";
-  if (item.kind == Kind::index && git::head_commit(name_of(item), host) != commit_of(item))
-    change.obstacle = "HEAD has moved from " + commit_of(item) + "; go back there and undo again";
+  if (item.kind == Kind::index && git::head_commit(item.name(), host) != item.commit())
+    change.obstacle = "HEAD has moved from " + item.commit() + "; go back there and undo again";
   return change;
 }
 
@@ -128,7 +125,7 @@ class Restorer {
 void save_replaced(const std::vector<Change>& changes, EntryWriter& entry) {
   const SystemHost host;
   for (const Change& change : changes) {
-    if (!change.obstacle.empty() || is_ref(change.item)) continue;
+    if (!change.obstacle.empty() || change.item.is_ref()) continue;
     if (!change.replaces) {
       entry.add({Kind::absent, change.item.path});
     } else if (!entry.add_path(change.item.path)) {
@@ -144,9 +141,8 @@ void restore_by_git(std::vector<Change>& changes) {
     if (!change.obstacle.empty()) continue;
     if (item.kind == Kind::committed) committed[item.detail].push_back(item.path);
     if (item.kind == Kind::branch)
-      change.obstacle = git::restore_branch(item.path, name_of(item), commit_of(item));
-    if (item.kind == Kind::stash)
-      change.obstacle = git::restore_stash(item.path, name_of(item), commit_of(item));
+      change.obstacle = git::restore_branch(item.path, item.name(), item.commit());
+    if (item.kind == Kind::stash) change.obstacle = git::restore_stash(item.path, item.name(), item.commit());
   }
   for (const auto& [root, files] : committed) git::restore_files(root, files);
   const SystemHost host;
@@ -168,13 +164,13 @@ std::vector<Change> plan(const std::vector<Entry>& entries, const std::vector<st
     const EntryReader reader(entry);
     const FileTime end = end_of(reader.heading());
     for (const Item& item : reader.items())
-      ends[is_ref(item) ? item.path + '\0' + item.detail : item.path] = end;
+      ends[item.is_ref() ? item.path + '\0' + item.detail : item.path] = end;
   }
   for (const Entry& entry : entries) {
     const EntryReader reader(entry);
     for (Item& item : reader.items()) {
       const auto holds = [&](const std::string& path) { return is_within(item.path, path); };
-      const auto first = ends.extract(is_ref(item) ? item.path + '\0' + item.detail : item.path);
+      const auto first = ends.extract(item.is_ref() ? item.path + '\0' + item.detail : item.path);
       if (first.empty() || (!paths.empty() && std::ranges::none_of(paths, holds))) continue;
       if (auto change = compare({std::move(item), entry}, reader, first.mapped(), host))
         changes.push_back(std::move(*change));
@@ -188,7 +184,7 @@ std::vector<Change> plan(const std::vector<Entry>& entries, const std::vector<st
     const std::string& path = change.item.path;
     std::string_view link = parent_path(path);
     if (change.item.kind == Kind::folder) folders.insert(path);
-    if (is_ref(change.item) || !lies_behind_link(path, host)) continue;
+    if (change.item.is_ref() || !lies_behind_link(path, host)) continue;
     while (lies_behind_link(std::string(link), host)) link = parent_path(link);
     if (!folders.contains(link)) change.obstacle = std::string(link) + " is a link now";
   }
@@ -210,7 +206,7 @@ void restore(std::vector<Change>& changes, const Settings& settings, const Headi
     if (change->item.kind == Kind::absent) put_back(*change);
   }
   for (Change& change : changes) {
-    if (!is_ref(change.item) && change.item.kind != Kind::absent && change.item.kind != Kind::committed)
+    if (!change.item.is_ref() && change.item.kind != Kind::absent && change.item.kind != Kind::committed)
       put_back(change);
   }
   restore_by_git(changes);

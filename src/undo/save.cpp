@@ -7,7 +7,6 @@
 #include <chrono>
 #include <cstring>
 #include <memory>
-#include <set>
 #include <system_error>
 #include <utility>
 
@@ -90,7 +89,7 @@ class Saver {
   void save_effect(const Effect& effect, bool is_needed) {
     const std::string path = place_of(effect);
     const FileKind kind = query_.host.kind(path);
-    if (kind == FileKind::missing || lies_in_saved_tree(path)) return;
+    if (kind == FileKind::missing || is_within_any(path, trees_)) return;
     Task task{effect, path, is_needed};
     if (kind != FileKind::folder) {
       task.repository = repository_root(parent_path(path), query_.host).value_or("");
@@ -136,13 +135,6 @@ class Saver {
         effect.command != kNoCommand &&
         query_.analysis.commands[effect.command].stakes.extent != Stakes::Extent::undeclared;
     if (is_by_git || query_.host.list(path, 1).empty()) save_tree(task, path, kind);
-  }
-
-  bool lies_in_saved_tree(std::string_view path) const {
-    for (; !trees_.empty() && path.size() > 1; path = parent_path(path)) {
-      if (trees_.contains(path)) return true;
-    }
-    return false;
   }
 
   /// Whether a search such as `grep -rl` may list the file.
@@ -288,7 +280,7 @@ class Saver {
   std::vector<std::pair<std::string, std::string>> needed_;
   bool has_more_needed_ = false;
   /// So that a file which many effects touch is saved once.
-  std::set<std::string, std::less<>> named_, trees_;
+  Names named_, trees_;
   const std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::now() + kTimeLimit;
 };
 

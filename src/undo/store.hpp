@@ -59,6 +59,11 @@ struct Item {
   std::int64_t modified = 0;
   /// Of its bytes in the entry.
   std::uint64_t size = 0, offset = 0;
+
+  bool is_ref() const { return kind == Kind::branch || kind == Kind::stash; }
+  // The two parts of the detail of an index, a branch or a stash.
+  std::string commit() const { return detail.substr(0, detail.find(' ')); }
+  std::string name() const { return detail.substr(detail.find(' ') + 1); }
 };
 
 /// An entry as its file's name describes it.

@@ -174,7 +174,6 @@ Flow CallState::connect(const Value& address, const Scope& scope, std::optional<
 void CallState::print(Flow data, const Scope& scope) { record(EffectKind::print, {}, scope, data); }
 
 void CallState::unseen_code(std::string_view why, const Scope& scope, Flow from) {
-  analysis_.runs_opaque_code = true;
   add({.kind = EffectKind::eval, .target = Value::unknown(), .from = from, .note = std::string(why)}, scope);
 }
 
@@ -265,7 +264,7 @@ Effect CallState::path_effect(EffectKind kind, const Value& path, const Scope& s
                 .target = locate(path, scope),
                 .recursive = access.recursive,
                 .appends = access.appends,
-                .moves = access.moves,
+                .moves = access.moves && kind == EffectKind::remove,
                 .edits = access.edits};
   if (access.selection && effect.target.is_known()) {
     auto selection = std::make_shared<Selection>(*access.selection);
@@ -364,7 +363,6 @@ void CallState::write(const Value& path, const Value& contents, const Scope& sco
       effect.selection || existing == FileKind::folder || (effect.recursive && existing != FileKind::file);
   const bool may_miss = scope.uncertain || !effect.target.is_known();
   if (!access.appends && !access.moves && !is_tree) lose_moved({.target = {name}}, scope);
-  effect.moves = false;
   add(std::move(effect), scope);
   if (is_tree && contents.flow == Flow::none) return;
 
@@ -408,9 +406,8 @@ void CallState::remove(const Value& path, const Scope& scope, const FileAccess& 
   effect.sweeps =
       path.is_found || effect.selection || (effect.recursive && kind(path, scope) != FileKind::file);
   if (!path.is_known()) effect.from = path.flow;
-  const bool may_lose_moved = !effect.moves && !analysis_.moves.empty();
   add(effect, scope);
-  if (may_lose_moved) lose_moved(effect, scope);
+  if (!effect.moves) lose_moved(effect, scope);
 }
 
 std::string CallState::before_moves(const std::string& path) const {
@@ -433,19 +430,19 @@ void CallState::lose_moved(const Effect& loss, const Scope& scope) {
   if (const std::string original = before_moves(name); original != name)
     lose(original, {.recursive = loss.recursive, .selection = loss.selection});
   if (!loss.recursive && !loss.selection) return;
+  Listings listings(host_);
+  const FileTree tree(loss.selection ? *loss.selection : Selection{}, loss.recursive, listings);
   const std::string start = join_path(name, "");
   for (auto at = analysis_.moves.lower_bound(start);
        at != analysis_.moves.end() && at->first.starts_with(start); ++at) {
-    const bool is_folder = host_.kind(at->second) == FileKind::folder;
-    Listings listings(host_);
-    const bool is_taken =
-        !loss.selection || FileTree(*loss.selection, loss.recursive, listings)
-                               .selects(at->first.substr(name.size()), host_.kind(at->second));
-    if (is_taken || is_folder)
-      lose(at->second, {.recursive = loss.recursive,
-                        .selection = is_taken && loss.recursive ? nullptr
-                                     : is_folder                ? loss.selection
-                                                                : nullptr});
+    const FileKind moved = host_.kind(at->second);
+    const bool is_folder = moved == FileKind::folder;
+    const bool is_taken = !loss.selection || tree.selects(at->first.substr(name.size()), moved);
+    if (is_taken && (loss.recursive || !is_folder)) {
+      lose(at->second, {.recursive = loss.recursive});
+    } else if (is_folder) {
+      lose(at->second, {.recursive = loss.recursive, .selection = loss.selection});
+    }
   }
 }
 

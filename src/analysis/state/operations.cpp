@@ -172,7 +172,6 @@ bool is_wholly_unknown(const Value& code) {
 
 void record_eval(const GivenCode& code, Flow from, CallState& state) {
   if (code.language == Language::sql || code.language == Language::patch) return;
-  state.analysis().runs_opaque_code |= kLibraryLanguages.has(code.language);
   state.record(EffectKind::eval, {std::string(kLanguages.word(code.language))}, code.scope,
                kNarrowLanguages.has(code.language) ? Flow::none : from);
 }

@@ -146,9 +146,8 @@ class Undo {
   }
 
   std::string shown(const undo::Item& item) const {
-    const std::string name = item.detail.substr(item.detail.find(' ') + 1);
-    if (item.kind == Kind::branch) return "the branch " + printable(name);
-    if (item.kind == Kind::stash) return "the stash " + printable(name);
+    if (item.kind == Kind::branch) return "the branch " + printable(item.name());
+    if (item.kind == Kind::stash) return "the stash " + printable(item.name());
     const bool is_below = item.path != folder_ && is_within(item.path, folder_) && folder_ != "/";
     return printable(item.path.substr(is_below ? folder_.size() + 1 : 0)) +
            (item.kind == Kind::folder ? "/" : "");
@@ -178,8 +177,7 @@ class Undo {
     for (const Change& change : changes) {
       const undo::Item& item = change.item;
       JsonObject object = JsonObject().text("path", item.path).text("action", action_of(change));
-      if (item.kind == Kind::branch || item.kind == Kind::stash)
-        object.text(item.kind == Kind::branch ? "branch" : "stash", item.detail);
+      if (item.is_ref()) object.text(item.kind == Kind::branch ? "branch" : "stash", item.detail);
       if (!change.obstacle.empty()) object.text("obstacle", change.obstacle);
       objects.push_back(object.boolean("changed_since", change.changed_since).str());
     }

@@ -12,6 +12,7 @@
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
 #include "host/git.hpp"
+#include "policy/catalog/vocabulary.hpp"
 #include "policy/rules/footprint.hpp"
 #include "policy/rules/index.hpp"
 #include "policy/rules/membership.hpp"
@@ -48,7 +49,7 @@ class ConditionEvaluator {
   Footprint::Parts parts_reached(const Condition& from, const Effect& write, const Policy::Part& part);
   bool is_lossless(const Stakes& stakes);
   bool moves_work(const std::string& from, const std::string& to);
-  void trace_write(const Effect& write, const std::set<std::string>& moved_work, Traces& traces);
+  void trace_write(const Effect& write, const Names& moved_work, Traces& traces);
 
   const Query& query_;
   const Analysis& analysis_;
@@ -254,6 +255,13 @@ auto marked_with(Label label, const History& history) {
   return [label, &history](const std::string& path) { return history.holds(path, label); };
 }
 
+/// Such code may write files that no effect names.
+bool runs_opaque_code(const Effect& effect) {
+  if (effect.kind != EffectKind::eval) return false;
+  const auto language = kLanguages.find(effect.target.text);
+  return !language || kLibraryLanguages.has(*language);
+}
+
 bool is_read_of_tree(const Effect& effect, std::string_view root) {
   if (effect.kind != EffectKind::read) return false;
   if (effect.selection) return effect.selection->root == root;
@@ -341,8 +349,7 @@ bool ConditionEvaluator::moves_work(const std::string& from, const std::string& 
          Truth::no;
 }
 
-void ConditionEvaluator::trace_write(const Effect& write, const std::set<std::string>& moved_work,
-                                     Traces& traces) {
+void ConditionEvaluator::trace_write(const Effect& write, const Names& moved_work, Traces& traces) {
   std::string path = write.resolved.empty() ? write.target.text : write.resolved;
   if (write.selection) path = parent_path(path);
   if (write.remote || contains(path, kHole) || path.size() > PATH_MAX) return;
@@ -355,9 +362,7 @@ void ConditionEvaluator::trace_write(const Effect& write, const std::set<std::st
       }
     }
   }
-  for (std::string_view at = path; !moved_work.empty() && at.size() > 1; at = parent_path(at)) {
-    if (moved_work.contains(std::string(at))) return;
-  }
+  if (is_within_any(path, moved_work)) return;
   if (!write.selection) traces.writes.push_back({path, write.recursive});
   const auto is_missing = [&](std::string_view candidate) {
     return candidate.size() > 1 && facts_.kind(std::string(candidate)) == FileKind::missing;
@@ -377,12 +382,12 @@ Traces ConditionEvaluator::traces() {
       }
     }
   }
-  std::set<std::string> moved_work;
+  Names moved_work;
   for (const auto& [to, from] : analysis_.moves) {
     if (moves_work(from, to)) traces.marks.push_back({*moved_work.insert(to).first, kMovedWork});
   }
-  traces.is_opaque =
-      analysis_.runs_opaque_code || std::ranges::any_of(analysis_.commands, &Command::is_opaque);
+  traces.is_opaque = std::ranges::any_of(analysis_.effects, runs_opaque_code) ||
+                     std::ranges::any_of(analysis_.commands, &Command::is_opaque);
   for (const Effect& effect : analysis_.effects) {
     if (effect.kind == EffectKind::write) trace_write(effect, moved_work, traces);
   }
