@@ -13,6 +13,9 @@ else()
     set_property(TARGET seatbelt PROPERTY LINK_DEPENDS ${PROJECT_BINARY_DIR}/hook-order.ld)
     file(READ cmake/hook-order.txt hook_functions)
     string(REGEX REPLACE "([^\n]+)" "*(.text.\\1)" hook_sections "${hook_functions}")
-    file(CONFIGURE OUTPUT hook-order.ld CONTENT "SECTIONS { .text.hook : {\n${hook_sections}} } INSERT BEFORE .text;")
+    # What runs before main.cpp asks for huge pages is cached in small ones, so it is kept apart.
+    set(start_sections "*crt*.o(.text*) *main.cpp.o(.text.startup*) *libc.a:*(.text .text.*)\n. = ALIGN(2M);\n*libmd.a:sha2.o(.text*)")
+    file(CONFIGURE OUTPUT hook-order.ld
+      CONTENT "SECTIONS { .text.hook : {\n${start_sections}\n${hook_sections}} } INSERT BEFORE .text;")
   endif()
 endif()

@@ -37,7 +37,8 @@ std::optional<GlobStep> try_bracket(std::string_view pattern, char c) {
   bool found = false;
   for (std::size_t at = first; at < pattern.size(); ++at) {
     if (pattern[at] == ']' && at > first) return GlobStep{found != negated, at + 1};
-    const auto class_end = pattern.substr(at).starts_with("[:") ? pattern.find(":]", at + 2) : pattern.npos;
+    const bool opens_class = pattern[at] == '[' && pattern.substr(at + 1).starts_with(':');
+    const auto class_end = opens_class ? pattern.find(":]", at + 2) : pattern.npos;
     if (class_end != pattern.npos) {
       found = found || in_class(pattern.substr(at + 2, class_end - at - 2), c);
       at = class_end + 1;
@@ -103,7 +104,9 @@ std::string glob_unescape(std::string_view pattern) {
 
 bool glob_match(std::string_view pattern, std::string_view text) {
   const auto is_plain = [](char c) { return c != '*' && c != '?' && c != '[' && c != ']' && c != '\\'; };
-  if (!pattern.empty() && is_plain(pattern.back()) && !text.ends_with(pattern.back())) return false;
+  if (!pattern.empty() && ((is_plain(pattern.front()) && !text.starts_with(pattern.front())) ||
+                           (is_plain(pattern.back()) && !text.ends_with(pattern.back()))))
+    return false;
   // Only the latest `*` ever needs to take more text, so there is one point to go back to.
   std::size_t p = 0, t = 0, after_star = pattern.npos, star_took = 0;
   while (t < text.size()) {

@@ -47,7 +47,10 @@ bool segments_match(std::string_view glob, std::string_view path, Extent extent,
 
 std::string join_path(std::string_view folder, std::string_view path) {
   if (folder.empty() || path.starts_with('/') || path.starts_with(kHole)) return std::string(path);
-  return std::string(folder).append(folder.ends_with('/') ? "" : "/").append(path);
+  std::string joined(folder.size() + (folder.ends_with('/') ? 0 : 1) + path.size(), '/');
+  folder.copy(joined.data(), folder.size());
+  path.copy(joined.data() + joined.size() - path.size(), path.size());
+  return joined;
 }
 
 std::string expand_home(std::string_view path, std::string_view home) {

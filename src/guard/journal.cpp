@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/cursor.hpp"
 #include "base/format.hpp"
 #include "base/hash.hpp"
 #include "base/path.hpp"
@@ -83,28 +84,46 @@ void Journal::note_start(const Traces& traces) const {
 
 void Journal::note_end() const { append("end " + std::to_string(time_now()) + '\n'); }
 
+std::string_view Journal::lines() {
+  if (!text_)
+    text_ = std::make_unique<std::string>(SharedFile(file_, SharedFile::Access::read).read().value_or(""));
+  return text_->starts_with(kFirstLine) ? std::string_view(*text_).substr(kFirstLine.size()) : "";
+}
+
 void Journal::load() {
   if (first_) return;
-  const std::string text = SharedFile(file_, SharedFile::Access::read).read().value_or("");
-  first_ = kNever;
-  for (const std::string_view line : split(text.starts_with(kFirstLine) ? text : std::string_view(), '\n')) {
-    if (line.starts_with(kAuthored)) {
-      authored_.insert(percent_decode(line.substr(kAuthored.size())));
-      continue;
-    }
-    const auto fields = split(line, ' ');
-    const auto time = [&](std::size_t at) { return FileTime{parse_integer(fields[at]).value_or(0)}; };
-    if (fields.size() > 1 && fields[0] != "seatbelt-journal")
-      first_ = std::min(first_.value_or(kNever), time(1));
-    if (fields.size() == 2 && fields[0] == "start") starts_.push_back(time(1));
-    if (fields.size() == 2 && fields[0] == "move") last_move_ = time(1);
-    if (fields.size() == 2 && fields[0] == "end") ends_.push_back(time(1));
-    if (fields.size() == 7 && fields[0] == "write")
-      writes_[parse_unsigned(fields[2])].push_back(
-          {time(1), fields[3] == "1", {time(4), time(5)}, parse_unsigned(fields[6])});
+  FileTime first = kNever;
+  for (Cursor rest{lines()}; !rest.done();) {
+    Cursor line{rest.take_through("\n")};
+    if (line.rest.starts_with(kAuthored)) continue;
+    const std::string_view kind = line.take_through(" "), from_time = line.rest;
+    const std::string_view digits = line.take_through(" ");
+    // There are thousands of writes, and a call asks about few.
+    if (kind == "write") write_lines_.emplace_back(parse_unsigned(line.take_through(" ")), from_time);
+    if (kind == "write" && first != kNever) continue;
+    const FileTime time = parse_integer(digits).value_or(0);
+    first = std::min(first, time);
+    if (kind == "start") starts_.push_back(time);
+    if (kind == "move") last_move_ = time;
+    if (kind == "end") ends_.push_back(time);
   }
+  first_ = first;
   std::ranges::sort(starts_);
   std::ranges::sort(ends_);
+  std::ranges::stable_sort(write_lines_, {}, &WriteLine::first);
+}
+
+std::vector<Journal::Write> Journal::writes_to(std::string_view path) {
+  load();
+  std::vector<Write> writes;
+  for (const WriteLine& line :
+       std::ranges::equal_range(write_lines_, quick_hash(path), {}, &WriteLine::first)) {
+    const auto fields = split(line.second, ' ');
+    const auto time = [&](std::size_t at) { return FileTime{parse_integer(fields[at]).value_or(0)}; };
+    if (fields.size() == 6)
+      writes.push_back({time(0), fields[2] == "1", {time(3), time(4)}, parse_unsigned(fields[5])});
+  }
+  return writes;
 }
 
 bool Journal::predates(const std::string& path) {
@@ -139,21 +158,24 @@ bool Journal::came_with_tree(std::string_view path, FileTime changed) {
     return write.is_tree && write.before.changed == 0 && changed <= end_after(write.time).value_or(kNever);
   };
   for (path = parent_path(path); path.size() > 1; path = parent_path(path)) {
-    const auto found = writes_.find(quick_hash(path));
-    if (found != writes_.end() && made_it(found->second.back())) return true;
+    const std::vector<Write> writes = writes_to(path);
+    if (!writes.empty() && made_it(writes.back())) return true;
   }
   return false;
 }
 
 const Names& Journal::authored() {
-  load();
-  return authored_;
+  if (authored_) return *authored_;
+  Names paths;
+  for (Cursor rest{lines()}; !rest.done();) {
+    if (Cursor line{rest.take_through("\n")}; line.skip(kAuthored)) paths.insert(percent_decode(line.rest));
+  }
+  return authored_.emplace(std::move(paths));
 }
 
 Truth Journal::was_unpacked(std::string_view path, std::string_view folder) {
-  load();
-  const auto found = writes_.find(quick_hash(folder));
-  if (found == writes_.end() || !end_after(found->second.back().time)) return Truth::maybe;
+  const std::vector<Write> writes = writes_to(folder);
+  if (writes.empty() || !end_after(writes.back().time)) return Truth::maybe;
   Truth came = Truth::no;
   for (; path.size() > folder.size(); path = parent_path(path)) {
     const std::string at(path);
@@ -161,7 +183,7 @@ Truth Journal::was_unpacked(std::string_view path, std::string_view folder) {
     const FileTimes times = host_.times(at);
     // Some programs write into the file that is there.
     const FileTime changed = host_.kind(at) == FileKind::file ? times.changed : 0;
-    for (const Write& write : found->second) {
+    for (const Write& write : writes) {
       const auto is_during = [&](FileTime time) {
         return time >= write.time && time <= end_after(write.time);
       };
@@ -174,11 +196,9 @@ Truth Journal::was_unpacked(std::string_view path, std::string_view folder) {
 }
 
 bool Journal::is_own(const std::string& path, bool is_tracked) {
-  load();
   // Goes back through the file's versions, as long as the conversation made each.
   FileTimes version = host_.times(path);
-  const auto known = writes_.find(quick_hash(path));
-  const std::vector<Write> none, &writes = known == writes_.end() ? none : known->second;
+  const std::vector<Write> writes = writes_to(path);
   for (auto write = writes.rbegin(); write != writes.rend(); ++write) {
     const bool has_happened = version.changed != write->before.changed;
     if (!has_happened) continue;

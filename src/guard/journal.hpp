@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "policy/judge/judge.hpp"
@@ -40,22 +42,29 @@ class Journal {
     std::uint64_t digest = 0;
   };
 
+  /// The hash of the path, and the line from its time on.
+  using WriteLine = std::pair<std::uint64_t, std::string_view>;
+
   void append(const std::string& lines) const;
+  std::string_view lines();
+  /// Reads the times.
   void load();
+  /// Oldest first.
+  std::vector<Write> writes_to(std::string_view path);
   /// Whether a program that may write anywhere was running.
   bool was_busy(FileTime time);
   bool came_with_tree(std::string_view path, FileTime changed);
 
   std::string file_;
   const Host& host_;
+  std::unique_ptr<const std::string> text_;
   /// The earliest time in it; nothing until it is loaded.
   std::optional<FileTime> first_;
   /// Sorted.
   std::vector<FileTime> starts_, ends_;
   FileTime last_move_ = 0;
-  Names authored_;
-  /// By the hash of the path, oldest first.
-  std::map<std::uint64_t, std::vector<Write>> writes_;
+  std::optional<Names> authored_;
+  std::vector<WriteLine> write_lines_;
 };
 
 }  // namespace seatbelt

@@ -18,6 +18,7 @@ FileTime time_now() {
 std::string resolve_links(std::string_view path, bool follow_last, const LinkReader& link_at) {
   constexpr int kMaxLinks = 40;  // as in Linux
   std::string resolved = "/";
+  resolved.reserve(path.size());
   std::string rest(path);
   int links = 0;
   for (std::size_t at = 0; at < rest.size();) {
@@ -30,15 +31,15 @@ std::string resolve_links(std::string_view path, bool follow_last, const LinkRea
     if (segment == "..") resolved.resize(parent_path(resolved).size());
     if (segment.empty() || segment == "." || segment == "..") continue;
 
-    std::string next = join_path(resolved, segment);
+    const std::size_t folder_end = resolved.size();
+    if (folder_end > 1) resolved += '/';
+    resolved += segment;
     const bool follow = (follow_last || end < rest.size()) && links < kMaxLinks;
-    if (const auto target = follow ? link_at(next) : std::nullopt) {
+    if (const auto target = follow ? link_at(resolved) : std::nullopt) {
       ++links;
-      if (target->starts_with('/')) resolved.resize(1);
+      resolved.resize(target->starts_with('/') ? 1 : folder_end);
       rest = *target + rest.substr(end);
       at = 0;
-    } else {
-      resolved = std::move(next);
     }
   }
   return resolved;

@@ -18,11 +18,12 @@ using Word = flat::List<flat::Text>;
 
 /// Whether the glob matches one of the space-separated names.
 bool is_named(std::string_view glob, std::string_view names) {
-  while (!glob_match(glob, names.substr(0, names.find(' ')))) {
-    if (!contains(names, ' ')) return false;
-    names.remove_prefix(names.find(' ') + 1);
+  for (;;) {
+    const auto end = static_cast<std::size_t>(std::ranges::find(names, ' ') - names.begin());
+    if (glob_match(glob, names.substr(0, end))) return true;
+    if (end == names.size()) return false;
+    names.remove_prefix(end + 1);
   }
-  return true;
 }
 
 /// `-rf`, which may stand for `-r -f`.

@@ -123,6 +123,9 @@ void compile_rules(std::span<const syntax::File> files, std::vector<Rule>& rules
   }
 }
 
+/// By length first, so that a search seldom reads a name.
+std::pair<std::size_t, std::string_view> order_of(std::string_view name) { return {name.size(), name}; }
+
 flat::List<NamedSet> compile_sets(std::span<const syntax::File> files, const TypeOfSet& type_of_set,
                                   flat::Arena& arena) {
   std::map<std::string_view, syntax::Type> own;
@@ -146,7 +149,7 @@ flat::List<NamedSet> compile_sets(std::span<const syntax::File> files, const Typ
   }
   // The `let` comes before the extensions of its set.
   std::ranges::stable_sort(sets, {},
-                           [](const NamedSet& set) { return std::pair(set.name.view(), set.extends); });
+                           [](const NamedSet& set) { return std::pair(order_of(set.name), set.extends); });
   return arena.list(sets);
 }
 
@@ -179,8 +182,8 @@ const Rule* Unit::rule_named(std::string_view name) const {
 }
 
 std::span<const NamedSet> Unit::sets_named(std::string_view name) const {
-  const auto [first, last] = std::ranges::equal_range(sets.begin(), sets.end(), name, {},
-                                                      [](const NamedSet& set) { return set.name.view(); });
+  const auto [first, last] = std::ranges::equal_range(sets.begin(), sets.end(), order_of(name), {},
+                                                      [](const NamedSet& set) { return order_of(set.name); });
   return {first, last};
 }
 

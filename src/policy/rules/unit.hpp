@@ -104,7 +104,7 @@ struct Unit {
   Index rules_by_name;
   /// The `from` and `after` conditions of the rules, each once.
   flat::List<Condition> questions;
-  /// Sorted by name.
+  /// Those of one name lie together.
   flat::List<NamedSet> sets;
   flat::List<Setting> settings;
   Declarations declarations;
