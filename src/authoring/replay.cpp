@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <stdexcept>
+#include <thread>
 
 #include "agents/install/setup.hpp"
 #include "agents/protocol.hpp"
@@ -88,6 +89,8 @@ LogEntry entry_of(const TranscriptEntry& recorded, Agent agent, const std::strin
 constexpr std::size_t kMostLayers = 128;
 constexpr std::size_t kMostConversations = 256;
 constexpr std::size_t kCallsPerHost = 5'000;
+constexpr std::size_t kBytesPerBatch = 1U << 20U;
+constexpr unsigned kMostLanes = 8;
 
 /// The real machine, with the proposal saved at its path.
 class HostWithProposal : public SystemHost {
@@ -240,31 +243,61 @@ void Replayer::approve(const std::string& id) {
   }
 }
 
-void ReplayChanges::add(const LogEntry& entry) {
-  if (entry.is_approval) replayer_.approve(entry.decision.id);
+ReplayChanges::ReplayChanges(const std::optional<Proposal>& proposal, std::size_t most_samples)
+    : has_proposal_(proposal.has_value()),
+      replayers_(std::clamp(std::thread::hardware_concurrency(), 1U, kMostLanes), Replayer(proposal)),
+      most_samples_(most_samples) {}
+
+void ReplayChanges::add(LogEntry entry, std::size_t bytes) {
   if (entry.is_cut) ++skipped;
-  if (!entry.is_verdict() || entry.is_cut) return;
-  ++judged;
-  const Assessment now = replayer_.under_proposal(entry);
-  if (as_stop(now.decision) != as_stop(entry.decision.policy)) {
-    if (has_proposal_ && replayer_.under_present(entry).decision == now.decision) {
-      ++changed_anyway;
-    } else {
-      note_change(entry, now);
-    }
-  }
-  replayer_.remember(entry, now);
+  if (!entry.is_approval && (!entry.is_verdict() || entry.is_cut)) return;
+  if (!entry.is_approval) ++judged;
+  waiting_.push_back({std::move(entry)});
+  waiting_bytes_ += bytes;
+  if (waiting_bytes_ >= kBytesPerBatch) next_batch();
 }
 
-void ReplayChanges::note_change(const LogEntry& entry, const Assessment& now) {
+void ReplayChanges::finish() {
+  while (!waiting_.empty() || !batch_.empty()) next_batch();
+}
+
+void ReplayChanges::next_batch() {
+  for (std::future<void>& lane : std::exchange(lanes_, {})) lane.get();
+  for (const Job& job : batch_) {
+    if (job.changes_anyway) ++changed_anyway;
+    if (job.after && !job.changes_anyway) note_change(job);
+  }
+  batch_ = std::exchange(waiting_, {});
+  waiting_bytes_ = 0;
+  for (std::size_t lane = 0; lane < replayers_.size() && !batch_.empty(); ++lane)
+    lanes_.push_back(std::async(std::launch::async, &ReplayChanges::judge_batch, this, lane));
+}
+
+void ReplayChanges::judge_batch(std::size_t lane) {
+  Replayer& replayer = replayers_[lane];
+  for (Job& job : batch_) {
+    const LogEntry& entry = job.entry;
+    if (entry.is_approval) replayer.approve(entry.decision.id);
+    if (entry.is_approval || std::hash<std::string>()(entry.call.conversation) % replayers_.size() != lane)
+      continue;
+    const Assessment now = replayer.under_proposal(entry);
+    if (as_stop(now.decision) != as_stop(entry.decision.policy)) {
+      job.after = as_stop(now.decision);
+      job.rule = job.after == Decision::pass ? entry.decision.rule
+                 : now.rule() != nullptr     ? label_of(*now.rule())
+                                             : "";
+      job.changes_anyway = has_proposal_ && replayer.under_present(entry).decision == now.decision;
+    }
+    replayer.remember(entry, now);
+  }
+}
+
+void ReplayChanges::note_change(const Job& job) {
   constexpr std::size_t kLongestSample = 2'000;
   ++changed;
-  const Decision before = as_stop(entry.decision.policy);
-  const Decision after = as_stop(now.decision);
-  std::string rule = after == Decision::pass ? entry.decision.rule
-                     : now.rule() != nullptr ? label_of(*now.rule())
-                                             : "";
-  if (rule.empty()) rule = "(no rule)";
+  const LogEntry& entry = job.entry;
+  const Decision before = as_stop(entry.decision.policy), after = job.after.value_or(before);
+  const std::string rule = job.rule.empty() ? "(no rule)" : job.rule;
   Group& group = groups_.try_emplace({rule, before, after}, Group{rule, before, after}).first->second;
   ++group.count;
   if (group.samples.size() >= most_samples_) return;

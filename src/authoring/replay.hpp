@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <future>
 #include <map>
 #include <optional>
 #include <string>
@@ -106,10 +107,12 @@ class ReplayChanges {
     std::vector<Sample> samples;
   };
 
-  ReplayChanges(std::optional<Proposal> proposal, std::size_t most_samples)
-      : has_proposal_(proposal.has_value()), replayer_(std::move(proposal)), most_samples_(most_samples) {}
+  ReplayChanges(const std::optional<Proposal>& proposal, std::size_t most_samples);
 
-  void add(const LogEntry& entry);
+  /// Conversations are judged side by side, so the counts are whole only after `finish`. `bytes` is
+  /// the size of the entry's record.
+  void add(LogEntry entry, std::size_t bytes);
+  void finish();
   /// The largest first.
   std::vector<Group> groups() const;
 
@@ -120,12 +123,28 @@ class ReplayChanges {
   std::size_t changed_anyway = 0;
 
  private:
-  void note_change(const LogEntry& entry, const Assessment& now);
+  struct Job {
+    LogEntry entry;
+    /// Its verdict now, if that is another.
+    std::optional<Decision> after;
+    std::string rule;
+    bool changes_anyway = false;
+  };
+
+  /// Waits for the batch that is being judged, counts it, and starts the next.
+  void next_batch();
+  /// Judges the conversations of that replayer.
+  void judge_batch(std::size_t lane);
+  void note_change(const Job& job);
 
   bool has_proposal_;
-  Replayer replayer_;
+  std::vector<Replayer> replayers_;
+  std::vector<Job> waiting_, batch_;
+  std::size_t waiting_bytes_ = 0;
   std::size_t most_samples_;
   std::map<std::tuple<std::string, Decision, Decision>, Group> groups_;
+  /// Last, so that they end before what they use.
+  std::vector<std::future<void>> lanes_;
 };
 
 }  // namespace seatbelt

@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
 
 #include "base/path.hpp"
 #include "base/strings.hpp"
@@ -119,8 +120,12 @@ ProcessResult run_process(const ProcessRequest& request) {
   if (!program) return {};
   std::signal(SIGPIPE, SIG_IGN);  // the child need not read its input
   std::signal(SIGCHLD, SIG_DFL);  // if our parent ignored it, no status would be kept
+  // Another thread's child would inherit a pipe that is only half set up.
+  static std::mutex starting;
+  std::unique_lock lock(starting);
   Pipes pipes{make_pipe(true), make_pipe(false), make_pipe(false)};
   const auto child = start(*program, request, pipes);
+  lock.unlock();
   if (!child) return {};
   for (Pipe& stream : pipes) stream.theirs = Descriptor();
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/format.hpp"
+#include "base/json.hpp"
 #include "base/strings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
@@ -124,6 +125,37 @@ TEST_CASE("replay groups the verdicts that would change", "[audit]") {
       sandbox.run({"replay", "--policy", sandbox.write("~/broken.seatbelt", "deny reed any")});
   CHECK((broken.status == 2 && contains(broken.error, "broken.seatbelt:1")));
   CHECK(sandbox.run({"replay", "missing.jsonl"}).status == 2);
+}
+
+TEST_CASE("replay follows each of many conversations through a long log, and reports in the log's order",
+          "[audit]") {
+  constexpr int kConversations = 20;
+  const Sandbox sandbox;
+  const auto entry = [&](int conversation, const std::string& command) {
+    JsonObject line;
+    line.number("version", 1)
+        .text("time", "2026-03-01T09:30:00.000Z")
+        .text("event", "decision")
+        .text("agent", "claude");
+    line.text("conversation", std::to_string(conversation))
+        .text("folder", sandbox.project())
+        .text("tool", "Bash");
+    return line.text("command", command).text("verdict", "pass").str() + "\n";
+  };
+  std::string log;
+  for (int at = 0; at < kConversations; at += 2) log += entry(at, "early");
+  // Several batches lie between.
+  for (int at = 0; at < 100; ++at) log += entry(at % kConversations, "true # " + std::string(30'000, 'x'));
+  for (int at = 0; at < kConversations; ++at) log += entry(at, "late " + std::to_string(at));
+  sandbox.write_user_policy("deny order: run `late` when after run `early`");
+
+  const std::string report =
+      output_of(sandbox, {"replay", "--json", "--examples", "3", sandbox.write("~/long.jsonl", log)});
+  expect_parts(report, {R"("judged":130)", R"("changed":10,)"});
+  std::vector<std::string> examples;
+  for (const Json& example : Json::parse(report).at("/groups/0/examples").elements())
+    examples.push_back(example["call"].text_or_empty());
+  CHECK(examples == std::vector<std::string>{"late 0", "late 2", "late 4"});
 }
 
 TEST_CASE("the SQL of an MCP tool is judged, logged and replayed", "[audit]") {

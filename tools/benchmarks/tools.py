@@ -18,8 +18,8 @@ def authoring(bench: Bench) -> None:
 
 
 def audit(bench: Bench) -> None:
-    for command in bench.commands:
-        bench.seconds(bench.hook(command))
+    for number, command in enumerate(bench.commands):
+        bench.seconds(bench.hook(command, f"conversation {number // 50}"))
     log = next((bench.home / ".local/state/seatbelt").rglob("*.jsonl"))
     lines = log.read_bytes()
     for copies in (1, 100):

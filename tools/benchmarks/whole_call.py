@@ -41,14 +41,15 @@ def door_variables(agent: str, bench: Bench) -> dict[str, str]:
         return {"CLAUDE_CODE_SHELL_PREFIX": str(bench.home / ".claude/seatbelt/seatbelt-shell"),
                 "CLAUDE_CODE_SESSION_ID": SESSION, "SHELL": BASH, "SHLVL": "2"}
     if agent == "codex":
-        return {"BASH_ENV": str(bench.home / ".codex/seatbelt/.zshenv"), "CODEX_TOOL_CALL_ID": CALL, "SHLVL": "2"}
+        return {"BASH_ENV": str(bench.home / ".codex/seatbelt/.zshenv"), "CODEX_TOOL_CALL_ID": CALL,
+                "SHLVL": "2"}
     if agent == "opencode":
         return {"BASH_ENV": str(bench.home / ".config/opencode/seatbelt/.zshenv"),
                 "SEATBELT_SESSION": CALL + SESSION, "SHLVL": "2"}
     # A stand-in for the agent says what `seatbelt run` gives it.
     (bench.home / agent).symlink_to("/usr/bin/env")
-    given = subprocess.run([bench.seatbelt, "run", "--", bench.home / agent], env=bench.environment, text=True,
-                           capture_output=True, check=True)
+    given = subprocess.run([bench.seatbelt, "run", "--", bench.home / agent], env=bench.environment,
+                           text=True, capture_output=True, check=True)
     return dict(line.split("=", 1) for line in given.stdout.splitlines())
 
 

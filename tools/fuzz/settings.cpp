@@ -12,7 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace seatbelt;
   using enum SettingsFormat;
   const std::string bytes(data, data + size);
-  const std::vector<std::vector<std::string>> paths{{}, {"*"}, {"*", "*"}, {"contexts", "*", "name=*", "context", "*"}};
+  const std::vector<std::vector<std::string>> paths{
+      {}, {"*"}, {"*", "*"}, {"contexts", "*", "name=*", "context", "*"}};
   for (const SettingsFormat format : {yaml, json, toml, ini, env, text}) {
     for (const std::vector<std::string>& path : paths) look_up(format, bytes, path);
   }

@@ -247,13 +247,14 @@ std::size_t replay_files(const std::vector<std::string>& files, const LogFilter&
   for (const std::string& file : files) {
     RecordedCalls calls;
     read_lines(file, [&](std::string_view line) {
-      for (const LogEntry& entry : calls.read_line(line)) {
-        if (filter.admits(entry)) changes.add(entry);
+      for (LogEntry& entry : calls.read_line(line)) {
+        if (filter.admits(entry)) changes.add(std::move(entry), line.size());
       }
       progress.advance(line.size() + 1);
     });
     unreadable += calls.unreadable();
   }
+  changes.finish();
   return unreadable;
 }
 
