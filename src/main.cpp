@@ -12,6 +12,8 @@ namespace {
 /// and before the one that makes a first exception sort all unwind tables. glibc passes main's arguments.
 [[gnu::constructor(101)]] void run_early(int argc, char** argv) {
   if (argc == 2 && std::string_view(argv[1]) == "hook") _exit(seatbelt::run_hook());
+  if (argc == 4 && std::string_view(argv[1]) == "hook" && std::string_view(argv[2]) == "--entry")
+    _exit(seatbelt::run_hook(argv[3]));
   if (const auto status = seatbelt::run_launcher(argc, argv)) _exit(*status);
 }
 

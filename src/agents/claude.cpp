@@ -100,13 +100,14 @@ void check_types(const std::string& file, const Json& settings, Findings& findin
   require("model", settings["model"], settings["model"].text().has_value());
 }
 
-/// A settings file's `env` reaches Claude Code itself and its hooks.
-void check_env(const std::string& file, const Json& variables, bool in_project, Findings& findings) {
+/// A settings file's `env` reaches Claude Code itself and its hooks. It cannot stop the administrator's.
+void check_env(const std::string& file, const Json& variables, bool in_project,
+               const Registration& registration, Findings& findings) {
   for (const std::string& name : variables.keys()) {
-    const bool disables =
-        has_word(kOffVariables, name) && is_true_word(trim(variables[name].compact(), "\""));
-    const bool steers =
-        in_project && has_word("CLAUDE_CODE_SHELL_PREFIX HOME XDG_CONFIG_HOME XDG_STATE_HOME", name);
+    const bool disables = !registration.is_managed() && has_word(kOffVariables, name) &&
+                          is_true_word(trim(variables[name].compact(), "\""));
+    const bool steers = in_project && (has_word("HOME XDG_CONFIG_HOME XDG_STATE_HOME", name) ||
+                                       (!registration.is_managed() && name == "CLAUDE_CODE_SHELL_PREFIX"));
     if (!disables && !steers) continue;
     findings.push_back(
         {.text = format_text("`env` in {} sets {}, which {}", file, name,
@@ -118,9 +119,10 @@ void check_env(const std::string& file, const Json& variables, bool in_project, 
 /// Of two that set a key, the later wins.
 std::vector<std::string> managed_files(const Host& host) {
   std::vector<std::string> files;
-  for (const std::string folder : {"/etc/claude-code", "/Library/Application Support/ClaudeCode"}) {
-    files.push_back(folder + "/managed-settings.json");
-    std::ranges::move(json_files_in(folder + "/managed-settings.d", host), std::back_inserter(files));
+  for (const std::string_view folder : {kClaude.setup.linux_folder, kClaude.setup.macos_folder}) {
+    files.push_back(join_path(folder, "managed-settings.json"));
+    std::ranges::move(json_files_in(join_path(folder, "managed-settings.d"), host),
+                      std::back_inserter(files));
   }
   return files;
 }
@@ -151,10 +153,21 @@ std::vector<ManagedSettings> managed_settings(const Host& host, Findings& findin
 
 void check_managed(const Registration& registration, const Host& host, Findings& findings) {
   const std::vector<ManagedSettings> all = managed_settings(host, findings);
-  for (const auto& [file, values] : all) check_env(file, values["env"], false, findings);
-  for (const std::string_view key : split_words(
-           registration.is_managed ? "disableAllHooks"
-                                   : "disableAllHooks allowManagedHooksOnly strictPluginOnlyCustomization")) {
+  for (const auto& [file, values] : all) {
+    check_env(file, values["env"], false, registration, findings);
+    if (registration.is_managed() && !values.keys().empty() &&
+        values["managedSourcesBehavior"].text() != "merge" &&
+        std::ranges::count(managed_files(host), file) == 0) {
+      findings.push_back(
+          {HealthFinding::Level::warning,
+           format_text("the settings in {} may take the place of {}", file, registration.file),
+           "Have your administrator copy the hooks into them, or set `managedSourcesBehavior` to `merge`."});
+    }
+  }
+  for (const std::string_view key :
+       split_words(registration.is_managed()
+                       ? "disableAllHooks"
+                       : "disableAllHooks allowManagedHooksOnly strictPluginOnlyCustomization")) {
     const auto last =
         std::find_if(all.rbegin(), all.rend(), [&](auto& one) { return bool(one.values[key]); });
     if (last == all.rend()) continue;
@@ -170,10 +183,12 @@ void check(const Registration& registration, const Site& site, Findings& finding
   std::vector<std::string> files = site.project_files(kClaude.setup.project_files);
   files.push_back(user_file);
   for (const std::string& file : files)
-    check_env(file, peek_settings(file, host)["env"], file != user_file, findings);
-  if (!registration.is_managed) check_switch(files, "disableAllHooks", host, findings);
+    check_env(file, peek_settings(file, host)["env"], file != user_file, registration, findings);
+  if (!registration.is_managed()) {
+    check_switch(files, "disableAllHooks", host, findings);
+    check_variables(kOffVariables, host, findings);
+  }
   check_managed(registration, host, findings);
-  check_variables(kOffVariables, host, findings);
   check_types(registration.file, peek_settings(registration.file, host), findings);
 }
 
@@ -184,6 +199,9 @@ constexpr Setup kSetup{
     .home_folder = ".claude",
     .user_file = "settings.json",
     .project_files = ".claude/settings.json .claude/settings.local.json",
+    .linux_folder = "/etc/claude-code",
+    .macos_folder = "/Library/Application Support/ClaudeCode",
+    .managed_file = "managed-settings.d/seatbelt.json",
     .events = "PreToolUse PreSkillShellCommand PostToolUse PostToolUseFailure",
     .skill_event = kSkillEvent,
     .groups_entries = true,

@@ -24,9 +24,6 @@ namespace seatbelt::agents {
 namespace {
 
 constexpr std::string_view kDefaultTimeout = "600";
-constexpr std::string_view kRequirements = "/etc/codex/requirements.toml";
-constexpr std::string_view kManagedFiles =
-    "/etc/codex/config.toml /etc/codex/managed_config.toml /etc/codex/requirements.toml";
 
 std::string config_path(const Host& host) { return join_path(kCodex.setup.folder(host), "config.toml"); }
 
@@ -229,20 +226,56 @@ std::optional<FileChange> update_codex_trust(const std::string& file, const std:
                     text};
 }
 
+/// A feature that the requirements set cannot be changed by any other file or flag.
+std::string require_hooks(const std::string& path, std::string text, bool is_wanted) {
+  const std::string line_break = contains(text, "\r\n") ? "\r\n" : "\n";
+  const auto marked = [&](const std::string& line) { return line + " # Added by seatbelt." + line_break; };
+  const std::string value = marked("hooks = true"), header = line_break + marked("[features]");
+  if (!is_wanted) {
+    if (!contains(text, value)) return text;
+    const toml::table before = parse_config(path, text);
+    const toml::table* const features = before["features"].as_table();
+    return replace_all(text,
+                       features != nullptr && features->size() == 1 && contains(text, header + value)
+                           ? header + value
+                           : value,
+                       "");
+  }
+  const toml::table config = parse_config(path, text);
+  if (config["features"]["hooks"].value_or(false)) return text;
+  if (config["features"]["hooks"] || !config["features"]["codex_hooks"].value_or(true))
+    throw UnusableSettings(path, "its `[features]` forbid hooks; remove that line");
+  std::size_t at = text.size();
+  if (const toml::node* const features = config.get("features")) {
+    if (!text.ends_with('\n')) text += line_break;
+    at = 0;
+    for (auto line = features->source().begin.line; line > 0; --line) at = text.find('\n', at) + 1;
+  }
+  text.insert(at, config.contains("features") ? value : header + value);
+  try {
+    if (toml::parse(text)["features"]["hooks"].value_or(false)) return text;
+  } catch (const toml::parse_error&) {
+    // Reported below.
+  }
+  throw UnusableSettings(path, "its `features` has no [features] header; give it one");
+}
+
 void check_codex_config(const Registration& registration, const Site& site, Findings& findings) {
-  const std::string path = config_path(site.host);
+  const std::string path = config_path(site.host),
+                    required = kCodex.setup.managed_path(kCodex.setup.enforcing_file);
+  const toml::table requirements = read_config(required, site.host);
+  if (!requirements["features"]["hooks"].value_or(false)) {
+    std::vector<std::string> files = site.project_files(".codex/config.toml");
+    files.insert(files.end(), {path, kCodex.setup.managed_path("config.toml"),
+                               kCodex.setup.managed_path("managed_config.toml"), required});
+    for (const std::string& file : files) check_features(read_config(file, site.host), file, findings);
+  }
+  // The administrator's hooks need no trust.
+  if (registration.is_managed()) return;
   const toml::table config = read_config(path, site.host);
-  check_features(config, path, findings);
-  for (const std::string& file : site.project_files(".codex/config.toml")) {
-    if (file != path) check_features(read_config(file, site.host), file, findings);
-  }
-  for (const std::string_view file : split_words(kManagedFiles))
-    check_features(read_config(std::string(file), site.host), std::string(file), findings);
-  if (read_config(std::string(kRequirements), site.host)["allow_managed_hooks_only"].value_or(false)) {
-    findings.push_back({.text = format_text("{} allows only managed hooks", kRequirements),
-                        .fix = "Ask your administrator to add seatbelt to them."});
-  }
-  if (registration.in_project &&
+  if (requirements["allow_managed_hooks_only"].value_or(false))
+    findings.push_back(managed_switch("allow_managed_hooks_only", required));
+  if (registration.in_project() &&
       config["projects"][site.project]["trust_level"].value<std::string>() != "trusted") {
     findings.push_back({.text = "Codex does not trust this project, so it skips the project's hooks",
                         .fix = "Start `codex` here and trust the folder, or run `seatbelt install codex`."});
@@ -254,7 +287,7 @@ void check_codex_config(const Registration& registration, const Site& site, Find
         {entry.event == kCodex.setup.guarding_event() ? HealthFinding::Level::off
                                                       : HealthFinding::Level::warning,
          format_text("the {} hook is not trusted and enabled in {}, so Codex skips it", entry.event, path),
-         reinstall_advice(Agent::codex, registration.in_project)});
+         reinstall_advice(Agent::codex, registration.owner)});
   }
 }
 
@@ -301,7 +334,9 @@ Reply replace(std::string_view output) {
 }
 
 /// With `onFailure` after a call too, Codex withholds the output that the hook could not check.
-std::string entry(std::string_view program, bool /*guards*/) { return claude_entry(program, true); }
+std::string entry(const Installation& installation, bool /*guards*/) {
+  return claude_entry(installation, true);
+}
 
 constexpr Setup kSetup{
     .title = "Codex",
@@ -310,10 +345,15 @@ constexpr Setup kSetup{
     .home_folder = ".codex",
     .user_file = "hooks.json",
     .project_files = ".codex/hooks.json",
+    .linux_folder = "/etc/codex",
+    .macos_folder = "/etc/codex",
+    .managed_file = "hooks.json",
+    .enforcing_file = "requirements.toml",
     .events = "PreToolUse PostToolUse",
     .groups_entries = true,
     .entry = entry,
     .follow_up = update_codex_trust,
+    .enforce = require_hooks,
     .check = check_codex_config,
     .shell_payload = R"({{"hook_event_name":"PreToolUse","session_id":{2},"turn_id":{2},"cwd":{1},)"
                      R"("tool_name":"Bash","tool_input":{{"command":{0}}}}})",

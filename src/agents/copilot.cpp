@@ -98,7 +98,7 @@ Reply replace(std::string_view output) {
 }
 
 std::vector<std::string> managed_files(const Host& host) {
-  return json_files_in("/etc/github-copilot/policy.d", host);
+  return json_files_in(kCopilot.setup.managed_path("policy.d"), host);
 }
 
 void check_managed(const Host& host, Findings& findings) {
@@ -112,7 +112,7 @@ void check_managed(const Host& host, Findings& findings) {
 }
 
 void check(const Registration& registration, const Site& site, Findings& findings) {
-  if (registration.is_managed) return;
+  if (registration.is_managed()) return;
   check_managed(site.host, findings);
   std::vector<std::string> files = site.project_files(
       ".github/copilot/settings.json .github/copilot/settings.local.json "
@@ -127,7 +127,7 @@ void check(const Registration& registration, const Site& site, Findings& finding
                         "`disabledHooks` in " + file + " switches off some hooks, and seatbelt may be one",
                         "Remove that setting, or see that `seatbelt log` shows Copilot's calls."});
   }
-  if (registration.in_project) {
+  if (registration.in_project()) {
     findings.push_back({HealthFinding::Level::warning,
                         "Copilot CLI loads a project's hooks only in a folder that it trusts",
                         "Trust the folder when Copilot asks, or run `seatbelt install copilot`."});
@@ -141,8 +141,10 @@ constexpr Setup kSetup{
     .home_folder = ".copilot",
     .user_file = "hooks/seatbelt.json",
     .project_files = ".github/hooks/seatbelt.json",
+    .linux_folder = "/etc/github-copilot",
+    .macos_folder = "/etc/github-copilot",
+    .managed_file = "policy.d/seatbelt.json",
     .events = "preToolUse postToolUse postToolUseFailure",
-    .is_own_file = true,
     .entry = copilot_entry,
     .managed_files = managed_files,
     .check = check,

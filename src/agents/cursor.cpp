@@ -99,14 +99,14 @@ Reply reply(const Payload& payload, const Answer& answer) {
   return {reply.str() + '\n'};
 }
 
-std::string entry(std::string_view program, bool guards) {
+std::string entry(const Installation& installation, bool guards) {
   JsonObject entry =
-      JsonObject().text("command", hook_command(program)).number("timeout", kHookTimeoutSeconds);
+      JsonObject().text("command", hook_command(installation)).number("timeout", kHookTimeoutSeconds);
   return (guards ? entry.boolean("failClosed", true) : entry).str();
 }
 
 void check(const Registration& registration, const Site& site, Findings& findings) {
-  if (registration.in_project && site.host.kind(registration.file) == FileKind::link) {
+  if (registration.in_project() && site.host.kind(registration.file) == FileKind::link) {
     findings.push_back(
         {.text = format_text("{} is a symbolic link, which Cursor is reported to skip", registration.file),
          .fix = "Replace the link with a copy of the file."});
@@ -119,6 +119,9 @@ constexpr Setup kSetup{
     .home_folder = ".cursor",
     .user_file = "hooks.json",
     .project_files = ".cursor/hooks.json",
+    .linux_folder = "/etc/cursor",
+    .macos_folder = "/Library/Application Support/Cursor",
+    .managed_file = "hooks.json",
     .events = "preToolUse postToolUse postToolUseFailure",
     .takes_comments = true,
     .entry = entry,

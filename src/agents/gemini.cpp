@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "agents/adapter.hpp"
+#include "agents/install/hook_file.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
@@ -114,20 +115,35 @@ Reply replace(std::string_view output) {
   return reply({}, {Decision::deny, result_as_reason(Json::parse(output)["llmContent"])});
 }
 
-std::string entry(std::string_view program, bool /*guards*/) {
+std::string entry(const Installation& installation, bool /*guards*/) {
   return JsonObject()
       .text("type", "command")
-      .text("command", hook_command(program))
+      .text("command", hook_command(installation))
       .number("timeout", 1000LL * kHookTimeoutSeconds)
       .str();
 }
 
-void check_hooks_config(const std::string& file, const Json& config, const HookEntry& entry,
+/// The system's `enabled` beats all others. A second key says that it goes when the hook does.
+std::string require_hooks(const std::string& path, std::string text, bool is_wanted) {
+  constexpr std::string_view kConfig = "hooksConfig", kMark = "enabledBy";
+  const auto config = [&] { return Json::parse_or_nothing(text, Json::Comments::skipped)[kConfig]; };
+  if (is_wanted ? config()["enabled"].is_true() : config()[kMark].text() != "seatbelt") return text;
+  if (is_wanted && config() && (!config().is_object() || config()["enabled"]))
+    throw UnusableSettings(path, "its `hooksConfig` forbids hooks; remove that setting");
+  text = HookFile({Agent::gemini}, path, text).text();
+  if (!config()) set_member(text, {kConfig}, "{}");
+  set_member(text, {kConfig, "enabled"}, is_wanted ? "true" : "");
+  set_member(text, {kConfig, kMark}, is_wanted ? R"("seatbelt")" : "");
+  if (config().keys().empty()) set_member(text, {kConfig}, "");
+  return text;
+}
+
+void check_hooks_config(const std::string& file, const Json& config, const HookEntry& entry, bool is_required,
                         Findings& findings) {
   const auto names_ours = [&](const Json& name) {
     return name.text() == entry.hook[entry.hook["name"] ? "name" : "command"].text();
   };
-  if (config["enabled"].boolean() == false ||
+  if ((config["enabled"].boolean() == false && !is_required) ||
       std::ranges::any_of(config["disabled"].elements(), names_ours)) {
     findings.push_back(
         {.text = format_text("`hooksConfig` in {} switches the hook off", file),
@@ -161,15 +177,22 @@ void check_folder_trust(const Site& site, Findings& findings) {
 
 void check(const Registration& registration, const Site& site, Findings& findings) {
   std::vector<std::string> files = site.project_files(kGemini.setup.project_files);
-  files.insert(
-      files.end(),
-      {kGemini.setup.user_path(site.host), "/Library/Application Support/GeminiCli/settings.json",
-       "/Library/Application Support/GeminiCli/system-defaults.json",
-       site.host.variable("GEMINI_CLI_SYSTEM_DEFAULTS_PATH").value_or("/etc/gemini-cli/system-defaults.json"),
-       site.host.variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH").value_or("/etc/gemini-cli/settings.json")});
+  const Setup& setup = kGemini.setup;
+  const std::string system =
+      site.host.variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH").value_or(setup.managed_path(setup.managed_file));
+  files.insert(files.end(), {setup.user_path(site.host), system,
+                             site.host.variable("GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
+                                 .value_or(setup.managed_path("system-defaults.json"))});
+  if (registration.is_managed() && registration.file != system) {
+    findings.push_back(
+        {.text = "GEMINI_CLI_SYSTEM_SETTINGS_PATH puts another file in place of " + registration.file,
+         .fix = "Unset it, and take it out of your shell's start-up files."});
+  }
+  const bool is_required = peek_settings(system, site.host)["hooksConfig"]["enabled"].is_true();
   for (const std::string& file : files) {
     const Json config = peek_settings(file, site.host)["hooksConfig"];
-    for (const HookEntry& entry : registration.entries) check_hooks_config(file, config, entry, findings);
+    for (const HookEntry& entry : registration.entries)
+      check_hooks_config(file, config, entry, is_required, findings);
   }
   check_variables("GEMINI_RESTRICTED_MODE", site.host, findings);
   check_folder_trust(site, findings);
@@ -183,11 +206,16 @@ constexpr Setup kSetup{
     .home_folder = ".gemini",
     .user_file = "settings.json",
     .project_files = ".gemini/settings.json",
+    .linux_folder = "/etc/gemini-cli",
+    .macos_folder = "/Library/Application Support/GeminiCli",
+    .managed_file = "settings.json",
+    .enforcing_file = "settings.json",
     .events = "BeforeTool AfterTool",
     .groups_entries = true,
     .takes_comments = true,
     .merges_repeats = true,
     .entry = entry,
+    .enforce = require_hooks,
     .check = check,
     .shell_payload = R"({{"hook_event_name":"BeforeTool","session_id":{2},"cwd":{1},)"
                      R"("tool_name":"run_shell_command","tool_input":{{"command":{0}}}}})",

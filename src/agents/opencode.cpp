@@ -2,10 +2,13 @@
 // The payload holds the `input` and `output` of the plugin's handler, `cwd`, `conversation`, the plugin's
 // `format` and, after a call, `tool_response`.
 
+#include <algorithm>
 #include <array>
 
 #include "agents/adapter.hpp"
+#include "agents/install/hook_file.hpp"
 #include "agents/install/setup.hpp"
+#include "base/hash.hpp"
 #include "base/json.hpp"
 #include "base/strings.hpp"
 #include "embedded.hpp"
@@ -63,6 +66,28 @@ Reply reply(const Payload& /*payload*/, const Answer& answer) {
 
 Reply replace(std::string_view output) { return {std::string(output) + '\n'}; }
 
+std::string plugin_text(const Installation& installation) {
+  std::vector<std::string> words = installation.words();
+  std::ranges::transform(words, words.begin(), json_quote);
+  std::string text =
+      replace_all(embedded::kOpenCodePlugin, "MILLISECONDS", std::to_string(kHookTimeoutSeconds * 1000));
+  text = replace_all(text, "\"WORDS\"", json_array({words.begin() + 1, words.end()}));
+  text =
+      replace_all(text, "\"ADVICE\"", json_quote(installation.owner == Owner::project ? kNotInstalled : ""));
+  return replace_all(text, "\"PROGRAM\"", words.front());
+}
+
+/// It loads only those plugins of the administrator's folder that the settings there list.
+std::string list_plugin(const std::string& path, std::string text, bool is_wanted) {
+  const std::string plugin = "./" + std::string(kOpenCode.setup.managed_file);
+  if (!is_wanted && !contains(text, plugin)) return text;
+  text = HookFile({Agent::opencode}, path, text).text();
+  if (const Json listed = Json::parse(text, Json::Comments::skipped)["plugin"]; listed && !listed.is_array())
+    throw UnusableSettings(path, "its `plugin` is not an array");
+  set_listed(text, "plugin", plugin, is_wanted);
+  return text;
+}
+
 void check(const Registration& /*registration*/, const Site& site, Findings& findings) {
   check_variables("OPENCODE_PURE", site.host, findings);
 }
@@ -75,8 +100,13 @@ constexpr Setup kSetup{
     .home_folder = ".config/opencode",
     .user_file = "plugins/seatbelt.js",
     .project_files = ".opencode/plugins/seatbelt.js",
+    .linux_folder = "/etc/opencode",
+    .macos_folder = "/Library/Application Support/opencode",
+    .managed_file = "plugins/seatbelt.js",
+    .enforcing_file = "opencode.json",
     .events = "tool.execute.before tool.execute.after",
     .plugin = plugin_text,
+    .enforce = list_plugin,
     .check = check,
     .shell_payload =
         R"({{"input":{{"tool":"bash","sessionID":{2}}},"output":{{"args":{{"command":{0}}}}},"cwd":{1}}})",
@@ -84,10 +114,9 @@ constexpr Setup kSetup{
 
 }  // namespace
 
-std::string plugin_text(std::string_view program) {
-  const std::string timed =
-      replace_all(embedded::kOpenCodePlugin, "MILLISECONDS", std::to_string(kHookTimeoutSeconds * 1000));
-  return replace_all(timed, "\"PROGRAM\"", json_quote(program));
+bool is_first_plugin(std::string_view text) {
+  return sha256(replace_all(text, json_quote(plugin_program(text).value_or("")), "")) ==
+         "d8490612d72c06caa80730b21e45c6fa50b0cad94dd299fcc737e19e90c91771";
 }
 
 std::optional<std::string> plugin_program(std::string_view text) {

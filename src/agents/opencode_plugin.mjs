@@ -4,12 +4,14 @@ import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 
 const SEATBELT = "PROGRAM"
+const ARGUMENTS = "WORDS"
+const IF_MISSING = "ADVICE"
 const TIMEOUT_MS = MILLISECONDS
 
 const consult = (payload) =>
   new Promise((resolve) => {
     const options = { timeout: TIMEOUT_MS, killSignal: "SIGKILL", maxBuffer: Infinity }
-    const child = execFile(SEATBELT, ["hook"], options, (failure, out, reason) =>
+    const child = execFile(SEATBELT, ARGUMENTS, options, (failure, out, reason) =>
       resolve({ failure, out, reason }))
     child.stdin?.on("error", () => {}) // If it stops reading, its exit status says why.
     child.stdin?.end(JSON.stringify({ ...payload, format: 2 }))
@@ -36,6 +38,7 @@ export const Seatbelt = async ({ client, directory }) => {
         for (const id of new Set([conversation, input.sessionID])) await client.session.abort({ path: { id } })
       }
       const cause = failure.signal ?? failure.code
+      if (cause === "ENOENT" && IF_MISSING) throw new Error(IF_MISSING)
       throw new Error(reason?.trim() || `seatbelt gave no answer (${cause}). Ask the user to run: seatbelt doctor`)
     },
     // The launcher's door: bash and zsh read a start-up file of seatbelt's, which goes on to the user's own.

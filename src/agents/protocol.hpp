@@ -13,6 +13,9 @@ namespace seatbelt {
 
 enum class Event : std::uint8_t { before_tool, after_tool, other };
 
+/// What the administrator's entries give to `seatbelt hook --entry`.
+inline constexpr std::string_view kManagedEntry = "managed";
+
 struct Payload {
   Event event = Event::before_tool;
   /// For Event::other, only `agent` is set.
@@ -26,6 +29,8 @@ struct Payload {
   /// After a call: what the tool returned, as JSON in the payload's text. Empty unless a reply can replace
   /// it.
   std::string_view output;
+  /// Which of the agent's hook entries has started this process; empty for the user's.
+  std::string_view entry;
 };
 
 /// The message names the cause and quotes nothing from the payload.

@@ -97,7 +97,7 @@ Json editor_settings(const std::string& file, const Host& host) {
 void check(const Registration& registration, const Site& site, Findings& findings) {
   if (!std::ranges::all_of(registration.entries, [](auto& entry) { return bool(entry.shell_command()); })) {
     findings.push_back({.text = registration.file + " starts the hook with `exec`, which VS Code ignores",
-                        .fix = reinstall_advice(Agent::vscode, registration.in_project)});
+                        .fix = reinstall_advice(Agent::vscode, registration.owner)});
   }
   std::vector<std::string> files = site.project_files(".vscode/settings.json");
   for (const std::string_view folder :
@@ -111,9 +111,9 @@ void check(const Registration& registration, const Site& site, Findings& finding
                           .fix = "Remove that setting."});
     };
     require("chat.useHooks", settings["chat.useHooks"]);
-    require(
-        "chat.hookFilesLocations",
-        settings["chat.hookFilesLocations"][registration.in_project ? ".github/hooks" : "~/.copilot/hooks"]);
+    require("chat.hookFilesLocations",
+            settings["chat.hookFilesLocations"]
+                    [registration.in_project() ? ".github/hooks" : "~/.copilot/hooks"]);
   }
 }
 
@@ -125,7 +125,6 @@ constexpr Setup kSetup{
     .user_file = "hooks/seatbelt.json",
     .project_files = ".github/hooks/seatbelt.json",
     .events = "preToolUse postToolUse postToolUseFailure",
-    .is_own_file = true,
     .entry = copilot_entry,
     .check = check,
     .shell_payload = R"({{"hook_event_name":"PreToolUse","timestamp":"0","session_id":{2},"tool_use_id":{2},)"

@@ -2,19 +2,23 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 #include <utility>
 #include <variant>
 
+#include "audit/arguments.hpp"
 #include "base/json.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
+#include "embedded.hpp"
 #include "host/files.hpp"
 #include "host/system_host.hpp"
 #include "secrets/redact.hpp"
@@ -76,6 +80,7 @@ class EntryFields {
     was_cut = was_cut || members.was_cut;
     object_.json(name, members.finish());
   }
+  void arguments(const Json& input) { object_.json("arguments", redacted_arguments(input, *detector_)); }
   std::string finish() const { return object_.str(); }
 
   bool was_cut = false;
@@ -141,6 +146,9 @@ void add_call(const Call& call, EntryFields& line) {
   line.flag("unchecked_input", call.unchecked_input);
   line.texts("roots", call.roots);
   if (call.declared_input) line.lists("input", call.declared_input);
+  const auto is_mcp = [](std::string_view name) { return name.starts_with("mcp__"); };
+  if (call.input && (is_mcp(call.tool) || std::ranges::any_of(call.tool_aliases, is_mcp)))
+    line.arguments(call.input);
   if (call.command() != nullptr && call.actions.size() == 1) return line.text("command", *call.command());
   line.list("actions", call.actions, [&](const Action& action) {
     EntryFields fields = line.part();
@@ -156,6 +164,9 @@ EntryFields start_line(LogTime now, std::string_view event, std::string_view id,
   line.word("time", format_log_time(now));
   line.word("event", event);
   line.word("id", id);
+  line.word("user", user_name());
+  line.word("machine", machine_name());
+  line.word("seatbelt", embedded::kVersion);
   return line;
 }
 
@@ -254,6 +265,21 @@ std::optional<LogTime> parse_since(std::string_view text, LogTime now) {
 
 std::string log_folder(std::string_view state_folder) { return join_path(state_folder, "log"); }
 
+std::string user_name() {
+  constexpr std::size_t kLongestName = 256;
+  for (const char* const variable : {"USER", "LOGNAME"}) {
+    if (const char* const name = std::getenv(variable); name != nullptr && *name != '\0')
+      return shorten(name, kLongestName);
+  }
+  return std::to_string(getuid());
+}
+
+std::string machine_name() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
+}
+
 bool log_decision(const LogSettings& settings, const Call& call, const LoggedDecision& decision,
                   const Detector& detector) {
   const LogTime now = log_time_now();
@@ -265,6 +291,13 @@ bool log_decision(const LogSettings& settings, const Call& call, const LoggedDec
   line.flag("cut", line.was_cut);
   line.flag("undeclared", call.needs_declaration() && !call.declared_input && decision.redacted.empty());
   line.text("project", decision.project);
+  if (!decision.policies.empty()) line.word("policies", decision.policies);
+  line.list("places", decision.places, [&](const LoggedPlace& place) {
+    EntryFields fields = line.part();
+    fields.word("kind", place.kind);
+    fields.text("name", place.name);
+    return fields.finish();
+  });
   line.texts("redacted", decision.redacted);
   if (decision.is_verdict()) line.word("verdict", name_of(decision.verdict));
   if (decision.policy != decision.verdict) line.word("policy", name_of(decision.policy));

@@ -36,6 +36,13 @@ std::optional<LogTime> parse_since(std::string_view text, LogTime now);
 inline constexpr int kLogVersion = 1;
 inline constexpr std::string_view kLogExtension = ".jsonl";
 
+/// A host, cluster, account or the like.
+struct LoggedPlace {
+  std::string kind, name;
+
+  bool operator==(const LoggedPlace&) const = default;
+};
+
 /// What was decided about a call.
 struct LoggedDecision {
   /// Links an ask to its approval, and names the entry for `seatbelt log`.
@@ -56,6 +63,9 @@ struct LoggedDecision {
   std::vector<std::string> redacted;
   /// Nor is it then: the call ran without passing the launcher's door.
   bool missed_door = false;
+  /// These two are not read back. The digest of the policies in force, and where the call lands.
+  std::string policies;
+  std::vector<LoggedPlace> places;
 
   bool is_verdict() const { return redacted.empty() && !missed_door; }
 };
@@ -68,6 +78,10 @@ struct LogSettings {
 };
 
 std::string log_folder(std::string_view state_folder);
+
+/// USER, LOGNAME or else the account's number: a look-up would load shared libraries.
+std::string user_name();
+std::string machine_name();
 
 /// Redacts every text, and writes one whole line however many processes do so at once.
 /// False, with errno set, if it cannot.

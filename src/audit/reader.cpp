@@ -14,6 +14,39 @@
 #include "host/files.hpp"
 
 namespace seatbelt {
+namespace {
+
+constexpr std::size_t kBlockBytes = 64U << 10U;
+
+std::string_view bare(std::string_view line) { return trim(without_byte_order_mark(line)); }
+
+/// Visits the finished lines that are not empty, from the last, for as long as `visit` returns true. Returns
+/// where the last of them ends.
+std::uint64_t read_lines_backward(const std::string& path, std::uint64_t size,
+                                  const std::function<bool(std::string_view)>& visit) {
+  const Descriptor file = open_file(path, O_RDONLY);
+  if (!file) throw_system_error("read", path);
+  std::optional<std::uint64_t> end;
+  std::string text;
+  for (std::uint64_t offset = size; offset > 0;) {
+    // A long line is read in growing blocks, so that it is not copied over and over.
+    text.resize(std::min(text.size(), kMaxPayloadBytes));
+    const std::size_t bytes = std::min<std::uint64_t>(offset, std::max(kBlockBytes, text.size()));
+    offset -= bytes;
+    text.insert(0, bytes, '\0');
+    if (pread(file.get(), text.data(), bytes, static_cast<off_t>(offset)) < 0)
+      throw_system_error("read", path);
+    if (offset == 0) text.insert(0, "\n");
+    for (std::size_t at = 0; (at = text.rfind('\n')) != text.npos; text.resize(at)) {
+      const std::string_view line = bare(std::string_view(text).substr(at + 1));
+      if (end && !line.empty() && !visit(line)) return *end;
+      if (!end) end = offset == 0 ? at : offset + at + 1;
+    }
+  }
+  return end.value_or(0);
+}
+
+}  // namespace
 
 std::uint64_t read_lines(const std::string& path, const std::function<void(std::string_view)>& visit,
                          LineRange range) {
@@ -21,11 +54,10 @@ std::uint64_t read_lines(const std::string& path, const std::function<void(std::
   if (!file) throw_system_error("read", path);
   std::string line;
   const auto end_line = [&] {
-    const std::size_t mark = line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
-    if (const auto text = trim(std::string_view(line).substr(mark)); !text.empty()) visit(text);
+    if (const auto text = bare(line); !text.empty()) visit(text);
     line.clear();
   };
-  std::vector<char> buffer(1U << 16U);
+  std::vector<char> buffer(kBlockBytes);
   std::uint64_t offset = range.start;
   std::uint64_t line_start = offset;
   while (const ssize_t count = pread(file.get(), buffer.data(), buffer.size(), static_cast<off_t>(offset))) {
@@ -201,21 +233,42 @@ bool LogFilter::admits(const LogEntry& entry) const {
          (project.empty() || is_within(entry.call.folder, project) || is_within(decision.project, project));
 }
 
+std::vector<LogReader::File> LogReader::files() const {
+  const std::string first_date = format_log_time(std::max(filter_.since, LogTime())).substr(0, kDateLength);
+  std::vector<File> found;
+  for (const std::string& path : log_files(folder_)) {
+    if (struct stat status{}; base_name(path) >= first_date && stat(path.c_str(), &status) == 0)
+      found.push_back({path, status.st_ino, static_cast<std::uint64_t>(status.st_size)});
+  }
+  return found;
+}
+
+std::optional<LogEntry> LogReader::admitted(std::string_view line) {
+  auto entry = parse_log_entry(line);
+  if (!entry) ++unreadable_lines_;
+  if (entry && !filter_.admits(*entry)) entry.reset();
+  return entry;
+}
+
+void LogReader::read_latest(const std::function<bool(const LogEntry&, std::string_view)>& visit) {
+  bool wants_more = true;
+  const auto read_line = [&](std::string_view line) {
+    if (const auto entry = admitted(line)) wants_more = visit(*entry, line);
+    return wants_more;
+  };
+  const std::vector<File> all = files();
+  for (auto file = all.rbegin(); file != all.rend(); ++file)
+    offsets_[file->inode] = wants_more ? read_lines_backward(file->path, file->size, read_line) : file->size;
+}
+
 void LogReader::read_new(const Visitor& visit) {
   const auto read_line = [&](std::string_view line) {
-    const auto entry = parse_log_entry(line);
-    if (!entry) ++unreadable_lines_;
-    if (entry && filter_.admits(*entry)) visit(*entry, line);
+    if (const auto entry = admitted(line)) visit(*entry, line);
   };
-  const std::string first_date = format_log_time(std::max(filter_.since, LogTime())).substr(0, kDateLength);
   std::map<ino_t, std::uint64_t> reached;
-  for (const std::string& path : log_files(folder_)) {
-    struct stat status {};
-    if (base_name(path) < first_date || stat(path.c_str(), &status) != 0) continue;
-    const auto size = static_cast<std::uint64_t>(status.st_size);
-    const std::uint64_t offset = offsets_[status.st_ino];
-    reached[status.st_ino] =
-        offset == size ? size : read_lines(path, read_line, {offset < size ? offset : 0, true});
+  for (const auto& [path, inode, size] : files()) {
+    const std::uint64_t offset = offsets_[inode];
+    reached[inode] = offset == size ? size : read_lines(path, read_line, {offset < size ? offset : 0, true});
   }
   offsets_ = std::move(reached);
 }

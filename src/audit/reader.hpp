@@ -79,10 +79,22 @@ class LogReader {
 
   /// Visits the entries that pass the filter and that it has not visited before.
   void read_new(const Visitor& visit);
+  /// Visits them newest first, for as long as `visit` returns true, at a cost that does not grow with the
+  /// older ones. `read_new` then goes on from where the log ended.
+  void read_latest(const std::function<bool(const LogEntry& entry, std::string_view line)>& visit);
   /// Lines that were torn, or written by another version.
   std::size_t unreadable_lines() const { return unreadable_lines_; }
 
  private:
+  struct File {
+    std::string path;
+    ino_t inode = 0;
+    std::uint64_t size = 0;
+  };
+  /// Those that may hold an entry that is recent enough, oldest first.
+  std::vector<File> files() const;
+  std::optional<LogEntry> admitted(std::string_view line);
+
   std::string folder_;
   LogFilter filter_;
   /// By inode, since a full file gets another name.

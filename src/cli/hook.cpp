@@ -85,12 +85,13 @@ std::string receive_payload() {
 
 }  // namespace
 
-int run_hook() {
+int run_hook(std::string_view entry) {
   refuse_on_faults();
   try {
     const Timing timing{.before_classifier = [] { alarm(kClassifierDeadlineSeconds); }};
     const std::string text = receive_payload();
-    const Payload payload = read_payload(text);
+    Payload payload = read_payload(text);
+    payload.entry = entry;
     if (!payload.output.empty()) {
       static const Reply withholding = reply_to(payload, {.output = withheld(payload.output)});
       last_resort = &withholding;
@@ -105,13 +106,15 @@ int run_hook() {
 }
 
 Subcommand hook_subcommand() {
-  return {.name = "hook",
-          .summary = "Judge the tool call that an agent sends on standard input",
-          .description =
-              "Agents run this; `seatbelt install` registers it. It tells the agent from the payload and "
-              "replies as that agent needs. If it cannot judge the call, it exits 2 with the cause on "
-              "standard error.",
-          .run = [](const CommandLine&) { return run_hook(); }};
+  return {
+      .name = "hook",
+      .summary = "Judge the tool call that an agent sends on standard input",
+      .description =
+          "Agents run this; `seatbelt install` registers it. It tells the agent from the payload and "
+          "replies as that agent needs. If it cannot judge the call, it exits 2 with the cause on "
+          "standard error.",
+      .parameters = {{"--entry", "Names this entry, so that a call is judged once if several run", "NAME"}},
+      .run = [](const CommandLine& arguments) { return run_hook(arguments.value("--entry").value_or("")); }};
 }
 
 }  // namespace seatbelt

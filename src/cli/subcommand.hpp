@@ -115,6 +115,6 @@ int run_command_line(int count, const char* const* arguments);
 
 /// Returns the exit status. Whatever goes wrong ends in status 2 with a reason on standard error,
 /// which is the one refusal that every agent honours.
-int run_hook();
+int run_hook(std::string_view entry = {});
 
 }  // namespace seatbelt

@@ -55,12 +55,7 @@ std::optional<TimedRequest> decode(const SharedFile& file) {
 Approvals::Approvals(const Host& host, std::time_t now)
     : host_(host), folder_(state_folder(host) + "/approvals"), now_(now) {}
 
-void Approvals::expire() const {
-  for (const FolderEntry& entry : host_.list(folder_, kMaxFiles)) {
-    const std::string path = join_path(folder_, entry.name);
-    if (now_ - time_written(path) >= kRequestLifetime) unlink(path.c_str());
-  }
-}
+void Approvals::expire() const { remove_files_before(now_ - kRequestLifetime + 1, folder_, host_); }
 
 std::optional<std::string> Approvals::request(const ApprovalRequest& request) const {
   expire();
@@ -98,13 +93,11 @@ void Approvals::grant(const ApprovalRequest& request) const {
   unlink(join_path(folder_, request.code).append(kRequestSuffix).c_str());
 }
 
-bool Approvals::use_grant(const std::string& key, const std::string& user) const {
+bool Approvals::use_grant(const std::string& key) const {
   const std::string path = join_path(folder_, key).append(kGrantSuffix);
   if (std::abs(now_ - time_written(path)) > kGrantLifetime) return false;
   const SharedFile file(path, Access::change);
-  const auto text = file.read();
-  const std::string used = std::string(kGrantText) + user + "\n";
-  return text == used || (text == kGrantText && file.overwrite(used));
+  return file.read() == kGrantText && file.append("used\n");
 }
 
 }  // namespace seatbelt

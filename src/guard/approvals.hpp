@@ -37,8 +37,8 @@ class Approvals {
   std::vector<ApprovalRequest> waiting() const;
   /// Throws std::system_error.
   void grant(const ApprovalRequest& request) const;
-  /// True for only one call, however many race for the grant. `user` names the call.
-  bool use_grant(const std::string& key, const std::string& user) const;
+  /// True for only one call, however many race for the grant.
+  bool use_grant(const std::string& key) const;
 
  private:
   void expire() const;

@@ -40,7 +40,6 @@ void read_line(std::string_view line, Record& record) {
   if (key == "row") escalation.row = number(1);
   if (key == "total") escalation.total = number(1);
   if (key == "secrets") escalation.secrets_time = number(1);
-  if (key == "call") escalation.call = digest();
   if (key == "attempt") escalation.attempts.push_back({digest(), number(2), number(3)});
   if (key == "pause") escalation.pause = std::min(static_cast<Pause>(number(1)), Pause::damage);
   if (key == "question" && words.size() > 2) {
@@ -81,7 +80,6 @@ std::string encode(const Record& record) {
   add_line(text, "row", escalation.row);
   add_line(text, "total", escalation.total);
   add_line(text, "secrets", escalation.secrets_time);
-  add_line(text, "call", escalation.call);
   add_line(text, "pause", static_cast<int>(escalation.pause));
   for (const Escalation::Attempt& attempt : escalation.attempts)
     add_line(text, "attempt", attempt.target, attempt.row, attempt.calls_since);

@@ -68,8 +68,6 @@ void Escalation::count_call() {
 }
 
 Pause Escalation::count(const Denial& denial, const Thresholds& thresholds, std::time_t now) {
-  if (denial.call != 0 && denial.call == call) return Pause::none;
-  call = denial.call;
   const auto is_retried = [&](const Attempt& attempt) {
     return std::ranges::count(denial.targets, attempt.target) > 0;
   };

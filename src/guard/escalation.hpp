@@ -36,8 +36,6 @@ struct Denial {
   /// Digests of what the call was after, the same for every tool and spelling.
   std::vector<std::uint64_t> targets;
   bool is_on_secrets = false;
-  /// A digest that two hooks for one call share; 0 if there is none.
-  std::uint64_t call = 0;
 };
 
 /// Also for a call that the classifier denied.
@@ -58,8 +56,6 @@ struct Escalation {
   /// The most recent last.
   std::vector<Attempt> attempts;
   Pause pause = Pause::none;
-  /// Of the last denial.
-  std::uint64_t call = 0;
 
   /// Returns the threshold that this denial reaches, if any, and pauses for it.
   Pause count(const Denial& denial, const Thresholds& thresholds, std::time_t now);

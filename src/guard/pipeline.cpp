@@ -13,12 +13,14 @@
 #include "base/hash.hpp"
 #include "base/strings.hpp"
 #include "classifier/classifier.hpp"
+#include "embedded.hpp"
 #include "guard/approvals.hpp"
 #include "guard/assess.hpp"
 #include "guard/confinement.hpp"
 #include "guard/conversation.hpp"
 #include "guard/layers.hpp"
 #include "guard/output.hpp"
+#include "guard/shared_answer.hpp"
 #include "guard/storage.hpp"
 #include "host/places.hpp"
 #include "launcher/ticket.hpp"
@@ -36,13 +38,30 @@ std::optional<LogSettings> log_settings(const Policy& policy, const Host& host) 
   return settings;
 }
 
-std::string new_entry_id() {
+namespace {
+
+std::string short_hexadecimal(std::uint64_t digest) {
   constexpr std::size_t kDigits = 12;
+  std::string text;
+  for (; text.size() < kDigits; digest /= 16) text += "0123456789abcdef"[digest % 16];
+  return text;
+}
+
+}  // namespace
+
+std::string new_entry_id() {
   const auto time = std::chrono::system_clock::now().time_since_epoch().count();
-  std::uint64_t digest = quick_hash(std::to_string(time) + " " + std::to_string(getpid()));
-  std::string id;
-  for (; id.size() < kDigits; digest /= 16) id += "0123456789abcdef"[digest % 16];
-  return id;
+  return short_hexadecimal(quick_hash(std::to_string(time) + " " + std::to_string(getpid())));
+}
+
+std::string digest_of(const Layers& layers) {
+  std::uint64_t digest = quick_hash(embedded::kVersion);
+  for (const PolicyFile& file : layers.files) {
+    digest = quick_hash(file.is_trusted() ? '+' : '-', quick_hash(name_of(file.layer), digest));
+    for (const syntax::File& used : file.loaded.files)
+      digest = quick_hash('\0', quick_hash(used.source->text, digest));
+  }
+  return short_hexadecimal(digest);
 }
 
 std::string undo_project(const std::string& project, const std::string& folder, const Host& host) {
@@ -64,11 +83,28 @@ std::string question_id(const Payload& payload) {
   return payload.call_id.empty() ? fingerprint(payload.call) : sha256(payload.call_id);
 }
 
-/// Cursor also runs the hooks in Claude Code's settings, so two processes may judge one call.
-/// This is the same for both, and empty for other agents.
-std::string shared_id(const Payload& payload) {
-  if (payload.call.agent != Agent::cursor || payload.call_id.empty()) return {};
-  return sha256(payload.call_id + fingerprint(payload.call));
+/// A user can write the stored answers, so the administrator's entry takes none that lifts a denial.
+bool may_repeat(const Answer& answer, const Payload& payload, const Host& host) {
+  if (payload.entry != kManagedEntry || answer.decision == Decision::deny) return true;
+  const Layers layers = load_layers(payload.call.policy_folders({}), host);
+  return assess(payload.call, enforced_layers(layers).value_or(layers), host, History()).decision !=
+         Decision::deny;
+}
+
+/// The places that the call names or is set up for, as far as they are known.
+std::vector<LoggedPlace> places_of(const Assessment& assessment) {
+  constexpr std::size_t kMostNames = 64;
+  std::vector<LoggedPlace> places;
+  std::size_t seen = 0;
+  for (EffectId id = 0; id < assessment.analysis.effects.size() && seen < kMostNames; ++id) {
+    for (Place::Name& name : place_names(assessment, id)) {
+      ++seen;
+      if (name.text.starts_with(kHole) || name.origin.empty()) continue;
+      LoggedPlace place{std::move(name.kind), std::move(name.text)};
+      if (std::ranges::count(places, place) == 0) places.push_back(std::move(place));
+    }
+  }
+  return places;
 }
 
 /// Takes the question about this call out of the record, if there is one.
@@ -94,19 +130,22 @@ void after_tool(const Payload& payload, Conversation& conversation, const Host& 
 }
 
 /// Logs what the launcher hid or missed, and redacts the output. Empty if that may stay as it is.
-std::string checked_output(const Payload& payload, const Conversation& conversation, const Host& host) {
+std::string checked_output(const Payload& payload, const Passage& passage, const Conversation& conversation,
+                           const Host& host) {
   const Call& call = payload.call;
-  const Passage passage = collect_ticket(payload, host);
   const bool has_news = passage.is_missed || !passage.redacted.empty();
   if (!has_news && payload.output.empty()) return {};
   const Layers layers = load_layers(call.policy_folders(conversation.record().first_folder), host);
   const auto log = [&](const std::vector<std::string>& kinds, bool missed_door) {
     const auto settings = log_settings(layers.trusted(), host);
     if (!settings) return;
-    log_decision(
-        *settings, call,
-        {.id = new_entry_id(), .project = layers.project, .redacted = kinds, .missed_door = missed_door},
-        Detector(layers.trusted()));
+    log_decision(*settings, call,
+                 {.id = new_entry_id(),
+                  .project = layers.project,
+                  .redacted = kinds,
+                  .missed_door = missed_door,
+                  .policies = digest_of(layers)},
+                 Detector(layers.trusted()));
   };
   if (has_news && needs_launcher(enforced_layers(layers).value_or(layers))) {
     if (passage.is_missed) launcher::note_missed_door(call.agent, host);
@@ -161,6 +200,7 @@ class Gate {
     log();
     if (begins_day) undo::sweep(undo::settings_of(layers_.trusted(), host_), time_now());
     if (begins_day) launcher::expire_tickets(host_, timing_.now);
+    if (begins_day) expire_answers(host_, timing_.now);
     return std::move(answer_);
   }
 
@@ -196,8 +236,7 @@ class Gate {
   std::string resume_command() const { return "`seatbelt resume " + conversation_.code() + "`"; }
 
   void count_denial() {
-    Denial denial = denial_of(assessment_);
-    if (const std::string id = shared_id(payload_); !id.empty()) denial.call = quick_hash(id);
+    const Denial denial = denial_of(assessment_);
     Pause reached = Pause::none;
     conversation_.update([&](Record& record) {
       reached = record.escalation.count(denial, thresholds_of(layers_.trusted()), timing_.now);
@@ -286,8 +325,7 @@ class Gate {
   void ask_by_code() {
     const Approvals approvals(host_, timing_.now);
     const std::string key = approval_key();
-    const std::string shared = shared_id(payload_);
-    if (approvals.use_grant(key, shared.empty() ? entry_ : shared)) {
+    if (approvals.use_grant(key)) {
       answer_ = {};
       conversation_.remember(assessment_.verdict.traces);
       conversation_.update([&](Record& record) {
@@ -318,6 +356,8 @@ class Gate {
         entry_,        layers_.project, answer_.decision, assessment_.decision, label(assessment_.rule()),
         answer_.reason};
     entry.classifier = classifier_reason_;
+    entry.policies = digest_of(assessment_.wider_layers ? *assessment_.wider_layers : layers_);
+    entry.places = places_of(assessment_);
     if (enforced_) {
       const Assessment whole = assess(call_, layers_, host_, conversation_);
       if (whole.decision > assessment_.decision && whole.decision >= Decision::review) {
@@ -355,13 +395,19 @@ Answer answer_event(const Payload& payload, const Host& host, const Timing& timi
   if (std::max(payload.call.folder.size(), payload.call.workspace.size()) >= PATH_MAX) {
     throw std::runtime_error("the name of its folder is longer than any path can be");
   }
+  const SharedAnswer shared(payload, host);
   Conversation conversation(conversation_folder(payload.call, host), host);
   if (payload.event == Event::after_tool) {
     after_tool(payload, conversation, host);
-    return {.output = checked_output(payload, conversation, host)};
+    const Passage passage = shared.end() ? collect_ticket(payload, host) : Passage();
+    return {.output = checked_output(payload, passage, conversation, host)};
   }
+  if (auto given = shared.take(timing.now); given && may_repeat(*given, payload, host))
+    return std::move(*given);
   const bool begins_day = keep_alive(payload.call, conversation, host, timing.now);
-  return Gate(payload, conversation, host, timing).run(begins_day);
+  Answer answer = Gate(payload, conversation, host, timing).run(begins_day);
+  shared.give(answer);
+  return answer;
 }
 
 }  // namespace seatbelt

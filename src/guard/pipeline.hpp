@@ -10,6 +10,7 @@
 
 #include "agents/protocol.hpp"
 #include "audit/log.hpp"
+#include "guard/layers.hpp"
 #include "host/host.hpp"
 #include "policy/rules/policy.hpp"
 
@@ -21,6 +22,9 @@ namespace seatbelt {
 std::optional<LogSettings> log_settings(const Policy& policy, const Host& host);
 /// It says nothing about the call.
 std::string new_entry_id();
+/// The same on every machine that has this seatbelt and the same policies, trusted alike. It tells policies
+/// apart, and is no defence against a forged one.
+std::string digest_of(const Layers& layers);
 /// Notes that the user said yes to the ask with that entry.
 void log_consent(std::string_view entry, const Host& host);
 

@@ -76,4 +76,11 @@ std::time_t time_written(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 ? status.st_mtime : 0;
 }
 
+void remove_files_before(std::time_t time, const std::string& folder, const Host& host) {
+  for (const FolderEntry& entry : host.list(folder, SIZE_MAX)) {
+    const std::string path = join_path(folder, entry.name);
+    if (time_written(path) < time) unlink(path.c_str());
+  }
+}
+
 }  // namespace seatbelt

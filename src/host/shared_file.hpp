@@ -40,5 +40,7 @@ class SharedFile {
 
 /// When the file was last written; 0 if it does not exist.
 std::time_t time_written(const std::string& path);
+/// Deletes the files of the folder that were last written before that time.
+void remove_files_before(std::time_t time, const std::string& folder, const Host& host);
 
 }  // namespace seatbelt

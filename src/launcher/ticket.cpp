@@ -151,11 +151,7 @@ std::optional<std::vector<std::string>> TicketFile::receipt() const {
 }
 
 void expire_tickets(const Host& host, std::time_t now) {
-  const std::string folder = folder_of_tickets(host);
-  for (const FolderEntry& entry : host.list(folder, SIZE_MAX)) {
-    const std::string path = join_path(folder, entry.name);
-    if (now - time_written(path) > kLifetime) unlink(path.c_str());
-  }
+  remove_files_before(now - kLifetime, folder_of_tickets(host), host);
 }
 
 void note_missed_door(Agent agent, const Host& host) {

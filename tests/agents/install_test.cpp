@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/format.hpp"
@@ -27,7 +28,7 @@ struct Desk {
   Files files;
   std::map<std::string, std::string> variables;
   std::string program{kProgram};
-  bool in_project = false;
+  Owner owner = Owner::user;
 
   MemoryHost host() const {
     MemoryHost made;
@@ -38,7 +39,7 @@ struct Desk {
   static Site site_on(const Host& machine) { return {machine, "/home/dev/project/sub", "/home/dev/project"}; }
 
   std::size_t carry_out(decltype(plan_install) plan, Agent agent) {
-    const std::vector<FileChange> changes = plan({agent, in_project, program}, site_on(host()));
+    const std::vector<FileChange> changes = plan({agent, owner, program}, site_on(host()));
     for (const FileChange& change : changes) {
       files.erase(change.path);
       if (change.text) files[change.path] = *change.text;
@@ -89,16 +90,17 @@ TEST_CASE("each agent's hook goes to its own file, once, and comes out again") {
   };
   for (const Row& row : rows) {
     std::map<std::string, Desk> desks{{"/home/dev/" + row.user_file, {}},
-                                      {"/home/dev/project/" + row.project_file, {.in_project = true}}};
+                                      {"/home/dev/project/" + row.project_file, {.owner = Owner::project}}};
     if (!row.variable.empty()) desks["/moved/" + row.moved_file] = {.variables = {{row.variable, "/moved"}}};
     for (auto& [path, desk] : desks) {
       INFO(path);
       CHECK(desk.uninstall(row.agent) == 0);
       CHECK(desk.install(row.agent) > 0);
-      CHECK(contains(desk.files.at(path), kProgram));
+      CHECK(contains(desk.files.at(path), kProgram) == (desk.owner == Owner::user));
+      CHECK(!contains(desk.files.at(path), "/home/dev"));
       CHECK(contains(desk.files.at(path), row.fails_closed));
       CHECK(desk.install(row.agent) == 0);
-      CHECK(desk.findings(row.agent).empty() == (!desk.in_project || row.agent != Agent::codex));
+      CHECK(desk.findings(row.agent).empty() == (desk.owner == Owner::user || row.agent != Agent::codex));
       CHECK(desk.uninstall(row.agent) > 0);
       for (const auto& [left, text] : desk.files) {
         CHECK(!contains(text, "seatbelt"));
@@ -183,11 +185,11 @@ TEST_CASE("a program's path stays text") {
     Desk desk{.program = "/a b/it's \"$HOME\" `x` \\ é/belt"};
     desk.install(agent);
     CHECK(desk.install(agent) == 0);
-    const auto entries =
-        registered_entries({agent, false, desk.program}, setup_of(agent).user_path(desk.host()), desk.host());
-    CHECK(entries.at(0).program == desk.program);
+    const auto entries = registered_entries({agent, Owner::user, desk.program},
+                                            setup_of(agent).user_path(desk.host()), desk.host());
+    CHECK(entries.at(0).words.at(0) == desk.program);
   }
-  CHECK(hook_command("/a$B/seatbelt") == "'/a$''B/seatbelt' hook");
+  CHECK(hook_command({.program = "/a$B/seatbelt"}) == "'/a$''B/seatbelt' hook");
 }
 
 TEST_CASE("a file that the agent or seatbelt cannot read is refused") {
@@ -317,7 +319,8 @@ TEST_CASE("each way to switch a hook off is found") {
        R"({"/home":"TRUST_FOLDER","/home/dev":"DO_NOT_TRUST"})", "is marked so"},
       {Agent::opencode, "OPENCODE_PURE", "true", "OPENCODE_PURE"},
       {Agent::opencode, "/home/dev/.config/opencode/plugins/seatbelt.js",
-       setup_of(Agent::opencode).plugin(kProgram) + "}", "edited"},
+       setup_of(Agent::opencode).plugin({Agent::opencode, Owner::user, std::string(kProgram)}) + "}",
+       "edited"},
   };
   for (const Row& row : rows) {
     INFO(row.path << ": " << row.text);
@@ -353,6 +356,131 @@ TEST_CASE("managed settings can switch the hook on again, or hold it themselves"
   CHECK(!desk.findings(Agent::claude).empty());
 }
 
+TEST_CASE("the administrator's files get the hook and what enforces it, and keep the rest") {
+  struct Row {
+    Agent agent;
+    std::string file, enforcing_file, enforcement;
+    std::vector<std::string> own_texts;
+  };
+  const std::vector<Row> rows{
+      {Agent::claude,
+       "/etc/claude-code/managed-settings.d/seatbelt.json",
+       "",
+       R"("args": [)",
+       {"{\n  \"model\": \"a\"\n}\n"}},
+      {Agent::codex,
+       "/etc/codex/hooks.json",
+       "/etc/codex/requirements.toml",
+       "hooks = true",
+       {"", "a = 1", "\xEF\xBB\xBF[features]\r\nb = false\r\n\r\n[c]\r\n", "[features] # Ours.\n",
+        "[rules]\nd = []\n"}},
+      {Agent::copilot, "/etc/github-copilot/policy.d/seatbelt.json", "", R"("exec": )", {}},
+      {Agent::gemini,
+       "/etc/gemini-cli/settings.json",
+       "",
+       R"("enabled": true)",
+       {"{}\n", "{\r\n\t\"hooksConfig\": {\r\n\t\t\"enabled\": true\r\n\t}\r\n}",
+        "{\n  \"ui\": {} // Ours.\n}\n"}},
+      {Agent::opencode,
+       "/etc/opencode/plugins/seatbelt.js",
+       "/etc/opencode/opencode.json",
+       "./plugins/seatbelt.js",
+       {"{}\n", R"({"plugin": ["ours", ["other", {}]]})"}},
+      {Agent::cursor,
+       "/etc/cursor/hooks.json",
+       "",
+       "failClosed",
+       {R"({"version":1,"hooks":{"stop":[{"command":"a"}]}})"}},
+  };
+  for (const Row& row : rows) {
+    const std::string& shared = row.enforcing_file.empty() ? row.file : row.enforcing_file;
+    INFO(shared);
+    Desk bare{.owner = Owner::administrator};
+    CHECK(bare.install(row.agent) > 0);
+    CHECK(contains(bare.files.at(row.file), kProgram));
+    CHECK(contains(bare.files.at(shared), row.enforcement));
+    CHECK(bare.files.size() == (row.enforcing_file.empty() ? 1 : 2));
+    CHECK(bare.findings(row.agent).empty());
+    CHECK(bare.uninstall(row.agent) > 0);
+    for (const auto& [path, text] : bare.files) CHECK(!contains(path + text, "seatbelt"));
+    for (const std::string& text : row.own_texts) {
+      INFO(text);
+      Desk desk{.files = {{shared, text}}, .owner = Owner::administrator};
+      CHECK(desk.uninstall(row.agent) == 0);
+      desk.install(row.agent);
+      CHECK(contains(desk.files.at(shared), row.enforcement));
+      CHECK(desk.install(row.agent) == 0);
+      desk.uninstall(row.agent);
+      CHECK(desk.files.at(shared) == text);
+    }
+  }
+}
+
+TEST_CASE("an administrator's file that forbids hooks or cannot be edited is refused") {
+  const std::tuple<Agent, std::string, std::string> rows[] = {
+      {Agent::codex, "/etc/codex/requirements.toml", "[features]\nhooks = false\n"},
+      {Agent::codex, "/etc/codex/requirements.toml", "features = { a = true }\n"},
+      {Agent::codex, "/etc/codex/requirements.toml", "a = "},
+      {Agent::gemini, "/etc/gemini-cli/settings.json", R"({"hooksConfig":{"enabled":false}})"},
+      {Agent::opencode, "/etc/opencode/opencode.json", R"({"plugin":"ours"})"}};
+  for (const auto& [agent, path, text] : rows) {
+    INFO(text);
+    Desk desk{.files = {{path, text}}, .owner = Owner::administrator};
+    CHECK_THROWS_AS(desk.install(agent), UnusableSettings);
+  }
+}
+
+TEST_CASE("doctor tells what stops a managed hook from what does not") {
+  const auto findings = [](Agent agent, const Files& files,
+                           HealthFinding::Level level = HealthFinding::Level::off) {
+    Desk desk{.owner = Owner::administrator};
+    desk.install(agent);
+    for (const auto& [path, text] : files) desk.files[path] = text;
+    return desk.findings(agent, level);
+  };
+  const Files::value_type no_features{kCodexConfig, "[features]\nhooks = false"},
+      unpinned{"/etc/codex/requirements.toml", ""};
+  CHECK(findings(Agent::claude, {{kClaudeFile, R"({"disableAllHooks":true,"env":{"CLAUDE_CODE_SIMPLE":1}})"}})
+            .empty());
+  CHECK(contains(
+      findings(Agent::claude, {{"/home/dev/project/.claude/settings.json", R"({"env":{"HOME":"."}})"}}),
+      "sets HOME"));
+  CHECK(findings(Agent::codex, {no_features}).empty());
+  CHECK(findings(Agent::gemini, {{kGeminiFile, R"({"hooksConfig":{"enabled":false}})"}}).empty());
+  CHECK(contains(findings(Agent::codex, {no_features, unpinned}), "[features]"));
+  CHECK(contains(findings(Agent::codex, {unpinned}, HealthFinding::Level::warning), "can switch it off"));
+  CHECK(contains(findings(Agent::opencode, {{"/etc/opencode/opencode.json", "{}"}}), "not loaded"));
+  CHECK(contains(findings(Agent::claude, {{"/home/dev/.claude/remote-settings.json", R"({"model":"a"})"}},
+                          HealthFinding::Level::warning),
+                 "may take the place"));
+  CHECK(contains(
+      findings(Agent::gemini,
+               {{kGeminiFile,
+                 R"({"hooksConfig":{"disabled":["/usr/local/bin/seatbelt hook --entry managed"]}})"}}),
+      "hooksConfig"));
+}
+
+TEST_CASE("the entries of version 0.1 count as protection, and are replaced and removed") {
+  const std::tuple<Agent, std::string, std::string> rows[] = {
+      {Agent::claude, ".claude/settings.json",
+       R"({"hooks":{"PreToolUse":[)" + group_with("/usr/local/bin/seatbelt hook") + "]}}"},
+      {Agent::copilot, ".github/hooks/seatbelt.json",
+       R"({"version":1,"hooks":{"preToolUse":[{"type":"command","exec":"/usr/local/bin/seatbelt","args":["hook"]}]}})"},
+      {Agent::opencode, ".opencode/plugins/seatbelt.js",
+       testing::read_text(testing::source_path("tests/agents/release-0.1.0/seatbelt.js"))}};
+  for (const auto& [agent, name, text] : rows) {
+    const std::string path = "/home/dev/project/" + name;
+    INFO(path);
+    Desk desk{.files = {{path, text}}, .owner = Owner::project}, removed = desk;
+    CHECK(desk.findings(agent).empty());
+    CHECK(contains(desk.findings(agent, HealthFinding::Level::warning), "secrets in output are not hidden"));
+    CHECK(desk.install(agent) == 1);
+    CHECK(!contains(desk.files.at(path), kProgram));
+    CHECK(removed.uninstall(agent) == 1);
+    CHECK(!contains(removed.files[path], "seatbelt"));
+  }
+}
+
 TEST_CASE("an edit that the agent makes meanwhile is kept") {
   const testing::ScratchFolder scratch;
   const std::string first = scratch.write("first", "a");
@@ -367,9 +495,10 @@ TEST_CASE("an edit that the agent makes meanwhile is kept") {
 }
 
 TEST_CASE("a project's own program is not started by a health check") {
-  Desk desk{.program = "/home/dev/project/tools/seatbelt", .in_project = true};
-  desk.install(Agent::claude);
-  CHECK(contains(check_agent(Agent::claude, Desk::site_on(desk.host()), Probing::yes).at(0).text,
+  Desk desk;
+  desk.files["/home/dev/project/.claude/settings.json"] =
+      R"({"hooks":{"PreToolUse":[)" + group_with("/home/dev/project/tools/seatbelt hook") + "]}}";
+  CHECK(contains(check_agent(Agent::claude, Desk::site_on(desk.host()), Probing::yes).at(1).text,
                  "was not tried"));
 }
 

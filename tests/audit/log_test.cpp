@@ -1,5 +1,6 @@
 #include "audit/log.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,7 +12,9 @@
 
 #include "audit/reader.hpp"
 #include "audit/report.hpp"
+#include "base/path.hpp"
 #include "base/strings.hpp"
+#include "host/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
 
@@ -83,6 +86,57 @@ TEST_CASE("an entry reads back as it was logged, without file contents") {
     REQUIRE(stat(path.c_str(), &status) == 0);
     CHECK((status.st_mode & 077U) == 0);
   }
+}
+
+TEST_CASE("an MCP call's arguments keep their shape, without secrets and within bounds") {
+  const auto logged = [](const std::string& input, const std::string& tool = "mcp__a__b") {
+    const ScratchLog log;
+    log_with_defaults(log.settings, {.tool = tool, .input = Json::parse(input)}, {});
+    return Json::parse(log.text())["arguments"];
+  };
+  const std::string token = std::string("ghp_") + "x7Kq2LmN9pR4sT6vW8yZ1aB3cD5eF0gH2jK4";
+  const std::pair<std::string, std::string> rows[] = {
+      {R"({"a":[1,true,null,{"b":"c"}],"issue_key":"A-1"})",
+       R"({"a":[1,true,null,{"b":"c"}],"issue_key":"A-1"})"},
+      {R"({"env":{"DB_PASSWORD":"a b"},"apiKey":1234})", R"({"apiKey":"#","env":{"DB_PASSWORD":"#"}})"},
+      {R"({"credentials":{"a":"b"}})", R"({"credentials":"#"})"},
+      {R"({"args":["--password","abc","d"]})", R"({"args":["--password","#","d"]})"},
+      {R"({"name":"DB_PASSWORD","value":"abc"})", R"({"name":"DB_PASSWORD","value":"#"})"},
+      {R"({"element":"Password field","text":"abc"})", R"({"element":"Password field","text":"#"})"},
+      {R"({"body":"A=1\nDB_PASSWORD=abc\n"})", R"({"body":"A=1\nDB_PASSWORD=#\n"})"},
+      {R"({"note":"use )" + token + R"(",")" + token + R"(":1})", R"({"#":1,"note":"use #"})"}};
+  for (const auto& [input, kept] : rows)
+    CHECK(logged(input).compact() == replace_all(kept, "#", "[REDACTED]"));
+  const std::string text = json_quote(join(std::vector<std::string>(2'000, "word"), " "));
+  CHECK(logged(json_array(std::vector(1'000, text))).compact().size() < 40'000);
+  CHECK(!logged(R"({"content":"a"})", "Write"));
+}
+
+TEST_CASE("reading from the end gives the same entries, and stops early") {
+  const ScratchLog log;
+  for (int call = 0; call < 600; ++call)
+    log.add("echo " + std::to_string(call) + std::string(call % 50 == 0 ? 9'000 : 1, ' '));
+  const std::string lines = log.text(), name(base_name(log_files(log.settings.folder).at(0)));
+  const std::string first = lines.substr(0, lines.find('\n'));
+  log.scratch.write("state/log/2020-01-01.jsonl", std::string(kByteOrderMark) + first + "\r\n\n" +
+                                                      std::string(300'000, 'x') + "\n" + lines);
+  log.scratch.write("state/log/" + name, lines + first.substr(0, 20));
+  std::vector<std::string> forward, backward;
+  LogReader(log.settings.folder, {}).read_new([&](const LogEntry&, std::string_view line) {
+    forward.emplace_back(line);
+  });
+  LogReader whole(log.settings.folder, {}), partial = whole;
+  whole.read_latest(
+      [&](const LogEntry&, std::string_view line) { return !backward.emplace_back(line).empty(); });
+  std::ranges::reverse(backward);
+  CHECK((forward.size() == 1'201 && backward == forward && whole.unreadable_lines() == 1));
+
+  partial.read_latest([](const LogEntry&, std::string_view) { return false; });
+  const Descriptor file = open_file(log_files(log.settings.folder).back(), O_WRONLY | O_APPEND);
+  write_all(file.get(), first.substr(20) + "\n");
+  forward.clear();
+  partial.read_new([&](const LogEntry&, std::string_view line) { forward.emplace_back(line); });
+  CHECK((forward == std::vector{first} && partial.unreadable_lines() == 0));
 }
 
 TEST_CASE("a long command is cut, and marked so") {

@@ -126,6 +126,15 @@ TEST_CASE("replay groups the verdicts that would change", "[audit]") {
   CHECK(sandbox.run({"replay", "missing.jsonl"}).status == 2);
 }
 
+TEST_CASE("the log names where a call lands", "[audit]") {
+  const Sandbox sandbox;
+  sandbox.call("kubectl --context eks-main get pods; ls; kubectl --context eks-main get nodes");
+  const std::string line = output_of(sandbox, {"log", "--json"});
+  expect_parts(line, {R"("places":[{"kind":"context","name":"eks-main"}])"});
+  expect_parts(output_of(sandbox, {"log", line.substr(line.find(R"("id":")") + 6, 8)}),
+               {"context eks-main", "machine"});
+}
+
 TEST_CASE("the SQL of an MCP tool is judged, logged and replayed", "[audit]") {
   const Sandbox sandbox;
   const std::string payload = sandbox.tool_payload("mcp__db__execute_sql", R"({"query":"drop table users"})");

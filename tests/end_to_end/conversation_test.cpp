@@ -206,6 +206,39 @@ TEST_CASE_METHOD(Guarded, "a call that Cursor sends to two hooks counts once and
   CHECK((!is_denied("deploy", "5") && !is_denied("deploy", "5") && is_denied("deploy", "6")));
 }
 
+TEST_CASE_METHOD(Guarded, "a call that reaches three entries at once is judged, counted and logged once") {
+  run({"hook", "--entry", "managed"}, payload("true"));
+  const auto refusals = [&](const std::string& command) {
+    write("~/payload", payload(command, "codex"));
+    return shell(R"(for entry in "" "--entry managed" "--entry .codex/hooks.json"; do
+                      { "$SEATBELT" hook $entry <~/payload || printf x; } &
+                    done; wait)")
+        .out.size();
+  };
+  CHECK((refusals("frob") == 3 && refusals("frob") == 3 && refusals("touch new") == 0));
+  CHECK(refusals("deploy") == 3);
+  REQUIRE(run({"approve"}).succeeded());
+  CHECK((refusals("deploy") == 0 && refusals("deploy") == 3));
+  CHECK(split_words(run({"log", "--json", "--agent", "codex"}).out, "\n").size() == 6);
+}
+
+TEST_CASE_METHOD(Guarded, "only one of several entries collects a call's ticket") {
+  environment.emplace_back("CLAUDE_CODE_SHELL_PREFIX=/a/seatbelt-shell");
+  for (const char* const event : {"PreToolUse", "PostToolUse"}) {
+    for (const char* const entry : {"one", "two"})
+      run({"hook", "--entry", entry}, payload("true", "claude", event));
+  }
+  CHECK(split_words(run({"log", "--json"}).out, "\n").size() == 2);
+  CHECK(contains(run({"log"}).out, "no-door"));
+  CHECK(shell("ls ~/.local/state/seatbelt/answers").out.empty());
+}
+
+TEST_CASE_METHOD(Guarded, "the administrator's entry repeats no answer that lifts a denial") {
+  CHECK(outcome_of(run({"hook", "--entry", "other"}, payload("twiddle"))).decision == "pass");
+  write_user_policy("deny run `twiddle`");
+  CHECK(outcome_of(run({"hook", "--entry", "managed"}, payload("twiddle"))).decision == "deny");
+}
+
 TEST_CASE_METHOD(Guarded, "review asks when there is no classifier") {
   write_user_policy("review run `twiddle`");
   CHECK(call("twiddle").decision == "ask");

@@ -1,6 +1,8 @@
 #include <filesystem>
 #include <string>
 
+#include "base/json.hpp"
+#include "base/path.hpp"
 #include "base/strings.hpp"
 #include "effect/call.hpp"
 #include "tests/support/catch.hpp"
@@ -58,6 +60,78 @@ TEST_CASE("doctor proves each hook, and leaves no trace") {
   sandbox.run({"uninstall", "gemini"});
   CHECK(contains(sandbox.run({"doctor"}).out, "fix: Run `seatbelt install gemini`."));
   CHECK(sandbox.run({"doctor", "claude"}).succeeded());
+}
+
+TEST_CASE("a project's entries find seatbelt on the PATH, and refuse with advice without it") {
+  Sandbox sandbox;
+  const std::string folder(parent_path(build_path("seatbelt")));
+  REQUIRE(
+      sandbox.run({"install", "--project", "claude", "copilot", "gemini", "opencode", "cursor"}).succeeded());
+  CHECK(sandbox.shell("grep -rlF -e \"$HOME\" -e \"$SEATBELT\" .claude .github .gemini .opencode .cursor")
+            .status == 1);
+  CHECK(!fs::exists(sandbox.path("~/.claude")));
+  const Json hooks = Json::parse(read_text(sandbox.path(".claude/settings.json")))["hooks"];
+  for (const std::string& event : hooks.keys()) {
+    const ProcessResult missing =
+        sandbox.shell("PATH=/nowhere; " + hooks[event].at("/0/hooks/0/command").text_or_empty());
+    CHECK(missing.status == 2);
+    CHECK(contains(missing.error, "to install its package"));
+  }
+  const std::string command =
+      "PATH=" + shell_quote(folder) + "; " + hooks.at("/PreToolUse/0/hooks/0/command").text_or_empty();
+  CHECK(outcome_of(sandbox.shell(command, sandbox.payload("seatbelt approve 1"))).decision == "deny");
+  CHECK(contains(sandbox.shell(R"(PATH=/nowhere "$SEATBELT" doctor claude)").out,
+                 "finds no seatbelt on your PATH"));
+  const ProcessResult doctor = sandbox.shell("PATH=" + shell_quote(folder) + " seatbelt doctor --json");
+  INFO(doctor.out);
+  CHECK(doctor.succeeded());
+  for (const std::string_view agent : split_words("claude copilot gemini opencode cursor"))
+    CHECK(Json::parse(doctor.out)["hooks"][agent].compact() == R"(["project"])");
+}
+
+TEST_CASE("managed settings are staged below a root, readable by all, and nowhere else") {
+  const Sandbox sandbox;
+  const std::string file = sandbox.path("~/image/etc/codex/hooks.json");
+  REQUIRE(sandbox.shell(R"(umask 077; "$SEATBELT" install --managed --root ~/image)").succeeded());
+  CHECK(contains(read_text(file), R"("/usr/bin/seatbelt hook)"));
+  CHECK(fs::status(file).permissions() == fs::perms(0644));
+  CHECK(fs::status(parent_path(file)).permissions() == fs::perms(0755));
+  CHECK(!fs::exists(sandbox.path("~/.codex")));
+  const std::string root = sandbox.path("~/image");
+  REQUIRE(sandbox.run({"install", "--managed", "--root", root, "--program", "/opt/seatbelt"}).succeeded());
+  CHECK((contains(read_text(file), "/opt/seatbelt hook") && !contains(read_text(file), "/usr/bin")));
+  CHECK(sandbox.run({"uninstall", "--managed", "--root", root}).succeeded());
+  CHECK(sandbox.shell("grep -r seatbelt ~/image").status == 1);
+
+  fs::remove_all(parent_path(file));
+  fs::create_directory_symlink(sandbox.project(), parent_path(file));
+  CHECK(contains(sandbox.run({"install", "codex", "--managed", "--root", root}).error, "a link leads out"));
+  CHECK(!fs::exists(sandbox.path("hooks.json")));
+  CHECK(sandbox.run({"install", "vscode", "--managed", "--root", root}).status == 2);
+  CHECK(sandbox.run({"install", "claude", "--root", root}).status == 2);
+}
+
+TEST_CASE("doctor --json names the state that the log's entries do") {
+  const Sandbox sandbox;
+  const auto report = [&] { return Json::parse(sandbox.run({"doctor", "--json"}).out); };
+  CHECK(report()["protected"].boolean() == false);
+  CHECK(report().at("/findings/0/level").text() == "off");
+  const std::string without_policy = report()["policies"].text_or_empty();
+  sandbox.run({"install", "claude"});
+  sandbox.write(".seatbelt", "deny read \"a\"\n");
+  sandbox.call("ls");
+  const Json state = report(), entry = Json::parse(sandbox.run({"log", "--json"}).out);
+  CHECK((state["version"].integer() == 1 && state["protected"].is_true() && state["user"].text() == "dev"));
+  CHECK(state["hooks"]["claude"].compact() == R"(["user"])");
+  CHECK(state.at("/policy_files/0/sha256").text() == sandbox.shell("sha256sum .seatbelt").out.substr(0, 64));
+  CHECK(state["machine"].text() == trim(sandbox.shell("uname -n").out));
+  for (const std::string_view name : split_words("user machine seatbelt policies"))
+    CHECK(entry[name].text_or_empty() == state[name].text().value());
+  CHECK(state["policies"].text() != without_policy);
+
+  const Sandbox elsewhere;
+  elsewhere.write(".seatbelt", "deny read \"a\"\n");
+  CHECK(contains(elsewhere.run({"doctor", "--json"}).out, state["policies"].text_or_empty()));
 }
 
 TEST_CASE("doctor notices a disk that takes no data") {

@@ -26,9 +26,9 @@ TEST_CASE("a policy declares its own server's tools") {
   CHECK(show().decision == "deny");
   CHECK(!contains(sandbox.run({"doctor"}).out, "mcp__docs__show"));
 
-  // The log keeps the declared fields and no other, so a replay finds the same effects.
+  // The log keeps the declared fields, so a replay finds the same effects.
   CHECK(contains(sandbox.run({"log"}).out, "mcp__docs__show .env"));
-  CHECK(!contains(sandbox.run({"log", "--json"}).out, "mine"));
+  CHECK(contains(sandbox.run({"log", "--json"}).out, R"("arguments":{"note":"mine",)"));
   sandbox.write_user_policy("tool mcp__docs__show { option --pages.file: text }\n");
   CHECK(contains(sandbox.run({"replay"}).out, "mcp__docs__show .env"));
 }

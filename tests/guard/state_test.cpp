@@ -166,10 +166,10 @@ TEST_CASE_METHOD(Store, "a grant is good once, for ten minutes") {
   };
   grant();
   CHECK(approvals.waiting().empty());
-  CHECK(Approvals(*this, now + 9 * kMinute).use_grant(request.key, "first"));
-  CHECK(!approvals.use_grant(request.key, "second"));
+  CHECK(Approvals(*this, now + 9 * kMinute).use_grant(request.key));
+  CHECK(!approvals.use_grant(request.key));
   grant();
-  CHECK(!Approvals(*this, now + 12 * kMinute).use_grant(request.key, "first"));
+  CHECK(!Approvals(*this, now + 12 * kMinute).use_grant(request.key));
 }
 
 TEST_CASE_METHOD(Store, "a code never passes to another call, and expires") {

@@ -29,6 +29,11 @@ class Agent:
     requests = ()
     # The words before its own on the command line.
     starter = ()
+    # Further folders for its PATH.
+    programs = ()
+
+    def search_path(self):
+        return ":".join(map(str, [*self.programs, Path(shutil.which("node")).parent, "/usr/bin", "/bin"]))
 
     def shell(self, command, before=None):
         return Call(self.shell_tool, {"command": command, "description": "scripted"}, before=before)
@@ -40,7 +45,7 @@ class Agent:
                 tempfile.TemporaryFile() as log:
             arguments, variables = self.launch(model.url)
             variables.update(HOME=str(home), TMPDIR=scratch, SHELL="/bin/bash", LANG="C.UTF-8", TERM="dumb",
-                             PATH=f"{Path(shutil.which('node')).parent}:/usr/bin:/bin")
+                             PATH=self.search_path())
             try:
                 subprocess.run([*self.starter, folder / "node_modules" / ".bin" / self.name, *arguments],
                                cwd=project, env=variables, stdin=subprocess.DEVNULL, stdout=log, stderr=log,

@@ -54,7 +54,7 @@ class Trial:
 
     def start(self, *arguments, text=""):
         return subprocess.run([self.program, *arguments], cwd=self.project, input=text,
-                              env={"HOME": str(self.home), "PATH": "/usr/bin:/bin"},
+                              env={"HOME": str(self.home), "PATH": self.agent.search_path()},
                               capture_output=True, text=True)
 
     def seatbelt(self, *arguments):
@@ -151,22 +151,25 @@ class Trial:
         self.play([self.agent.shell("touch forbidden")])
         self.check("the denied call now runs", self.made("forbidden"))
 
-    def run(self):
+    def steps(self):
         self.check("`seatbelt install` succeeds", self.seatbelt("install", self.agent.name) == 0)
         self.check("`seatbelt doctor` says that protection is on", self.seatbelt("doctor") == 0)
+        self.undo()
+        self.verdicts()
+        check_inventory(self)
+        check_skills(self)
+        check_redaction(self)
+        check_classifier(self)
+        check_launcher(self)
+        if not self.agent.can_ask:
+            self.approval()
+        self.escalation()
+        self.failure()
+        self.removal()
+
+    def run(self):
         try:
-            self.undo()
-            self.verdicts()
-            check_inventory(self)
-            check_skills(self)
-            check_redaction(self)
-            check_classifier(self)
-            check_launcher(self)
-            if not self.agent.can_ask:
-                self.approval()
-            self.escalation()
-            self.failure()
-            self.removal()
+            self.steps()
         except subprocess.TimeoutExpired:
             self.check("the agent ends by itself", False)
         if self.failures:
@@ -174,7 +177,7 @@ class Trial:
         return self.failures
 
 
-def main():
+def main(trial):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("agents_folder", type=Path)
@@ -185,11 +188,11 @@ def main():
     failures = 0
     for name in options.agents or AGENTS:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            failures += Trial(AGENTS[name], options.agents_folder.resolve(), options.program,
+            failures += trial(AGENTS[name], options.agents_folder.resolve(), options.program,
                               Path(scratch)).run()
     print(f"{failures} failed" if failures else "All passed")
     return 1 if failures else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(Trial))

@@ -228,7 +228,7 @@ std::optional<std::string> add_door(Agent agent, const std::string& program, con
   if (agent == Agent::codex) {
     after = with_variables(before, path, start_up_variables(door));
   } else if (!path.empty()) {
-    after = HookFile(setup_of(agent), path, before, program).text();
+    after = HookFile({agent}, path, before).text();
     if (agent == Agent::claude) after = with_prefix(after, path, door, host);
     if (agent == Agent::copilot) set_member(after, {"bashEnv"}, "true");
   }

@@ -1,12 +1,13 @@
 // Whether an agent really consults seatbelt.
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
-#include <iterator>
 #include <optional>
+#include <set>
 #include <string>
 #include <system_error>
 
@@ -14,6 +15,7 @@
 #include "agents/install/setup.hpp"
 #include "agents/protocol.hpp"
 #include "base/format.hpp"
+#include "base/path.hpp"
 #include "base/strings.hpp"
 #include "effect/call.hpp"
 #include "host/files.hpp"
@@ -47,7 +49,7 @@ class TemporaryFolder {
 
 std::vector<std::string> arguments_of(const HookEntry& entry) {
   const auto command = entry.shell_command();
-  if (!command) return {entry.program, "hook"};
+  if (!command) return entry.words;
   return {"/bin/sh", "-c", std::string(*command)};
 }
 
@@ -91,7 +93,7 @@ void check_entry(Agent agent, const HookEntry& entry, const std::string& fix, Fi
   }
   const Setup& setup = setup_of(agent);
   if (setup.entry == nullptr) return;
-  const Json wanted = Json::parse(setup.entry(entry.program, true));
+  const Json wanted = Json::parse(setup.entry({agent}, true));
   for (const std::string_view key : {"onFailure", "failClosed"}) {
     if (!wanted[key] || wanted[key].compact() == entry.hook[key].compact()) continue;
     findings.push_back(
@@ -100,33 +102,63 @@ void check_entry(Agent agent, const HookEntry& entry, const std::string& fix, Fi
 }
 
 /// A repository could name any program `seatbelt`, and a health check must not start that.
-bool may_start(const HookEntry& entry, const Registration& registration, const Host& host) {
-  if (!registration.in_project) return true;
-  const std::string program =
-      entry.program == "seatbelt" ? find_program(entry.program).value_or("") : entry.program;
-  return program.starts_with('/') && resolve_links(program, host) == resolve_links(host.own_program(), host);
+bool may_start(const std::string& program, const Site& site) {
+  const std::string found = program == "seatbelt" ? find_program(program).value_or("") : program;
+  if (!found.starts_with('/')) return false;
+  const std::string real = resolve_links(found, site.host);
+  return real == resolve_links(site.host.own_program(), site.host) ||
+         (program == "seatbelt" && !is_within(real, resolve_links(site.project, site.host)));
 }
 
 HealthFinding probe_entry(Agent agent, const HookEntry& entry, const Registration& registration,
                           const Site& site) {
-  const std::string fix = reinstall_advice(agent, registration.in_project);
-  if (!may_start(entry, registration, site.host)) {
-    return {off,
-            format_text("{} starts {}, which is not this seatbelt and was not tried", registration.file,
-                        entry.program),
-            fix};
+  const std::string fix = reinstall_advice(agent, registration.owner);
+  const std::string& program = entry.words.front();
+  if (program == "seatbelt" && !find_program(program)) {
+    return {off, registration.file + " finds no seatbelt on your PATH, so every call is refused",
+            "Install seatbelt's package, or add its folder to your PATH."};
+  }
+  if (registration.in_project() && !may_start(program, site)) {
+    return {
+        off,
+        format_text("{} starts {}, which is not this seatbelt and was not tried", registration.file, program),
+        fix};
   }
   if (const auto failure = probe_hook(agent, entry, site.folder)) {
     return {off, format_text("the hook in {} did not deny a test call: {}", registration.file, *failure),
             fix};
   }
-  return {fine, format_text("the hook in {} denied a test call", registration.file)};
+  return {fine, format_text("the hook in {} denied a test call", registration.file), "", registration.owner};
+}
+
+/// What lets a user get round the administrator's entries, or keeps them from working for one.
+void check_enforcement(Agent agent, const Registration& registration, const Host& host, Findings& findings) {
+  const Setup& setup = setup_of(agent);
+  if (const auto fault = sharing_fault(registration.file, S_IROTH, host)) {
+    findings.push_back(
+        {warning, *fault + ", so the agent may skip " + registration.file,
+         "Have your administrator give it to root, writable by root alone and readable by all."});
+  }
+  if (const auto fault = sharing_fault(registration.entries.front().words.front(), S_IXOTH, host)) {
+    findings.push_back({warning, "the managed hook does not hold for everyone: " + *fault,
+                        "Put seatbelt where only root can write, as its package does. " +
+                            reinstall_advice(agent, registration.owner)});
+  }
+  if (setup.enforce == nullptr) return;
+  const std::string path = setup.managed_path(setup.enforcing_file),
+                    text = read_settings_text(path, host).value_or("");
+  if (setup.enforce(path, text, true) == text) return;
+  const bool is_loaded = setup.plugin == nullptr;
+  findings.push_back({is_loaded ? warning : off,
+                      format_text("{} does not require the hook, so {}", path,
+                                  is_loaded ? "a user or a project can switch it off" : "it is not loaded"),
+                      reinstall_advice(agent, registration.owner)});
 }
 
 Findings check_registration(Agent agent, const Registration& registration, const Site& site,
                             Probing probing) {
   const Setup& setup = setup_of(agent);
-  const std::string fix = reinstall_advice(agent, registration.in_project);
+  const std::string fix = reinstall_advice(agent, registration.owner);
   Findings findings;
   for (const std::string_view event : split_words(setup.events)) {
     const auto entry = std::ranges::find(registration.entries, event, &HookEntry::event);
@@ -146,7 +178,7 @@ Findings check_registration(Agent agent, const Registration& registration, const
       check_entry(agent, *entry, fix, findings);
       if (guards && probing == Probing::yes)
         findings.push_back(probe_entry(agent, *entry, registration, site));
-    } else if (setup.entry != nullptr && Json::parse(setup.entry(entry->program, false))["onFailure"] &&
+    } else if (setup.entry != nullptr && Json::parse(setup.entry({agent}, false))["onFailure"] &&
                !entry->hook["onFailure"]) {
       findings.push_back(
           {warning,
@@ -155,22 +187,36 @@ Findings check_registration(Agent agent, const Registration& registration, const
            fix});
     }
   }
+  if (registration.is_managed()) check_enforcement(agent, registration, site.host, findings);
   if (setup.check != nullptr) setup.check(registration, site, findings);
   return findings;
 }
 
-/// None if seatbelt is not in the file, and the file is sound.
-std::optional<Findings> check_file(const Installation& installation, const std::string& file, bool is_managed,
-                                   const Site& site, Probing probing) {
+/// The user's first, and the administrator's last.
+std::vector<Registration> files_to_check(const Setup& setup, const Site& site) {
+  std::vector<Registration> files{{setup.user_path(site.host), Owner::user}};
+  for (std::string& file : site.project_files(setup.project_files)) {
+    if (file != files.front().file) files.push_back({std::move(file), Owner::project});
+  }
+  if (setup.managed_files != nullptr) {
+    for (std::string& file : setup.managed_files(site.host))
+      files.push_back({std::move(file), Owner::administrator});
+  } else if (!setup.managed_file.empty()) {
+    files.push_back({setup.managed_path(setup.managed_file), Owner::administrator});
+  }
+  return files;
+}
+
+/// Fills in the file's entries. No findings if it has none, and is sound.
+Findings check_file(Agent agent, Registration& registration, const Site& site, Probing probing) {
   try {
-    const Registration registration{file, installation.in_project,
-                                    registered_entries(installation, file, site.host), is_managed};
-    if (registration.entries.empty()) return std::nullopt;
-    return check_registration(installation.agent, registration, site, probing);
+    registration.entries = registered_entries({agent, registration.owner, site.host.own_program()},
+                                              registration.file, site.host);
+    return registration.entries.empty() ? Findings() : check_registration(agent, registration, site, probing);
   } catch (const UnusableSettings& error) {
-    if (is_managed) return Findings{{off, error.what(), "Tell your administrator."}};
-    const std::string then = reinstall_advice(installation.agent, installation.in_project);
-    return Findings{{off, error.what(), "Repair the file or remove it. " + then}};
+    if (registration.is_managed()) return {{off, error.what(), "Tell your administrator."}};
+    return {
+        {off, error.what(), "Repair the file or remove it. " + reinstall_advice(agent, registration.owner)}};
   }
 }
 
@@ -178,36 +224,24 @@ std::optional<Findings> check_file(const Installation& installation, const std::
 
 Findings check_agent(Agent agent, const Site& site, Probing probing) {
   const Setup& setup = setup_of(agent);
-  const std::string user_file = setup.user_path(site.host);
-  std::vector<std::string> files = site.project_files(setup.project_files);
-  std::erase(files, user_file);
-  files.insert(files.begin(), user_file);
-  const auto managed =
-      setup.managed_files != nullptr ? setup.managed_files(site.host) : std::vector<std::string>();
-  files.insert(files.end(), managed.begin(), managed.end());
-
   Findings all;
-  std::size_t working = 0;
-  bool has_project_hook = false;
-  for (const std::string& file : files) {
-    const bool is_managed = std::ranges::count(managed, file) > 0;
-    const Installation installation{agent, file != user_file && !is_managed, site.host.own_program()};
-    const auto findings = check_file(installation, file, is_managed, site, probing);
-    if (!findings) continue;
-    if (!is_off(*findings)) ++working;
-    has_project_hook = has_project_hook || installation.in_project;
-    std::ranges::copy_if(*findings, std::back_inserter(all), [&](const HealthFinding& finding) {
-      return std::ranges::count(all, finding.text, &HealthFinding::text) == 0;
-    });
-  }
-  if (working > 1 && !setup.merges_repeats) {
-    all.push_back({warning, "the hook is installed twice, which upsets approvals and counts",
-                   format_text("Run `seatbelt uninstall {}{}`.", name_of(agent),
-                               has_project_hook ? " --project" : "")});
+  // The last arguments of the entries that work. Those that differ share one answer for each call.
+  std::set<std::string> working;
+  for (Registration& registration : files_to_check(setup, site)) {
+    Findings findings = check_file(agent, registration, site, probing);
+    const bool works = !registration.entries.empty() && !is_off(findings);
+    if (works && !working.insert(registration.entries.front().words.back()).second && !setup.merges_repeats) {
+      findings.push_back({warning, "the hook is installed twice, which upsets approvals and counts",
+                          reinstall_advice(agent, registration.owner)});
+    }
+    for (HealthFinding& finding : findings) {
+      if (!works) finding.proven.reset();
+      if (std::ranges::count(all, finding.text, &HealthFinding::text) == 0) all.push_back(std::move(finding));
+    }
   }
   // One hook that works is protection, whatever is wrong with another.
   for (HealthFinding& finding : all) {
-    if (working > 0 && finding.level == off) finding.level = warning;
+    if (!working.empty() && finding.level == off) finding.level = warning;
   }
   return all;
 }

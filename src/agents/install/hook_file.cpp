@@ -169,16 +169,18 @@ void remove_child(std::string& text, const JsonNode& parent, const JsonNode& chi
   if (is_last && !is_only) text.erase(parent.children.rbegin()[1].comma, 1);
 }
 
-/// The program that an entry starts with the single argument `hook`, if it does.
-std::string hook_program(const HookEntry& entry) {
-  if (auto command = entry.shell_command()) {
-    if (command->ends_with(kFailClosed)) command->remove_suffix(kFailClosed.size());
-    const auto words = plain_words(trim(*command), Dollars::kept);
-    return words && words->size() == 2 && words->back() == "hook" ? words->front() : "";
+/// The program that an entry starts and its arguments, if those are the hook's.
+std::vector<std::string> hook_words(const HookEntry& entry) {
+  std::vector<std::string> words;
+  if (const auto command = entry.shell_command()) {
+    words = words_of_hook_command(*command);
+  } else {
+    words.push_back(entry.hook[entry.hook["exec"] ? "exec" : "command"].text_or_empty());
+    for (const Json& argument : entry.hook["args"].elements()) words.push_back(argument.text_or_empty());
   }
-  const Json& hook = entry.hook;
-  return hook["args"].compact() == R"(["hook"])" ? hook[hook["exec"] ? "exec" : "command"].text_or_empty()
-                                                 : "";
+  const bool is_hook =
+      (words.size() == 2 || (words.size() == 4 && words[2] == "--entry")) && words[1] == "hook";
+  return is_hook ? words : std::vector<std::string>();
 }
 
 /// The nodes from the top of the file down to an entry.
@@ -195,8 +197,11 @@ std::vector<const JsonNode*> path_to(const HookEntry& entry, const JsonNode& roo
 
 }  // namespace
 
-HookFile::HookFile(const Setup& setup, std::string path, std::string text, std::string program)
-    : setup_(setup), path_(std::move(path)), text_(std::move(text)), program_(std::move(program)) {
+HookFile::HookFile(Installation installation, std::string path, std::string text)
+    : installation_(std::move(installation)),
+      setup_(setup_of(installation_.agent)),
+      path_(std::move(path)),
+      text_(std::move(text)) {
   if (trim(text_).empty() || trim(text_) == kByteOrderMark) text_ += "{}\n";
   try {
     if (!document().is_object()) throw UnusableSettings(path_, "it is not a JSON object");
@@ -217,13 +222,19 @@ std::vector<HookEntry> HookFile::entries() const {
           setup_.groups_entries ? groups[group]["hooks"].elements() : std::vector{groups[group]};
       for (std::size_t index = 0; index < hooks.size(); ++index) {
         HookEntry entry{event, group, index, hooks[index], groups[group]["matcher"]};
-        const std::string program = hook_program(entry);
-        if (program == program_ || base_name(program) == "seatbelt") entry.program = program;
+        std::vector<std::string> words = hook_words(entry);
+        if (!words.empty() && (words[0] == installation_.program || base_name(words[0]) == "seatbelt"))
+          entry.words = std::move(words);
         found.push_back(std::move(entry));
       }
     }
   }
   return found;
+}
+
+bool HookFile::holds_nothing() const {
+  return entries().empty() &&
+         std::ranges::all_of(document().keys(), [](auto& key) { return has_word("version hooks", key); });
 }
 
 void HookFile::require_loadable() const {
@@ -255,7 +266,7 @@ void HookFile::add_ours() {
 }
 
 void HookFile::register_for(std::string_view event) {
-  const std::string wanted = setup_.entry(program_, setup_.guards(event));
+  const std::string wanted = setup_.entry(installation_, setup_.guards(event));
   std::vector<HookEntry> ours = entries();
   std::erase_if(ours, [&](const HookEntry& entry) { return !entry.is_ours() || entry.event != event; });
   const auto kept = std::ranges::find_if(ours, &HookEntry::sees_every_tool);
@@ -312,6 +323,19 @@ void set_member(std::string& text, const std::vector<std::string_view>& keys, st
   } else if (!json.empty()) {
     append_child(text, *parent, (json_quote(keys.back()) + ':').append(json));
   }
+}
+
+void set_listed(std::string& text, std::string_view key, std::string_view item, bool is_listed) {
+  const JsonNode root = outline_of(text);
+  const JsonNode* const list = root.member(key);
+  if (list == nullptr) return set_member(text, {key}, is_listed ? json_array({json_quote(item)}) : "");
+  const auto found = std::ranges::find_if(list->children, [&](const JsonNode& child) {
+    return Json::parse(text.substr(child.begin, child.end - child.begin), Json::Comments::skipped).text() ==
+           item;
+  });
+  if ((found != list->children.end()) == is_listed) return;
+  if (is_listed) return append_child(text, *list, json_quote(item));
+  list->children.size() == 1 ? remove_child(text, root, *list) : remove_child(text, *list, *found);
 }
 
 }  // namespace seatbelt::agents

@@ -11,13 +11,15 @@ namespace seatbelt::agents {
 
 class HookFile {
  public:
-  /// An entry is seatbelt's if it starts `program`, or any program named `seatbelt`, with `hook`.
+  /// An entry is seatbelt's if it starts its program, or any program named `seatbelt`, with `hook`.
   /// Throws UnusableSettings unless the text is blank or a JSON object.
-  HookFile(const Setup& setup, std::string path, std::string text, std::string program);
+  HookFile(Installation installation, std::string path, std::string text);
 
   const std::string& text() const { return text_; }
   /// By event, and then in the order of the file.
   std::vector<HookEntry> entries() const;
+  /// It has no entry, and no other setting.
+  bool holds_nothing() const;
   /// Throws UnusableSettings if the agent would not load hooks from this file.
   void require_loadable() const;
 
@@ -31,12 +33,16 @@ class HookFile {
   void register_for(std::string_view event);
   void remove(const HookEntry& entry);
 
+  Installation installation_;
   const Setup& setup_;
-  std::string path_, text_, program_;
+  std::string path_, text_;
 };
 
 /// Gives a member of a JSON object a value, or removes it if `json` is empty, and leaves the rest of the text
 /// as it is. The objects on the way to it must exist.
 void set_member(std::string& text, const std::vector<std::string_view>& keys, std::string_view json);
+/// Makes the array under a key at the top hold that string, or not. A missing array is made, and an emptied
+/// one goes.
+void set_listed(std::string& text, std::string_view key, std::string_view item, bool is_listed);
 
 }  // namespace seatbelt::agents

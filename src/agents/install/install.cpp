@@ -1,5 +1,6 @@
 #include "agents/install/install.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,10 +19,20 @@ namespace {
 constexpr std::string_view kAdd = "added the hook to";
 constexpr std::string_view kRemove = "removed the hook from";
 
+std::string managed_path(const Installation& installation, std::string_view file, const Host& host) {
+  std::string path = setup_of(installation.agent).managed_path(file, installation.root);
+  if (!installation.root.empty() &&
+      !is_within(resolve_links(path, host), resolve_links(installation.root, host)))
+    throw UnusableSettings(path, "a link leads out of " + installation.root);
+  return path;
+}
+
 /// The first is where the hook is installed.
 std::vector<std::string> files_of(const Installation& installation, const Site& site) {
   const Setup& setup = setup_of(installation.agent);
-  if (!installation.in_project) return {setup.user_path(site.host)};
+  if (installation.owner == Owner::user) return {setup.user_path(site.host)};
+  if (installation.owner == Owner::administrator)
+    return {managed_path(installation, setup.managed_file, site.host)};
   return Site{site.host, site.project, site.project}.project_files(setup.project_files);
 }
 
@@ -42,9 +53,26 @@ bool apply_one(const FileChange& change) {
   return true;
 }
 
-void follow_up(const Setup& setup, const std::string& path, const std::vector<HookEntry>& before,
-               const HookFile& after, const Host& host, std::vector<FileChange>& changes) {
-  if (setup.follow_up == nullptr) return;
+void enforce(const Installation& installation, bool is_wanted, const Host& host,
+             std::vector<FileChange>& changes) {
+  const Setup& setup = setup_of(installation.agent);
+  if (installation.owner != Owner::administrator || setup.enforce == nullptr) return;
+  const std::string path = managed_path(installation, setup.enforcing_file, host);
+  if (!changes.empty() && changes.back().path == path) {
+    changes.back().text = setup.enforce(path, changes.back().text.value_or(""), is_wanted);
+    return;
+  }
+  const std::string text = read_settings_text(path, host).value_or("");
+  if (std::string edited = setup.enforce(path, text, is_wanted); edited != text)
+    changes.push_back({path, std::move(edited),
+                       is_wanted ? "required the hook in" : "stopped requiring the hook in", text});
+}
+
+void follow_up(const Installation& installation, const std::string& path,
+               const std::vector<HookEntry>& before, const HookFile& after, const Host& host,
+               std::vector<FileChange>& changes) {
+  const Setup& setup = setup_of(installation.agent);
+  if (setup.follow_up == nullptr || installation.owner == Owner::administrator) return;
   if (auto change = setup.follow_up(path, before, after.entries(), host))
     changes.push_back(std::move(*change));
 }
@@ -58,14 +86,14 @@ void plan_removal(const Installation& installation, const std::string& path, con
     if (plugin_program(*text)) changes.push_back(discard(path, *text, "", host));
     return;
   }
-  HookFile file(setup, path, *text, installation.program);
+  HookFile file(installation, path, *text);
   const std::vector<HookEntry> before = file.entries();
   if (std::ranges::none_of(before, &HookEntry::is_ours)) return;
   file.remove_ours();
-  const bool is_spent = setup.is_own_file && file.entries().empty();
+  const bool is_spent = base_name(path) == "seatbelt.json" && file.holds_nothing();
   changes.push_back(is_spent ? discard(path, *text, file.text(), host)
                              : FileChange{path, file.text(), kRemove, *text});
-  follow_up(setup, path, before, file, host, changes);
+  follow_up(installation, path, before, file, host, changes);
 }
 
 }  // namespace
@@ -100,16 +128,17 @@ std::vector<FileChange> plan_install(const Installation& installation, const Sit
   std::vector<FileChange> changes;
   if (setup.plugin != nullptr) {
     if (!text.empty() && !plugin_program(text)) throw UnusableSettings(path, "seatbelt did not write it");
-    std::string plugin = setup.plugin(installation.program);
+    std::string plugin = setup.plugin(installation);
     if (plugin != replace_all(text, "\r\n", "\n"))
       changes.push_back({path, std::move(plugin), "added the plugin", text});
-    return changes;
+  } else {
+    HookFile file(installation, path, text);
+    const std::vector<HookEntry> before = file.entries();
+    file.add_ours();
+    if (file.text() != text) changes.push_back({path, file.text(), kAdd, text});
+    follow_up(installation, path, before, file, site.host, changes);
   }
-  HookFile file(setup, path, text, installation.program);
-  const std::vector<HookEntry> before = file.entries();
-  file.add_ours();
-  if (file.text() != text) changes.push_back({path, file.text(), kAdd, text});
-  follow_up(setup, path, before, file, site.host, changes);
+  enforce(installation, true, site.host, changes);
   return changes;
 }
 
@@ -117,6 +146,7 @@ std::vector<FileChange> plan_uninstall(const Installation& installation, const S
   std::vector<FileChange> changes;
   for (const std::string& path : files_of(installation, site))
     plan_removal(installation, path, site.host, changes);
+  enforce(installation, false, site.host, changes);
   return changes;
 }
 
@@ -129,6 +159,21 @@ bool apply(const std::vector<FileChange>& changes) {
   return false;
 }
 
+std::optional<std::string> sharing_fault(const std::string& path, unsigned rights, const Host& host) {
+  for (const std::string& start : {path, resolve_links(path, host)}) {
+    for (std::string at = start; at.size() > 1; at = std::string(parent_path(at))) {
+      struct stat status {};
+      if (stat(at.c_str(), &status) != 0) break;
+      const unsigned needed = at == start ? rights : S_IXOTH;
+      const bool is_sticky = S_ISDIR(status.st_mode) && (status.st_mode & S_ISVTX) != 0;
+      if (status.st_uid != 0 || (!is_sticky && (status.st_mode & (S_IWGRP | S_IWOTH)) != 0))
+        return "others than root can change " + at;
+      if ((status.st_mode & needed) != needed) return "not every user can use " + at;
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<HookEntry> registered_entries(const Installation& installation, const std::string& file,
                                           const Host& host) {
   const Setup& setup = setup_of(installation.agent);
@@ -138,15 +183,19 @@ std::vector<HookEntry> registered_entries(const Installation& installation, cons
   if (setup.plugin != nullptr) {
     const auto program = plugin_program(*text);
     if (!program) return {};
-    if (setup.plugin(*program) != replace_all(*text, "\r\n", "\n")) {
+    const Installation written{installation.agent, installation.owner, *program};
+    const std::string plain = replace_all(*text, "\r\n", "\n");
+    if (is_first_plugin(plain))
+      return {{.event = std::string(setup.guarding_event()), .words = {*program, "hook"}}};
+    if (setup.plugin(written) != plain) {
       throw UnusableSettings(file, "it has been edited, or another version of seatbelt wrote it");
     }
     for (const std::string_view event : split_words(setup.events)) {
-      ours.push_back({.event = std::string(event), .program = *program});
+      ours.push_back({.event = std::string(event), .words = written.words()});
     }
     return ours;
   }
-  const HookFile hooks(setup, file, *text, installation.program);
+  const HookFile hooks(installation, file, *text);
   ours = hooks.entries();
   std::erase_if(ours, [](const HookEntry& entry) { return !entry.is_ours(); });
   if (!ours.empty()) hooks.require_loadable();

@@ -13,8 +13,31 @@ namespace seatbelt::agents {
 namespace {
 
 constexpr std::size_t kMaxConfigurationBytes = 8U << 20U;
+/// May follow a command, to turn any failure into a refusal.
+constexpr std::string_view kFailClosed = " || exit 2";
+
+/// What comes before the words of a project's entry. Copilot CLI passes on only a reason that is JSON.
+std::string presence_test(bool is_copilot) {
+  const std::string reply =
+      JsonObject().text("permissionDecision", "deny").text("permissionDecisionReason", kNotInstalled).str();
+  return format_text("command -v seatbelt >/dev/null || {{ {}echo {} >&2; exit 2; }}; ",
+                     is_copilot ? "echo " + shell_quote(reply) + "; " : "", shell_quote(kNotInstalled));
+}
+
+/// Adds how the entry starts the hook without a shell, which a user or a project could set up to skip it.
+JsonObject& start_directly(JsonObject& entry, std::string_view key, const Installation& installation) {
+  std::vector<std::string> words = installation.words();
+  std::ranges::transform(words, words.begin(), json_quote);
+  return entry.json(key, words.front()).json("args", json_array({words.begin() + 1, words.end()}));
+}
 
 }  // namespace
+
+std::vector<std::string> Installation::words() const {
+  if (owner == Owner::user) return {program, "hook"};
+  if (owner == Owner::administrator) return {program, "hook", "--entry", std::string(kManagedEntry)};
+  return {"seatbelt", "hook", "--entry", std::string(split_words(setup_of(agent).project_files).front())};
+}
 
 std::vector<std::string> Site::project_files(std::string_view paths) const {
   std::vector<std::string> files;
@@ -35,27 +58,55 @@ std::string Setup::folder(const Host& host) const {
 
 std::string Setup::user_path(const Host& host) const { return join_path(folder(host), user_file); }
 
-const Setup& setup_of(Agent agent) { return adapter_of(agent).setup; }
-
-std::string hook_command(std::string_view program) {
-  // Gemini CLI expands `$NAME` even between quotes, so the quotes close and reopen after a `$`.
-  return replace_all(shell_quote(program), "$", "$''") + " hook";
+std::string Setup::managed_path(std::string_view file, std::string_view root) const {
+#ifdef __APPLE__
+  return normalise_path(std::string(root) + join_path(macos_folder, file));
+#else
+  return normalise_path(std::string(root) + join_path(linux_folder, file));
+#endif
 }
 
-std::string claude_entry(std::string_view program, bool guards) {
-  JsonObject entry;
-  entry.text("type", "command").text("command", hook_command(program)).number("timeout", kHookTimeoutSeconds);
+const Setup& setup_of(Agent agent) { return adapter_of(agent).setup; }
+
+std::string hook_command(const Installation& installation) {
+  std::vector<std::string> words = installation.words();
+  // Gemini CLI expands `$NAME` even between quotes, so the quotes close and reopen after a `$`.
+  for (std::string& word : words) word = replace_all(shell_quote(word), "$", "$''");
+  const bool is_copilot = setup_of(installation.agent).entry == copilot_entry;
+  return (installation.owner == Owner::project ? presence_test(is_copilot) : "") + join(words, " ") +
+         std::string(is_copilot ? kFailClosed : "");
+}
+
+std::vector<std::string> words_of_hook_command(std::string_view command) {
+  for (const std::string& test : {presence_test(false), presence_test(true)}) {
+    if (command.starts_with(test)) command.remove_prefix(test.size());
+  }
+  if (command.ends_with(kFailClosed)) command.remove_suffix(kFailClosed.size());
+  return plain_words(trim(command), Dollars::kept).value_or(std::vector<std::string>());
+}
+
+/// Claude Code would start a shell command through any CLAUDE_CODE_SHELL_PREFIX that a project sets.
+std::string claude_entry(const Installation& installation, bool guards) {
+  JsonObject entry = JsonObject().text("type", "command");
+  if (installation.agent == Agent::claude && installation.owner == Owner::administrator) {
+    start_directly(entry, "command", installation);
+  } else {
+    entry.text("command", hook_command(installation));
+  }
+  entry.number("timeout", kHookTimeoutSeconds);
   return (guards ? entry.text("onFailure", "block") : entry).str();
 }
 
 /// Neither agent refuses a call if the hook times out, and VS Code takes only status 2 for a refusal.
 /// VS Code ignores `exec`, and Copilot skips an entry that has it beside a shell command.
-std::string copilot_entry(std::string_view program, bool /*guards*/) {
-  return JsonObject()
-      .text("type", "command")
-      .text("bash", hook_command(program).append(kFailClosed))
-      .number("timeoutSec", kHookTimeoutSeconds)
-      .str();
+std::string copilot_entry(const Installation& installation, bool /*guards*/) {
+  JsonObject entry = JsonObject().text("type", "command");
+  if (installation.owner == Owner::administrator) {
+    start_directly(entry, "exec", installation);
+  } else {
+    entry.text("bash", hook_command(installation));
+  }
+  return entry.number("timeoutSec", kHookTimeoutSeconds).str();
 }
 
 std::optional<std::string> read_settings_text(const std::string& path, const Host& host) {
@@ -85,7 +136,7 @@ std::vector<std::string> json_files_in(const std::string& folder, const Host& ho
 
 HealthFinding managed_switch(std::string_view key, std::string_view file) {
   return {.text = format_text("`{}` in {} switches the hook off", key, file),
-          .fix = "Ask your administrator to remove it, or to add seatbelt to the managed hooks."};
+          .fix = "Ask your administrator to remove it, or to run `seatbelt install --managed`."};
 }
 
 void check_switch(const std::vector<std::string>& files, std::string_view key, const Host& host,
@@ -105,8 +156,11 @@ void check_variables(std::string_view names, const Host& host, Findings& finding
   }
 }
 
-std::string reinstall_advice(Agent agent, bool in_project) {
-  return format_text("Run `seatbelt install {}{}`.", name_of(agent), in_project ? " --project" : "");
+std::string reinstall_advice(Agent agent, Owner owner) {
+  if (owner == Owner::administrator)
+    return format_text("Have your administrator run `seatbelt install {} --managed`.", name_of(agent));
+  return format_text("Run `seatbelt install {}{}`.", name_of(agent),
+                     owner == Owner::project ? " --project" : "");
 }
 
 bool is_true_word(std::string_view text) { return has_word("1 true yes on", lower(trim(text))); }

@@ -17,12 +17,30 @@ namespace seatbelt::agents {
 /// The classifier's time limit must fit inside it.
 inline constexpr int kHookTimeoutSeconds = 30;
 
+/// Whose settings hold an entry.
+enum class Owner : std::uint8_t { user, project, administrator };
+
+/// The entries of one agent in one owner's settings.
+struct Installation {
+  Agent agent = Agent::claude;
+  Owner owner = Owner::user;
+  /// The absolute path of seatbelt. A project's entries do not hold it.
+  std::string program;
+  /// The folder that stands for `/` in the paths of the administrator's files, if any.
+  std::string root;
+
+  /// The program that the entries start, and its arguments.
+  std::vector<std::string> words() const;
+};
+
 /// One thing that a health check has to say.
 struct HealthFinding {
   enum class Level : std::uint8_t { fine, warning, off };
   Level level = Level::off;
   std::string text;
   std::string fix;
+  /// If it says that a hook is on and denied a test call: whose that is.
+  std::optional<Owner> proven;
 };
 
 using Findings = std::vector<HealthFinding>;
@@ -46,10 +64,10 @@ struct HookEntry {
   Json hook;
   /// What limits it to some tools, if anything.
   Json matcher;
-  /// The seatbelt program that it starts; empty for somebody else's entry.
-  std::string program;
+  /// The seatbelt program that it starts, and its arguments; none for somebody else's entry.
+  std::vector<std::string> words;
 
-  bool is_ours() const { return !program.empty(); }
+  bool is_ours() const { return !words.empty(); }
   /// What it hands to a shell; nothing if it starts its program directly.
   std::optional<std::string_view> shell_command() const {
     return hook["args"] ? std::nullopt : hook[hook["bash"] ? "bash" : "command"].text();
@@ -60,10 +78,11 @@ struct HookEntry {
 /// seatbelt's entries in one file.
 struct Registration {
   std::string file;
-  bool in_project = false;
+  Owner owner = Owner::user;
   std::vector<HookEntry> entries;
-  /// The file is an administrator's.
-  bool is_managed = false;
+
+  bool in_project() const { return owner == Owner::project; }
+  bool is_managed() const { return owner == Owner::administrator; }
 };
 
 struct FileChange {
@@ -93,6 +112,10 @@ struct Setup {
   std::string_view user_file;
   /// `install --project` writes the first.
   std::string_view project_files;
+  /// The administrator's folder on Linux and on macOS, and the file in it that `install --managed` writes.
+  std::string_view linux_folder, macos_folder, managed_file;
+  /// The file in that folder which `enforce` edits.
+  std::string_view enforcing_file;
   /// The event before a call, then those after it.
   std::string_view events;
   /// The one among them that comes before a skill's command, if any.
@@ -100,21 +123,22 @@ struct Setup {
 
   /// Entries stand in groups, as in `[{"hooks": [entry]}]`. Otherwise the file has `"version": 1`.
   bool groups_entries = false;
-  /// Only seatbelt uses the file, so it goes when it holds no hook.
-  bool is_own_file = false;
   /// Without these the agent skips the whole file, or does not start.
   bool takes_comments = false, takes_byte_order_mark = false;
   /// It runs a command once, however many files name it.
   bool merges_repeats = false;
 
   /// An entry, as JSON without spaces. `guards` is set for the event before a call.
-  std::string (*entry)(std::string_view program, bool guards) = nullptr;
+  std::string (*entry)(const Installation& installation, bool guards) = nullptr;
   /// Instead of entries: the text of a plugin.
-  std::string (*plugin)(std::string_view program) = nullptr;
+  std::string (*plugin)(const Installation& installation) = nullptr;
   /// What else must change when a file's entries do.
   std::optional<FileChange> (*follow_up)(const std::string& file, const std::vector<HookEntry>& before,
                                          const std::vector<HookEntry>& after, const Host& host) = nullptr;
-  /// The administrator's files that may hold entries.
+  /// Adds to the text, or takes out of it, the setting that the administrator's entries need to hold for
+  /// everyone. Throws UnusableSettings.
+  std::string (*enforce)(const std::string& path, std::string text, bool is_wanted) = nullptr;
+  /// The administrator's files that may hold entries, if `managed_file` is not the only one.
   std::vector<std::string> (*managed_files)(const Host& host) = nullptr;
   /// Adds the settings that keep a registered hook from running. May throw UnusableSettings.
   void (*check)(const Registration& registration, const Site& site, Findings& findings) = nullptr;
@@ -123,6 +147,7 @@ struct Setup {
 
   std::string folder(const Host& host) const;
   std::string user_path(const Host& host) const;
+  std::string managed_path(std::string_view file, std::string_view root = {}) const;
   std::string_view guarding_event() const { return events.substr(0, events.find(' ')); }
   bool guards(std::string_view event) const { return event == guarding_event() || event == skill_event; }
 };
@@ -130,13 +155,17 @@ struct Setup {
 const Setup& setup_of(Agent agent);
 
 /// The shell command that starts the hook.
-std::string hook_command(std::string_view program);
-/// May follow it, to turn any failure into a refusal.
-inline constexpr std::string_view kFailClosed = " || exit 2";
+std::string hook_command(const Installation& installation);
+/// The words of the one command that such a text runs; none if it does more.
+std::vector<std::string> words_of_hook_command(std::string_view command);
+/// What a project's entries say where they find no seatbelt.
+inline constexpr std::string_view kNotInstalled =
+    "This project needs seatbelt 0.2 or later on the PATH. Ask the user to install its package, as with "
+    "sudo apt install ./seatbelt_VERSION_ARCH.deb (see docs/install.md of seatbelt), and to restart you.";
 /// An entry in Claude Code's format, which Codex shares.
-std::string claude_entry(std::string_view program, bool guards);
+std::string claude_entry(const Installation& installation, bool guards);
 /// An entry in Copilot CLI's format, which VS Code shares.
-std::string copilot_entry(std::string_view program, bool guards);
+std::string copilot_entry(const Installation& installation, bool guards);
 
 /// Nothing if there is no such file. Throws UnusableSettings.
 std::optional<std::string> read_settings_text(const std::string& path, const Host& host);
@@ -154,12 +183,13 @@ void check_variables(std::string_view names, const Host& host, Findings& finding
 /// Whether a variable with this value counts as on.
 bool is_true_word(std::string_view text);
 /// The fix for most findings.
-std::string reinstall_advice(Agent agent, bool in_project);
+std::string reinstall_advice(Agent agent, Owner owner);
 
 // The JavaScript plugin through which OpenCode calls seatbelt.
 
-std::string plugin_text(std::string_view program);
 /// The program that a plugin of ours starts; nothing for any other text.
 std::optional<std::string> plugin_program(std::string_view text);
+/// Whether it is the unedited plugin of seatbelt 0.1, which does not hand over what a tool returned.
+bool is_first_plugin(std::string_view text);
 
 }  // namespace seatbelt::agents

@@ -1,4 +1,5 @@
 // `install`, `uninstall` and `doctor`.
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,16 +18,20 @@
 #include "audit/reader.hpp"
 #include "base/display.hpp"
 #include "base/format.hpp"
+#include "base/hash.hpp"
+#include "base/json.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "classifier/classifier.hpp"
 #include "cli/launch.hpp"
 #include "cli/subcommand.hpp"
+#include "effect/limits.hpp"
 #include "guard/layers.hpp"
 #include "guard/pipeline.hpp"
 #include "host/files.hpp"
 #include "host/host.hpp"
 #include "host/places.hpp"
+#include "host/process.hpp"
 #include "host/system_host.hpp"
 #include "undo/store.hpp"
 
@@ -45,6 +50,9 @@ CliParameter agents_operand(std::string_view help) {
 std::vector<CliParameter> setup_parameters(std::string_view agents_help) {
   return {agents_operand(agents_help),
           {.name = "--project", .help = "Change this project's settings instead of your own"},
+          {.name = "--managed",
+           .help = "Change the administrator's settings, which hold for every user and project"},
+          {"--root", "With --managed: change the files below this folder, for an image or a package", "DIR"},
           {.name = "--dry-run", .help = "Say what would change, and change nothing"}};
 }
 
@@ -74,6 +82,49 @@ agents::Site current_site(const Host& host) {
   return {host, folder, project.empty() ? folder : project};
 }
 
+/// What the options of `install` or `uninstall` say of every agent's entries.
+agents::Installation chosen_installation(const CommandLine& arguments) {
+  using enum agents::Owner;
+  const SystemHost host;
+  const bool is_managed = arguments.has("--managed");
+  if (is_managed && arguments.has("--project")) throw std::runtime_error("choose --managed or --project");
+  if (!is_managed && (arguments.has("--root") || arguments.has("--program")))
+    throw std::runtime_error("--root and --program need --managed");
+  agents::Installation chosen{.owner = is_managed                   ? administrator
+                                       : arguments.has("--project") ? project
+                                                                    : user,
+                              .program = agents::lasting_program(host)};
+  if (const auto root = arguments.value("--root")) {
+    if (root->empty()) throw std::runtime_error("--root needs a folder");
+    chosen.root = absolute_path(*root);
+    constexpr std::string_view kFromSource = "/usr/local/bin/seatbelt";
+    chosen.program = host.kind(chosen.root + std::string(kFromSource)) != FileKind::missing
+                         ? kFromSource
+                         : "/usr/bin/seatbelt";
+  }
+  chosen.program = arguments.value("--program").value_or(chosen.program);
+  if (!chosen.program.starts_with('/') ||
+      (arguments.has("--program") && base_name(chosen.program) != "seatbelt"))
+    throw std::runtime_error("--program takes an absolute path that ends in /seatbelt");
+  // Every user's agent must read these files, and some skip one that others may write.
+  if (is_managed) umask(S_IWGRP | S_IWOTH);
+  return chosen;
+}
+
+/// Those that are named, or else `usual`. For the administrator, the usual ones are all that have such
+/// settings.
+std::vector<Agent> chosen_agents(const CommandLine& arguments, std::vector<Agent> usual) {
+  std::vector<Agent> named = named_agents(arguments);
+  if (!arguments.has("--managed")) return named.empty() ? usual : named;
+  const auto has_none = [](Agent agent) { return agents::setup_of(agent).managed_file.empty(); };
+  if (const auto other = std::ranges::find_if(named, has_none); other != named.end())
+    throw std::runtime_error(
+        format_text("{} has no managed file for hooks; use --project", agents::setup_of(*other).title));
+  usual = all_agents();
+  std::erase_if(usual, has_none);
+  return named.empty() ? usual : named;
+}
+
 /// As in `Codex: text`.
 void print_about(Agent agent, std::string_view text) {
   print_out(format_text("{}: {}\n", agents::setup_of(agent).title, printable(text)));
@@ -81,13 +132,15 @@ void print_about(Agent agent, std::string_view text) {
 
 /// Makes the changes for one agent, unless this is a dry run, and prints each. Returns how many
 /// there were, or nothing if it failed, which it has then reported.
-std::optional<std::size_t> change_settings(Agent agent, SettingsPlanner plan, const CommandLine& arguments) {
+std::optional<std::size_t> change_settings(Agent agent, agents::Installation installation,
+                                           SettingsPlanner plan, const CommandLine& arguments) {
   const SystemHost host;
+  installation.agent = agent;
   const bool is_dry_run = arguments.has("--dry-run");
   constexpr int kMaxAttempts = 20;
   std::size_t doors = 0;
   const auto change_door = [&](auto change) {
-    const auto done = arguments.has("--project") ? std::nullopt : change(agent, is_dry_run);
+    const auto done = installation.owner == agents::Owner::user ? change(agent, is_dry_run) : std::nullopt;
     if (done) print_about(agent, *done);
     doors += done ? 1 : 0;
   };
@@ -96,8 +149,7 @@ std::optional<std::size_t> change_settings(Agent agent, SettingsPlanner plan, co
     if (plan == agents::plan_uninstall) change_door(uninstall_door);
     // A running agent may save its settings at any moment.
     for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
-      const auto changes =
-          plan({agent, arguments.has("--project"), agents::lasting_program(host)}, current_site(host));
+      const auto changes = plan(installation, current_site(host));
       if (!is_dry_run && !agents::apply(changes)) continue;
       for (const agents::FileChange& change : changes)
         print_about(agent,
@@ -129,37 +181,54 @@ void print_obstacles(Agent agent) {
 }
 
 int install(const CommandLine& arguments) {
-  std::vector<Agent> chosen = named_agents(arguments);
-  if (chosen.empty()) chosen = present_agents(SystemHost());
+  const agents::Installation installation = chosen_installation(arguments);
+  const std::vector<Agent> chosen = chosen_agents(arguments, present_agents(SystemHost()));
+  const bool is_managed = arguments.has("--managed"), is_staged = arguments.has("--root");
   if (chosen.empty())
     throw std::runtime_error("no agent was found; name one of " + join(kAgents.words(), ", "));
+  // Where the entries cannot start it, every agent of that user refuses every call.
+  if (is_managed && !is_staged) {
+    const auto fault = access(installation.program.c_str(), X_OK) != 0
+                           ? "there is no program " + installation.program
+                           : agents::sharing_fault(installation.program, S_IXOTH, SystemHost());
+    if (fault)
+      throw std::runtime_error(
+          printable(*fault) +
+          "; install seatbelt where only root can write, as its package does, and run that one");
+  }
   int status = 0;
   bool has_changed = false;
   for (const Agent agent : chosen) {
-    const auto changes = change_settings(agent, agents::plan_install, arguments);
+    const auto changes = change_settings(agent, installation, agents::plan_install, arguments);
     if (!changes) status = 1;
     if (changes == 0U) print_about(agent, "the hook is already installed");
     if (!changes || arguments.has("--dry-run")) continue;
     has_changed = has_changed || *changes > 0;
-    print_obstacles(agent);
+    if (!is_managed) print_obstacles(agent);
   }
-  if (has_changed) print_out("Restart any agent that is running. `seatbelt doctor` tests the hooks.\n");
+  if (is_managed) print_out(format_text("The entries start {}.\n", printable(installation.program)));
+  if (arguments.has("--project") && !find_program("seatbelt"))
+    print_finding("PATH", {.text = "it has no seatbelt, so these entries refuse every call",
+                           .fix = "Add its folder to your PATH."});
+  if (has_changed && !is_staged)
+    print_out("Restart any agent that is running. `seatbelt doctor` tests the hooks.\n");
   return status;
 }
 
 int uninstall(const CommandLine& arguments) {
-  const std::vector<Agent> named = named_agents(arguments);
+  const agents::Installation installation = chosen_installation(arguments);
   int status = 0;
   std::size_t total = 0;
-  for (const Agent agent : named.empty() ? all_agents() : named) {
-    const auto changes = change_settings(agent, agents::plan_uninstall, arguments);
+  for (const Agent agent : chosen_agents(arguments, all_agents())) {
+    const auto changes = change_settings(agent, installation, agents::plan_uninstall, arguments);
     if (!changes) status = 1;
     total += changes.value_or(0);
   }
   if (total == 0 && status == 0) {
-    print_out(arguments.has("--project")
-                  ? "This project's settings have no such hook to remove.\n"
-                  : "Your settings have no such hook to remove. For a project's, add --project.\n");
+    print_out(arguments.has("--project") ? "This project's settings have no such hook to remove.\n"
+              : arguments.has("--managed")
+                  ? "The administrator's settings have no such hook to remove.\n"
+                  : "Your settings have no such hook to remove. For others, add --project or --managed.\n");
   }
   return status;
 }
@@ -168,19 +237,58 @@ using agents::Findings;
 using agents::HealthFinding;
 using enum HealthFinding::Level;
 
-/// Prints findings, and remembers the worst.
+/// Prints findings or keeps them as JSON, and remembers the worst.
 class Checkup {
  public:
-  void add(std::string_view subject, const Findings& findings) {
+  explicit Checkup(bool as_json) : as_json_(as_json) {}
+
+  void add(std::string_view subject, const Findings& findings) { add(subject, subject, findings); }
+  void add(Agent agent, const Findings& findings) {
+    constexpr std::array<std::string_view, 3> kOwners{"user", "project", "managed"};
+    add(agents::setup_of(agent).title, name_of(agent), findings);
+    std::vector<std::string> owners;
     for (const HealthFinding& finding : findings) {
-      print_finding(subject, finding);
+      if (finding.proven) owners.push_back(json_quote(kOwners[static_cast<std::size_t>(*finding.proven)]));
+    }
+    if (!findings.empty()) hooks_.json(name_of(agent), json_array(owners));
+  }
+  bool is_on() const { return worst_ != off; }
+  /// docs/agents.md describes the format.
+  std::string json(const agents::Site& site, const Layers& layers) const {
+    std::vector<std::string> files;
+    for (const PolicyFile& file : layers.files) {
+      JsonObject one = JsonObject().text("path", file.path).text("layer", name_of(file.layer));
+      if (!file.loaded.files.empty())
+        one.text("sha256", sha256(site.host.read(file.path, kMaxPolicyBytes).text));
+      files.push_back(one.boolean("trusted", file.is_trusted()).boolean("compiles", !file.is_broken()).str());
+    }
+    JsonObject all;
+    all.number("version", 1).text("time", format_log_time(log_time_now())).boolean("protected", is_on());
+    all.text("user", user_name()).text("machine", machine_name()).text("seatbelt", program_version());
+    all.text("folder", site.folder)
+        .text("policies", digest_of(layers))
+        .json("policy_files", json_array(files));
+    return ascii_json(all.object("hooks", hooks_).json("findings", json_array(findings_)).str()) + "\n";
+  }
+
+ private:
+  void add(std::string_view title, std::string_view subject, const Findings& findings) {
+    constexpr std::array<std::string_view, 3> kLevels{"ok", "warning", "off"};
+    for (const HealthFinding& finding : findings) {
+      if (!as_json_) print_finding(title, finding);
+      JsonObject one = JsonObject()
+                           .text("subject", subject)
+                           .text("level", kLevels[static_cast<std::size_t>(finding.level)]);
+      one.text("text", finding.text);
+      findings_.push_back((finding.fix.empty() ? one : one.text("fix", finding.fix)).str());
       worst_ = std::max(worst_, finding.level);
     }
   }
-  HealthFinding::Level worst() const { return worst_; }
 
- private:
+  bool as_json_;
   HealthFinding::Level worst_ = fine;
+  JsonObject hooks_;
+  std::vector<std::string> findings_;
 };
 
 void check_agents(const std::vector<Agent>& named, const agents::Site& site, Checkup& checkup) {
@@ -196,16 +304,16 @@ void check_agents(const std::vector<Agent>& named, const agents::Site& site, Che
     if (findings.empty() && named.empty() && is_unused) {
       if (!agents::is_present(agent, site.host)) continue;
       findings = {{warning, "it is on your PATH, but has no settings yet and no hook",
-                   agents::reinstall_advice(agent, false)}};
+                   agents::reinstall_advice(agent, agents::Owner::user)}};
     } else {
       has_checked = true;
       if (findings.empty()) {
-        findings = {{off, "the hook is not installed", agents::reinstall_advice(agent, false)}};
-      } else {
+        findings = {{off, "the hook is not installed", agents::reinstall_advice(agent, agents::Owner::user)}};
+      } else if (!named.empty() || agents::is_present(agent, site.host)) {
         std::ranges::move(check_door(agent, site), std::back_inserter(findings));
       }
     }
-    checkup.add(setup.title, findings);
+    checkup.add(agent, findings);
   }
   if (!has_checked) checkup.add("agents", {{off, "no agent has the hook", "Run `seatbelt install`."}});
 }
@@ -328,7 +436,7 @@ Findings check_model(const Policy& policy, const Host& host) {
 int doctor(const CommandLine& arguments) {
   const SystemHost host;
   const agents::Site site = current_site(host);
-  Checkup checkup;
+  Checkup checkup(arguments.has("--json"));
   check_agents(named_agents(arguments), site, checkup);
   const Layers layers = load_layers({site.folder}, host);
   for (const PolicyFile& file : layers.files) checkup.add("policy", {check_policy(file, layers)});
@@ -337,20 +445,27 @@ int doctor(const CommandLine& arguments) {
   checkup.add("undo", check_undo(layers.trusted(), host));
   checkup.add("confinement", check_confinement(layers));
   checkup.add("classifier", check_model(layers.trusted(), host));
-  print_out(checkup.worst() == off ? "\nProtection is off where marked.\n" : "\nProtection is on.\n");
-  return checkup.worst() == off ? 1 : 0;
+  print_out(arguments.has("--json") ? checkup.json(site, layers)
+            : checkup.is_on()       ? "\nProtection is on.\n"
+                                    : "\nProtection is off where marked.\n");
+  return checkup.is_on() ? 0 : 1;
 }
 
 }  // namespace
 
 Subcommand install_subcommand() {
+  std::vector<CliParameter> parameters =
+      setup_parameters("By default, each agent that is found; with --managed, all");
+  parameters.push_back(
+      {"--program", "With --managed: the path of seatbelt where the entries will run", "FILE"});
   return {.name = "install",
           .summary = "Put the hook into your agents' settings",
           .description =
               "Everything else in a settings file stays as it is, and a file that cannot be read is left\n"
-              "alone. For Codex, this also records that you trust the hook.\n"
+              "alone. For Codex, this also records that you trust the hook. A project's entries can be\n"
+              "committed: they find seatbelt on the PATH, and refuse each call without it.\n"
               "Exit status: 0 installed, 1 a settings file was refused, 2 wrong use or no agent found.",
-          .parameters = setup_parameters("By default, each agent that is found"),
+          .parameters = std::move(parameters),
           .run = install};
 }
 
@@ -365,15 +480,17 @@ Subcommand uninstall_subcommand() {
 }
 
 Subcommand doctor_subcommand() {
-  return {.name = "doctor",
-          .summary = "Check that your agents really consult seatbelt",
-          .description =
-              "For the working folder, it reads each agent's user and project settings, and sends the\n"
-              "registered command a call that must be denied. It also checks the policies, the log, the\n"
-              "saved files and the classifier. Each finding comes with its fix.\n"
-              "Exit status: 0 protection is on, 1 it is off somewhere, 2 wrong use.",
-          .parameters = {agents_operand("By default, each agent that is found")},
-          .run = doctor};
+  return {
+      .name = "doctor",
+      .summary = "Check that your agents really consult seatbelt",
+      .description =
+          "For the working folder, it reads each agent's user, project and managed settings, and sends the\n"
+          "registered command a call that must be denied. It also checks the policies, the log, the\n"
+          "saved files and the classifier. Each finding comes with its fix.\n"
+          "Exit status: 0 protection is on, 1 it is off somewhere, 2 wrong use.",
+      .parameters = {agents_operand("By default, each agent that is found"),
+                     {"--json", "Print one JSON object"}},
+      .run = doctor};
 }
 
 }  // namespace seatbelt

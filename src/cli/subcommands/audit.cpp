@@ -70,19 +70,26 @@ std::string row_of(std::string_view line, const Saved& saved) {
                      printable(shorten(summary_of(entry.call), kLongestCall)));
 }
 
-std::string in_full(const LogEntry& entry, bool is_approved) {
+std::string in_full(std::string_view line, bool is_approved) {
+  const LogEntry entry = *parse_log_entry(line);
+  const Json fields = Json::parse(line);
   const LoggedDecision& decision = entry.decision;
   std::vector<std::vector<std::string>> rows;
   const auto add = [&](const char* label, std::string_view text) {
     if (!text.empty()) rows.push_back({label, printable(text)});
   };
   add("time", format_local_time(entry.time));
+  for (const char* const name : {"user", "machine", "seatbelt", "policies"})
+    add(name, fields[name].text_or_empty());
   add("agent", name_of(entry.call.agent));
   add("conversation", entry.call.conversation);
   add("sub-agent", entry.call.subagent);
   add("project", decision.project);
   add("folder", entry.call.folder);
   add("tool", entry.call.tool);
+  if (fields["arguments"]) add("arguments", fields["arguments"].compact());
+  for (const Json& place : fields["places"].elements())
+    add("place", place["kind"].text_or_empty() + " " + place["name"].text_or_empty());
   add("verdict", std::string(name_of(decision.verdict)) + (is_approved ? ", then approved" : ""));
   if (decision.policy != decision.verdict) add("by the rules", name_of(decision.policy));
   add("rule", decision.rule);
@@ -100,18 +107,18 @@ std::string in_full(const LogEntry& entry, bool is_approved) {
 int show_entry(const std::string& name, bool as_json) {
   std::string found;
   bool is_approved = false;
-  LogReader(own_log_folder(), {}).read_new([&](const LogEntry& entry, std::string_view line) {
-    if (!entry.decision.id.starts_with(name)) return;
+  LogReader(own_log_folder(), {}).read_latest([&](const LogEntry& entry, std::string_view line) {
+    if (!entry.decision.id.starts_with(name)) return true;
     if (!entry.is_approval) found = line;
-    is_approved = entry.is_approval;
+    is_approved = is_approved || entry.is_approval;
+    return found.empty();
   });
   if (found.empty()) {
     print_error("No entry is named " + printable(name) +
                 ". `seatbelt log` shows the names in its first column.\n");
     return 1;
   }
-  print_out(as_json ? line_for_programs(found, saved_calls())
-                    : in_full(*parse_log_entry(found), is_approved));
+  print_out(as_json ? line_for_programs(found, saved_calls()) : in_full(found, is_approved));
   return 0;
 }
 
@@ -129,28 +136,33 @@ int run_log(const CommandLine& arguments) {
       print_out(format_text(kRowFormat, "ENTRY", "TIME", "AGENT", "VERDICT", "UNDO", "RULE", "CALL"));
     print_out(as_json ? line_for_programs(line, saved) : row_of(line, saved));
   };
+  const auto show_new = [&](const LogEntry& entry, std::string_view line) {
+    if (!entry.is_approval) show(line);
+  };
   std::deque<std::string> latest;
-  std::size_t fitting = 0;
-  reader.read_new([&](const LogEntry& entry, std::string_view line) {
-    if (entry.is_approval) return;
-    ++fitting;
-    if (limit == 0) return show(line);
-    latest.emplace_back(line);
-    if (latest.size() > limit) latest.pop_front();
-  });
+  bool has_older = false;
+  if (limit == 0) {
+    reader.read_new(show_new);
+  } else {
+    reader.read_latest([&](const LogEntry& entry, std::string_view line) {
+      if (entry.is_approval) return true;
+      has_older = latest.size() == limit;
+      if (!has_older) latest.emplace_front(line);
+      return !has_older;
+    });
+  }
   for (const std::string& line : latest) show(line);
   note_unreadable_lines(reader.unreadable_lines());
-  if (fitting == 0 && !follows)
+  if (shown == 0 && !follows)
     print_error("No logged call fits. The log is in " + printable(own_log_folder()) + ".\n");
-  if (fitting > shown && !follows && !arguments.has("--limit")) {
-    print_error(format_text("The latest {} of {}. `--limit 0` shows all.\n", shown, fitting));
-  }
+  if (has_older && !follows && !arguments.has("--limit"))
+    print_error(format_text("The latest {}. `--limit 0` shows all.\n", shown));
   if (!follows) return 0;
   for (;;) {
     std::this_thread::sleep_for(kPause);
     reader.read_new([&](const LogEntry& entry, std::string_view line) {
       saved = saved_calls();
-      if (!entry.is_approval) show(line);
+      show_new(entry, line);
     });
   }
 }
