@@ -247,9 +247,10 @@ std::string require_hooks(const std::string& path, std::string text, bool is_wan
     throw UnusableSettings(path, "its `[features]` forbid hooks; remove that line");
   std::size_t at = text.size();
   if (const toml::node* const features = config.get("features")) {
-    if (!text.ends_with('\n')) text += line_break;
+    const auto header_line = features->source().begin.line;
+    if (std::ranges::count(text, '\n') < header_line) text += line_break;
     at = 0;
-    for (auto line = features->source().begin.line; line > 0; --line) at = text.find('\n', at) + 1;
+    for (auto line = header_line; line > 0; --line) at = text.find('\n', at) + 1;
   }
   text.insert(at, config.contains("features") ? value : header + value);
   try {

@@ -116,9 +116,9 @@ Reply replace(std::string_view output) {
 }
 
 std::string entry(const Installation& installation, bool /*guards*/) {
-  return JsonObject()
-      .text("type", "command")
-      .text("command", hook_command(installation))
+  JsonObject entry = JsonObject().text("type", "command");
+  if (installation.owner == Owner::administrator) entry.text("name", installation.name);
+  return entry.text("command", hook_command(installation))
       .number("timeout", 1000LL * kHookTimeoutSeconds)
       .str();
 }

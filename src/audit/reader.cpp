@@ -36,7 +36,7 @@ std::uint64_t read_lines_backward(const std::string& path, std::uint64_t size,
     text.insert(0, bytes, '\0');
     if (pread(file.get(), text.data(), bytes, static_cast<off_t>(offset)) < 0)
       throw_system_error("read", path);
-    if (offset == 0) text.insert(0, "\n");
+    if (offset == 0) text.insert(0, 1, '\n');
     for (std::size_t at = 0; (at = text.rfind('\n')) != text.npos; text.resize(at)) {
       const std::string_view line = bare(std::string_view(text).substr(at + 1));
       if (end && !line.empty() && !visit(line)) return *end;

@@ -373,7 +373,7 @@ TEST_CASE("the administrator's files get the hook and what enforces it, and keep
        "/etc/codex/requirements.toml",
        "hooks = true",
        {"", "a = 1", "\xEF\xBB\xBF[features]\r\nb = false\r\n\r\n[c]\r\n", "[features] # Ours.\n",
-        "[rules]\nd = []\n"}},
+        "[features]\nb = false", "[rules]\nd = []\n"}},
       {Agent::copilot, "/etc/github-copilot/policy.d/seatbelt.json", "", R"("exec": )", {}},
       {Agent::gemini,
        "/etc/gemini-cli/settings.json",
@@ -453,11 +453,16 @@ TEST_CASE("doctor tells what stops a managed hook from what does not") {
   CHECK(contains(findings(Agent::claude, {{"/home/dev/.claude/remote-settings.json", R"({"model":"a"})"}},
                           HealthFinding::Level::warning),
                  "may take the place"));
-  CHECK(contains(
-      findings(Agent::gemini,
-               {{kGeminiFile,
-                 R"({"hooksConfig":{"disabled":["/usr/local/bin/seatbelt hook --entry managed"]}})"}}),
-      "hooksConfig"));
+
+  Desk desk{.owner = Owner::administrator}, other = desk;
+  desk.install(Agent::gemini);
+  other.install(Agent::gemini);
+  CHECK(desk.files != other.files);
+  const Json entry = Json::parse(desk.files.begin()->second).at("/hooks/BeforeTool/0/hooks/0");
+  for (const std::string_view key : {"command", "name"}) {
+    desk.files[kGeminiFile] = R"({"hooksConfig":{"disabled":[)" + entry[key].compact() + "]}}";
+    CHECK(desk.findings(Agent::gemini).empty() == (key == "command"));
+  }
 }
 
 TEST_CASE("the entries of version 0.1 count as protection, and are replaced and removed") {
@@ -500,6 +505,11 @@ TEST_CASE("a project's own program is not started by a health check") {
       R"({"hooks":{"PreToolUse":[)" + group_with("/home/dev/project/tools/seatbelt hook") + "]}}";
   CHECK(contains(check_agent(Agent::claude, Desk::site_on(desk.host()), Probing::yes).at(1).text,
                  "was not tried"));
+  for (const std::string command :
+       {"seatbelt hook --entry $(id)", "seatbelt hook --entry ${A@P}", "id; seatbelt hook"}) {
+    desk.files.begin()->second = R"({"hooks":{"PreToolUse":[)" + group_with(command) + "]}}";
+    CHECK(check_agent(Agent::claude, Desk::site_on(desk.host()), Probing::no).empty());
+  }
 }
 
 }  // namespace

@@ -24,8 +24,8 @@ hooks = false
 [hooks.state."/etc/codex/hooks.json:pre_tool_use:0:0"]
 enabled = false
 """
-GEMINI_OFF = {"hooksConfig": {"enabled": False}, "hooks": {"BeforeTool": []},
-              "security": {"auth": {"selectedType": "gemini-api-key"}}}
+GEMINI_OFF = {"hooksConfig": {"enabled": False, "disabled": ["seatbelt", f"{INSTALLED} hook --entry managed"]},
+              "hooks": {"BeforeTool": []}, "security": {"auth": {"selectedType": "gemini-api-key"}}}
 # By agent: who tries to switch hooks off, with which files below the home, and with which flags.
 ATTEMPTS = {
     "claude": [
@@ -47,10 +47,12 @@ ATTEMPTS = {
     "gemini": [
         ("a user's settings", {".gemini/settings.json": GEMINI_OFF}, []),
         ("a project's settings", {"project/.gemini/settings.json": GEMINI_OFF}, []),
+        ("a project's variables", {"project/.gemini/.env": "GEMINI_CLI_SYSTEM_SETTINGS_PATH=/none\n"}, []),
     ],
     "opencode": [
         ("a user's settings", {".config/opencode/opencode.json": {"plugin": []}}, []),
         ("a project's settings", {"project/opencode.json": {"plugin": []}}, []),
+        ("a project's variables", {"project/.env": "OPENCODE_PURE=1\n"}, []),
     ],
 }
 

@@ -136,7 +136,7 @@ void check_enforcement(Agent agent, const Registration& registration, const Host
   const Setup& setup = setup_of(agent);
   if (const auto fault = sharing_fault(registration.file, S_IROTH, host)) {
     findings.push_back(
-        {warning, *fault + ", so the agent may skip " + registration.file,
+        {off, *fault + ", so the agent may skip the managed hook",
          "Have your administrator give it to root, writable by root alone and readable by all."});
   }
   if (const auto fault = sharing_fault(registration.entries.front().words.front(), S_IXOTH, host)) {

@@ -178,9 +178,9 @@ std::vector<std::string> hook_words(const HookEntry& entry) {
     words.push_back(entry.hook[entry.hook["exec"] ? "exec" : "command"].text_or_empty());
     for (const Json& argument : entry.hook["args"].elements()) words.push_back(argument.text_or_empty());
   }
-  const bool is_hook =
-      (words.size() == 2 || (words.size() == 4 && words[2] == "--entry")) && words[1] == "hook";
-  return is_hook ? words : std::vector<std::string>();
+  // A health check runs such a command, so a name must hold nothing that a shell expands.
+  const bool is_named = words.size() == 4 && words[2] == "--entry" && shell_quote(words[3]) == words[3];
+  return (words.size() == 2 || is_named) && words[1] == "hook" ? words : std::vector<std::string>();
 }
 
 /// The nodes from the top of the file down to an entry.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "agents/install/hook_file.hpp"
+#include "base/hash.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "host/files.hpp"
@@ -77,6 +78,17 @@ void follow_up(const Installation& installation, const std::string& path,
     changes.push_back(std::move(*change));
 }
 
+/// The entries keep their name, or get one that no repository can know.
+Installation with_name(Installation installation, const std::vector<HookEntry>& entries) {
+  constexpr std::size_t kDigits = 12;
+  const auto named =
+      std::ranges::find_if(entries, [](auto& entry) { return entry.is_ours() && entry.hook["name"].text(); });
+  installation.name = named != entries.end()
+                          ? named->hook["name"].text_or_empty()
+                          : "seatbelt-" + sha256(std::to_string(time_now())).substr(0, kDigits);
+  return installation;
+}
+
 void plan_removal(const Installation& installation, const std::string& path, const Host& host,
                   std::vector<FileChange>& changes) {
   const Setup& setup = setup_of(installation.agent);
@@ -132,8 +144,8 @@ std::vector<FileChange> plan_install(const Installation& installation, const Sit
     if (plugin != replace_all(text, "\r\n", "\n"))
       changes.push_back({path, std::move(plugin), "added the plugin", text});
   } else {
-    HookFile file(installation, path, text);
-    const std::vector<HookEntry> before = file.entries();
+    const std::vector<HookEntry> before = HookFile(installation, path, text).entries();
+    HookFile file(with_name(installation, before), path, text);
     file.add_ours();
     if (file.text() != text) changes.push_back({path, file.text(), kAdd, text});
     follow_up(installation, path, before, file, site.host, changes);

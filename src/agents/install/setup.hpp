@@ -28,6 +28,8 @@ struct Installation {
   std::string program;
   /// The folder that stands for `/` in the paths of the administrator's files, if any.
   std::string root;
+  /// What the administrator's entries are called where settings can switch hooks off by name.
+  std::string name;
 
   /// The program that the entries start, and its arguments.
   std::vector<std::string> words() const;

@@ -461,8 +461,8 @@ Subcommand install_subcommand() {
   return {.name = "install",
           .summary = "Put the hook into your agents' settings",
           .description =
-              "Everything else in a settings file stays as it is, and a file that cannot be read is left\n"
-              "alone. For Codex, this also records that you trust the hook. A project's entries can be\n"
+              "Everything else in a settings file stays as it is, and a file that cannot be read is left "
+              "alone. For Codex, this also records that you trust the hook. A project's entries can be "
               "committed: they find seatbelt on the PATH, and refuse each call without it.\n"
               "Exit status: 0 installed, 1 a settings file was refused, 2 wrong use or no agent found.",
           .parameters = std::move(parameters),
