@@ -25,6 +25,8 @@ void ask_for_huge_pages() {
 [[gnu::constructor(101)]] void run_early(int argc, char** argv) {
   ask_for_huge_pages();
   if (argc == 2 && std::string_view(argv[1]) == "hook") _exit(seatbelt::run_hook());
+  if (argc == 4 && std::string_view(argv[1]) == "hook" && std::string_view(argv[2]) == "--entry")
+    _exit(seatbelt::run_hook(argv[3]));
   if (const auto status = seatbelt::run_launcher(argc, argv)) _exit(*status);
 }
 

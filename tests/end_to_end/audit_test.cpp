@@ -158,6 +158,15 @@ TEST_CASE("replay follows each of many conversations through a long log, and rep
   CHECK(examples == std::vector<std::string>{"late 0", "late 2", "late 4"});
 }
 
+TEST_CASE("the log names where a call lands", "[audit]") {
+  const Sandbox sandbox;
+  sandbox.call("kubectl --context eks-main get pods; ls; kubectl --context eks-main get nodes");
+  const std::string line = output_of(sandbox, {"log", "--json"});
+  expect_parts(line, {R"("places":[{"kind":"context","name":"eks-main"}])"});
+  expect_parts(output_of(sandbox, {"log", line.substr(line.find(R"("id":")") + 6, 8)}),
+               {"context eks-main", "machine"});
+}
+
 TEST_CASE("the SQL of an MCP tool is judged, logged and replayed", "[audit]") {
   const Sandbox sandbox;
   const std::string payload = sandbox.tool_payload("mcp__db__execute_sql", R"({"query":"drop table users"})");
