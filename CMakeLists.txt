@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(seatbelt VERSION 0.1.0 DESCRIPTION "Judges each tool call of a coding agent before it runs" LANGUAGES C CXX ASM)
+project(seatbelt VERSION 0.2.0 DESCRIPTION "Judges each tool call of a coding agent before it runs" LANGUAGES C CXX ASM)
 
 option(SEATBELT_TESTS "Build the tests" ON)
 set(SEATBELT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

@@ -27,5 +27,6 @@ file(CONFIGURE OUTPUT generated/embedded.hpp @ONLY CONTENT [[
 #pragma once
 #include <string_view>
 namespace seatbelt::embedded {
+inline constexpr std::string_view kVersion{"@PROJECT_VERSION@"};
 @embedded_constants@}
 ]])

@@ -63,6 +63,7 @@ template <> inline constexpr Expectation expected<shape>{.what = "a regular expr
 template <> inline constexpr Expectation expected<issuer>{.what = "a domain in double quotes"};
 
 template <> inline constexpr Expectation expected<used>{.what = "a pack's name, or a file in double quotes"};
+template <> inline constexpr Expectation expected<digest>{.what = "a SHA-256 in double quotes"};
 template <> inline constexpr Expectation expected<setting_name>{.what = "a setting's name"};
 template <> inline constexpr Expectation expected<setting_value>{.what = "a value", .help = "as in `set approve on`"};
 template <> inline constexpr Expectation expected<verdict>{.what = "a verdict", .keywords = "pass allow review ask deny"};

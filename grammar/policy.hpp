@@ -99,8 +99,12 @@ struct issuer : quoted {};
 struct issuers : seq<not_at<extension_ahead>, keyword<"for">, list<must<issuer>, comma>> {};
 struct secret : seq<if_must<keyword<"secret">, set_name, secret_colon>, list<must<shape>, comma>, opt<issuers>> {};
 
-// use read-only    set approve on    test deny "git push"
-struct used : sor<quoted, name> {};
+// use read-only    use "https://example.com/a" sha256 "..."    set approve on    test deny "git push"
+struct used_file : quoted {};
+struct used_pack : name {};
+struct digest : quoted {};
+struct pin : seq<not_at<extension_ahead>, if_must<keyword<"sha256">, digest>> {};
+struct used : sor<seq<used_file, opt<pin>>, used_pack> {};
 struct use : if_must<keyword<"use">, used> {};
 
 struct setting_name : name {};

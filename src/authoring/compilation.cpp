@@ -30,7 +30,8 @@ std::vector<std::string> policies_below(const std::string& folder) {
     const std::string name = at->path().filename();
     std::error_code ignored;
     if (!at->is_directory(ignored)) {
-      if (name.ends_with(kProjectPolicyName)) found.push_back(at->path());
+      if (name.ends_with(kProjectPolicyName) && !is_shared_copy(at->path().native()))
+        found.push_back(at->path());
     } else if (name.starts_with('.') || name == "node_modules" || fs::exists(at->path() / ".git", ignored)) {
       at.disable_recursion_pending();
     }
@@ -79,7 +80,7 @@ void hide_secrets(Diagnostics& diagnostics) {
       std::replace_if(text.begin() + secret.begin, text.begin() + secret.end, is_alphanumeric, 'x');
     if (text == source->text) continue;
     std::erase_if(diagnostics, [&](const Diagnostic& one) { return one.source == source; });
-    const auto hidden = std::make_shared<const Source>(Source{source->path, std::move(text)});
+    const auto hidden = std::make_shared<const Source>(Source{source->path, std::move(text), source->url});
     parse_policy(hidden, diagnostics);
     // A fix that was made from a hidden secret would write it over.
     for (Diagnostic& one : diagnostics) {
@@ -145,7 +146,8 @@ Compilation load_compilation(Policy outer, LoadRequest request, std::string fold
   compilation.files = std::move(loaded.files);
   compilation.diagnostics = std::move(loaded.diagnostics);
   compilation.is_compiled = !has_errors(compilation.diagnostics);
-  if (!compilation.is_compiled) compile_sound_items(compilation, Layer::project);
+  if (!compilation.is_compiled && !lacks_a_file(compilation.diagnostics))
+    compile_sound_items(compilation, request.layer);
   hide_secrets(compilation.diagnostics);
   if (compilation.is_compiled) compilation.policy.parts.back().folder = compilation.folder;
   return compilation;
@@ -184,8 +186,15 @@ class CompilationLoader {
       const auto is_it = [&](const syntax::File& file) { return file.source->path == path; };
       if (std::ranges::any_of(compilation.files, is_it)) return compilation;
     }
-    return loaded_[path] =
-               load_compilation(builtin_policy(), {.path = path}, std::string(MemoryHost::kProject), host_);
+    const std::string_view etc = administrator_folder_of(path);
+    const auto layer = etc.empty() ? std::vector<std::string>() : administrator_policies(etc, host_);
+    const auto own = std::ranges::find(layer, path);
+    const bool is_administrators = own != layer.end();
+    Policy outer =
+        is_administrators && own != layer.begin() ? compilation_for(*(own - 1)).policy : builtin_policy();
+    return loaded_[path] = load_compilation(std::move(outer),
+                                            {path, is_administrators ? Layer::administrator : Layer::project},
+                                            std::string(MemoryHost::kProject), host_);
   }
 
   /// Loads each `.seatbelt` from `top` down to `folder`, and returns the last.

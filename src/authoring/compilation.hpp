@@ -50,8 +50,8 @@ struct Compilation {
   }
 };
 
-/// A `.seatbelt` sees those above it in its repository, and a file that another one uses is loaded
-/// as a part of that one.
+/// A `.seatbelt` sees those above it in its repository, and a policy of the administrator's those before it.
+/// A file that another one uses is loaded as a part of that one.
 std::vector<Compilation> load_compilations(const std::vector<std::string>& files);
 std::vector<Compilation> load_compilations(const std::vector<std::string>& files, const Host& host);
 /// Sources of the built-in layer, which they replace, or of a pack in the user's layer.

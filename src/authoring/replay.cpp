@@ -95,7 +95,15 @@ class HostWithProposal : public SystemHost {
   explicit HostWithProposal(const Proposal& proposal) : proposal_(proposal) {}
 
   FileKind kind(const std::string& path) const override {
-    return path == proposal_.path ? FileKind::file : SystemHost::kind(path);
+    const FileKind real = SystemHost::kind(path);
+    if (path == proposal_.path) return FileKind::file;
+    return real == FileKind::missing && is_within(proposal_.path, path) ? FileKind::folder : real;
+  }
+  std::vector<FolderEntry> list(const std::string& folder, std::size_t max_entries) const override {
+    std::vector<FolderEntry> entries = SystemHost::list(folder, max_entries);
+    if (folder == parent_path(proposal_.path) && SystemHost::kind(proposal_.path) == FileKind::missing)
+      entries.push_back({std::string(base_name(proposal_.path))});
+    return entries;
   }
   FileText read(const std::string& path, std::size_t max_bytes) const override {
     return path == proposal_.path ? FileText{.text = proposal_.text} : SystemHost::read(path, max_bytes);

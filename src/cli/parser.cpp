@@ -103,13 +103,13 @@ int parse_and_run(int count, const char* const* words) {
 }  // namespace
 
 std::vector<Subcommand> subcommands() {
-  return {approve_subcommand(), check_subcommand(),    classifier_subcommand(), completions_subcommand(),
-          doctor_subcommand(),  explain_subcommand(),  export_subcommand(),     fmt_subcommand(),
-          hook_subcommand(),    import_subcommand(),   init_subcommand(),       install_subcommand(),
-          lint_subcommand(),    log_subcommand(),      lsp_subcommand(),        manual_subcommand(),
-          replay_subcommand(),  report_subcommand(),   resume_subcommand(),     rules_subcommand(),
-          run_subcommand(),     suggest_subcommand(),  test_subcommand(),       trust_subcommand(),
-          undo_subcommand(),    uninstall_subcommand()};
+  return {approve_subcommand(), check_subcommand(),     classifier_subcommand(), completions_subcommand(),
+          doctor_subcommand(),  explain_subcommand(),   export_subcommand(),     fmt_subcommand(),
+          hook_subcommand(),    import_subcommand(),    init_subcommand(),       install_subcommand(),
+          lint_subcommand(),    log_subcommand(),       lsp_subcommand(),        manual_subcommand(),
+          replay_subcommand(),  report_subcommand(),    resume_subcommand(),     rules_subcommand(),
+          run_subcommand(),     suggest_subcommand(),   test_subcommand(),       trust_subcommand(),
+          undo_subcommand(),    uninstall_subcommand(), update_subcommand()};
 }
 
 int run_command_line(int count, const char* const* arguments) {

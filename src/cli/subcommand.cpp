@@ -27,8 +27,9 @@ std::string read_named_file(const std::string& path, std::size_t max_bytes) {
 std::optional<std::string> as_policy_path(const std::string& path, const Host& host) {
   if (base_name(path) == kProjectPolicyName)
     return join_path(resolve_links(parent_path(path), host), kProjectPolicyName);
-  const bool is_own =
-      path == kAdministratorPolicy || std::ranges::count(user_policies(host), path, &UserPolicy::path) > 0;
+  const bool is_own = path == kAdministratorPolicy ||
+                      parent_path(path) == join_path(kAdministratorFolder, "policy.d") ||
+                      std::ranges::count(user_policies(host), path, &UserPolicy::path) > 0;
   return is_own ? std::optional(path) : std::nullopt;
 }
 

@@ -75,6 +75,7 @@ Subcommand test_subcommand();
 Subcommand trust_subcommand();
 Subcommand undo_subcommand();
 Subcommand uninstall_subcommand();
+Subcommand update_subcommand();
 
 /// All of those, by name.
 std::vector<Subcommand> subcommands();

@@ -21,7 +21,9 @@ std::string indented(std::string_view text, std::string_view margin) {
 }
 
 std::string indented_source(std::string_view text, std::string_view margin) {
-  return indented(replace_all(replace_all(text, "\r\n", "\n"), "\t", "  "), margin);
+  // A lone CR ends a comment too, so what follows it must not look like more of the comment.
+  const std::string lines = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  return indented(replace_all(lines, "\t", "  "), margin);
 }
 
 std::string wrapped(std::string_view text) {

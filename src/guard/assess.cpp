@@ -322,7 +322,7 @@ std::string part_with_origin(const Call& call, const Assessment& assessment) {
 
 std::string not_loosened(const std::string& path, const Layers& layers) {
   const auto file = std::ranges::find(layers.files, path, &PolicyFile::path);
-  const bool changed = file != layers.files.end() && file->trust == Trust::changed;
+  const bool changed = file != layers.files.end() && file->trust != Trust::none;
   return printable(path) + " would loosen this, but " +
          (changed ? "it changed after it was trusted" : "it is not trusted") +
          ". The user can review it with `seatbelt trust " + printable(shell_quote(path)) + "`.";

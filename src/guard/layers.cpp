@@ -5,7 +5,6 @@
 #include <tuple>
 #include <utility>
 
-#include "base/hash.hpp"
 #include "base/path.hpp"
 #include "effect/limits.hpp"
 #include "host/git.hpp"
@@ -25,41 +24,64 @@ bool is_policy(const std::string& path, const Host& host) {
   });
 }
 
-/// Loads a trusted file into every stage. `is_wanted` sees it first, and may turn it down.
-template <class Test>
-bool add_trusted(Layers& layers, const LoadRequest& request, Trust trust, const Host& host,
-                 const Test& is_wanted) {
-  Policy all = layers.all();
-  Loaded loaded = load(all, request, host);
-  if (!is_wanted(loaded)) return false;
-  layers.stages.back().policy = std::move(all);
-  for (std::size_t at = 0; at + 1 < layers.stages.size(); ++at) load(layers.stages[at].policy, request, host);
-  layers.files.push_back({request.path, request.layer, request.nearness, trust, std::move(loaded)});
+/// If it compiles on top of all the others, it joins every stage.
+bool add_trusted(Layers& layers, Loaded& loaded, const LoadRequest& request) {
+  if (!add_policy(layers.stages.back().policy, loaded, request)) return false;
+  for (std::size_t at = 0; at + 1 < layers.stages.size(); ++at) {
+    Loaded copy = loaded;
+    add_policy(layers.stages[at].policy, copy, request);
+  }
   return true;
 }
 
-void add_untrusted(Layers& layers, LoadRequest request, Trust trust, const Host& host) {
-  const std::string folder(parent_path(request.path));
-  request.confined_to = repository_root(folder, host).value_or(folder);
-  Layers::Stage stage{layers.all(), request.path};
-  PolicyFile file{request.path, request.layer, request.nearness, trust, load(stage.policy, request, host)};
-  stage.declares = file.declares();
-  if (!file.is_broken()) stage.policy.parts.back().is_trusted = false;
-  if (!file.is_broken()) layers.stages.push_back(std::move(stage));
-  layers.files.push_back(std::move(file));
-}
-
 void add_own(Layers& layers, const LoadRequest& request, const Host& host) {
-  if (host.kind(request.path) == FileKind::missing) return;
-  add_trusted(layers, request, Trust::implied, host, [](const Loaded&) { return true; });
+  Loaded loaded = read_policy(request, host);
+  add_trusted(layers, loaded, request);
+  layers.files.push_back({request.path, request.layer, request.nearness, Trust::implied, std::move(loaded)});
 }
 
-/// The pin is compared with the very text that was compiled, so no change can slip in between.
+/// The pin is compared with the very text that is compiled, so no change can slip in between.
+bool add_pinned(Layers& layers, Loaded& loaded, const LoadRequest& request, std::string_view pin) {
+  if (pins_texts(pin, loaded)) {
+    add_trusted(layers, loaded, request);
+    return true;
+  }
+  std::optional<Loaded> pinned = pinned_part(pin, loaded, layers.all());
+  if (!pinned) return false;
+  if (pinned->files.empty()) return add_trusted(layers, loaded, request);
+  // What was added gets a stage of its own, so it cannot loosen even by a way that nobody foresaw.
+  Layers::Stage whole{layers.all(), request.path};
+  if (!add_policy(whole.policy, loaded, request) || !add_trusted(layers, *pinned, request)) return false;
+  layers.stages.push_back(std::move(whole));
+  return true;
+}
+
 void add_foreign(Layers& layers, const LoadRequest& request, const Host& host) {
-  const FileText pin = host.read(pin_path(request.path, host), kMaxPolicyBytes);
-  const auto is_pinned = [&](const Loaded& loaded) { return pin_text(loaded) == pin.text; };
-  if (pin && add_trusted(layers, request, Trust::pinned, host, is_pinned)) return;
-  add_untrusted(layers, request, pin ? Trust::changed : Trust::none, host);
+  const std::string folder(parent_path(request.path));
+  LoadRequest confined = request;
+  confined.confined_to = repository_root(folder, host).value_or(folder);
+  PolicyFile file{request.path, request.layer, request.nearness, Trust::none, read_policy(confined, host)};
+
+  const auto is_pinned_as = [&](const std::string& policy) {
+    const std::optional<std::string> pin = read_pin(policy, host);
+    if (!pin || (policy != request.path && !are_twins(policy, request.path, host))) return false;
+    file.trust = Trust::changed;
+    std::optional<Loaded> unconfined;
+    Loaded& loaded = file.is_broken() ? unconfined.emplace(read_policy(request, host)) : file.loaded;
+    if (policy != request.path && reaches_outside(loaded, folder, *confined.confined_to)) return false;
+    if (!add_pinned(layers, loaded, request, *pin)) return false;
+    if (unconfined) file.loaded = std::move(*unconfined);
+    return true;
+  };
+  if (is_pinned_as(request.path) || (gains_by_trust(file.loaded, layers.all()) &&
+                                     std::ranges::any_of(twins_of(request.path, host), is_pinned_as))) {
+    file.trust = Trust::pinned;
+  } else if (Layers::Stage stage{layers.all(), request.path, file.declares()};
+             !file.is_broken() && add_policy(stage.policy, file.loaded, request)) {
+    stage.policy.parts.back().is_trusted = false;
+    layers.stages.push_back(std::move(stage));
+  }
+  layers.files.push_back(std::move(file));
 }
 
 bool sets_audit_mode(const Policy::Part& part) {
@@ -96,42 +118,6 @@ Names folders_reached(const Analysis& analysis, std::string_view start, const Ho
   return folders;
 }
 
-constexpr std::string_view kNamesSet = "names a set";
-
-bool denies_by_default(const Policy::Part& part) {
-  return std::ranges::any_of(
-      part.unit->rules, [](const Rule& rule) { return rule.is_default && rule.decision == Decision::deny; });
-}
-
-/// Empty if the rule can only tighten.
-std::string_view how_it_loosens(const syntax::Rule& rule, bool has_default_deny) {
-  if (!rule.overrides.empty()) return "overrides another rule";
-  if (rule.decision == Decision::allow) return "allows";
-  if (rule.decision == Decision::ask && !rule.is_default && has_default_deny)
-    return "may soften a `default deny`";
-  return {};
-}
-
-void add_loosenings(const syntax::File& file, bool has_default_deny, std::vector<Loosening>& found) {
-  const auto add = [&](Span span, std::string_view how) {
-    if (!how.empty()) found.push_back({file.source.get(), span, how});
-  };
-  for (const syntax::Rule& rule : file.rules) add(rule.span, how_it_loosens(rule, has_default_deny));
-  // A new set is shown too, since the rules above mean nothing without it.
-  for (const syntax::Set& set : file.sets) {
-    add(set.span, set.type ? kNamesSet : "extends a set, which a rule may exempt");
-  }
-  for (const syntax::Use& use : file.uses) {
-    if (use.what.kind == syntax::Token::Kind::word) add(use.what.span, "uses a pack");
-  }
-  for (const syntax::Setting& setting : file.settings) {
-    add({setting.name.span.begin, setting.value.span.end}, "changes a setting");
-  }
-  for (const syntax::Member& declaration : file.declarations)
-    add(declaration.span,
-        declaration.keyword.text == "tool" ? "says what a tool does" : "says what a program does");
-}
-
 }  // namespace
 
 bool PolicyFile::declares() const {
@@ -144,14 +130,14 @@ Layers load_layers(const std::vector<std::string>& folders, const Host& host) {
   layers.stages.push_back({builtin_policy()});
   if (!folders.empty()) layers.project = project_of(folders.front(), host);
 
-  add_own(layers, {std::string(kAdministratorPolicy), Layer::administrator}, host);
   unsigned nearness = 0;
+  for (const std::string& path : administrator_policies(kAdministratorFolder, host))
+    add_own(layers, {path, Layer::administrator, nearness++}, host);
+  nearness = 0;
   for (const UserPolicy& policy : user_policies(host)) {
-    if (!policy.needs_trust) {
-      add_own(layers, {policy.path, Layer::user, nearness++}, host);
-    } else if (host.kind(policy.path) != FileKind::missing) {
-      add_foreign(layers, {policy.path, Layer::user, nearness++}, host);
-    }
+    const LoadRequest request{policy.path, Layer::user, nearness++};
+    if (host.kind(policy.path) != FileKind::missing)
+      (policy.needs_trust ? add_foreign : add_own)(layers, request, host);
   }
   for (const std::string& path : project_policies(folders, host)) {
     add_foreign(layers, {path, Layer::project, nearness++}, host);
@@ -231,31 +217,6 @@ std::vector<RuleInForce> rules_in_force(const Layers& layers) {
     for (const Rule& rule : part.unit->rules) rules.push_back({&rule, part.layer, is_trusted, is_enforced});
   }
   return rules;
-}
-
-std::string pin_path(const std::string& policy, const Host& host) {
-  return state_folder(host) + "/trust/" + sha256(policy);
-}
-
-std::string pin_text(const Loaded& loaded) {
-  std::string text = "seatbelt-trust 1\n";
-  for (const syntax::File& file : loaded.files) {
-    text += sha256(file.source->text) + " " + printable(file.source->path) + "\n";
-  }
-  return text;
-}
-
-std::vector<Loosening> loosenings(const Loaded& loaded, const Policy& outer) {
-  const bool has_default_deny = std::ranges::any_of(outer.parts, denies_by_default);
-  std::vector<Loosening> found;
-  for (const syntax::File& file : loaded.files) {
-    const auto known = static_cast<std::ptrdiff_t>(found.size());
-    add_loosenings(file, has_default_deny, found);
-    std::sort(found.begin() + known, found.end(),
-              [](const Loosening& a, const Loosening& b) { return a.span.begin < b.span.begin; });
-  }
-  if (std::ranges::all_of(found, [](const Loosening& one) { return one.how == kNamesSet; })) found.clear();
-  return found;
 }
 
 }  // namespace seatbelt

@@ -11,6 +11,7 @@
 
 #include "base/strings.hpp"
 #include "effect/analysis.hpp"
+#include "guard/trust.hpp"
 #include "host/host.hpp"
 #include "policy/rules/policy.hpp"
 
@@ -19,8 +20,9 @@ namespace seatbelt {
 enum class Trust : std::uint8_t {
   /// The administrator's or the user's own.
   implied,
+  /// What it has gained since it was pinned, if anything, can only tighten.
   pinned,
-  /// It was pinned, but it or a file that it uses has changed since.
+  /// It was pinned, but has since changed in a way that could loosen more.
   changed,
   none,
 };
@@ -43,7 +45,7 @@ struct PolicyFile {
 struct Layers {
   struct Stage {
     Policy policy;
-    /// The untrusted file that this stage adds to the one before; empty in the first.
+    /// The file that this stage adds to the one before, or of which it adds what is not pinned.
     std::string untrusted;
     /// That file declares programs or functions, so the call must be analysed again.
     bool declares = false;
@@ -99,24 +101,5 @@ struct RuleInForce {
 
 /// In the order loaded. The result points into the layers.
 std::vector<RuleInForce> rules_in_force(const Layers& layers);
-
-// What `seatbelt trust` stores: for one policy file, the digest of every file that it uses.
-
-/// Where the pin of the policy at that path is kept.
-std::string pin_path(const std::string& policy, const Host& host);
-/// A policy is trusted while its pin holds exactly this text.
-std::string pin_text(const Loaded& loaded);
-
-/// The parts of a policy that could make a verdict more lenient: what the user agrees to in trusting it.
-struct Loosening {
-  /// Lasts as long as the loaded policy.
-  const Source* source = nullptr;
-  Span span;
-  /// Such as "allows".
-  std::string_view how;
-};
-
-/// In the order of the files and their lines. `outer` holds the policies loaded before.
-std::vector<Loosening> loosenings(const Loaded& loaded, const Policy& outer);
 
 }  // namespace seatbelt

@@ -1,5 +1,7 @@
 #include "host/places.hpp"
 
+#include <algorithm>
+#include <cstdint>
 #include <optional>
 
 #include "base/path.hpp"
@@ -42,6 +44,38 @@ std::string state_folder(const Host& host) {
 }
 
 std::string undo_folder(const Host& host) { return state_folder(host) + "/undo"; }
+
+std::string_view administrator_folder_of(std::string_view path) {
+  while (path.size() > 1 && !path.ends_with(kAdministratorFolder)) path = parent_path(path);
+  return path.size() > 1 ? path : "";
+}
+
+std::vector<std::string> administrator_policies(std::string_view folder, const Host& host) {
+  std::vector<std::string> paths;
+  if (host.kind(std::string(folder)) == FileKind::missing) return paths;
+  for (const FolderEntry& entry : host.list(join_path(folder, "policy.d"), SIZE_MAX)) {
+    if (entry.name.ends_with(kProjectPolicyName) && !entry.name.starts_with('.'))
+      paths.push_back(join_path(folder, "policy.d/" + entry.name));
+  }
+  std::ranges::sort(paths);
+  // A folder that this user cannot enter must not pass for an empty one.
+  const std::string all = join_path(folder, "policy.d/*.seatbelt");
+  if (paths.empty() && host.read(all, 0).problem == FileText::Problem::unreadable) paths.push_back(all);
+  const std::string main = join_path(folder, base_name(kAdministratorPolicy));
+  if (host.kind(main) != FileKind::missing) paths.insert(paths.begin(), main);
+  return paths;
+}
+
+std::string shared_folder(std::string_view policy, const Host& host) {
+  const std::string_view folder = administrator_folder_of(policy);
+  return join_path(folder.empty() ? state_folder(host) : folder, "shared");
+}
+
+bool is_shared_copy(std::string_view path) {
+  constexpr std::size_t kDigits = 64;
+  return parent_path(parent_path(path)).ends_with("/seatbelt/shared") &&
+         base_name(parent_path(path)).size() == kDigits;
+}
 
 std::vector<UserPolicy> user_policies(const Host& host) {
   constexpr std::string_view kName = "policy.seatbelt";

@@ -12,6 +12,7 @@
 
 namespace seatbelt {
 
+inline constexpr std::string_view kAdministratorFolder = "/etc/seatbelt";
 inline constexpr std::string_view kAdministratorPolicy = "/etc/seatbelt/policy.seatbelt";
 inline constexpr std::string_view kProjectPolicyName = ".seatbelt";
 
@@ -23,6 +24,16 @@ std::string state_folder(const Host& host);
 
 /// Where saved files are kept.
 std::string undo_folder(const Host& host);
+
+/// The `etc/seatbelt` that holds a path, on this machine or staged below another root; or else empty.
+std::string_view administrator_folder_of(std::string_view path);
+/// Of those that exist in such a folder, `policy.seatbelt` and then `policy.d/*.seatbelt` by name.
+std::vector<std::string> administrator_policies(std::string_view folder, const Host& host);
+
+/// Where the policy at that path finds its copies of shared policies. The administrator's lie beside it,
+/// so that no user can take them away.
+std::string shared_folder(std::string_view policy, const Host& host);
+bool is_shared_copy(std::string_view path);
 
 struct UserPolicy {
   std::string path;

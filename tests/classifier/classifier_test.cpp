@@ -7,9 +7,9 @@
 #include <filesystem>
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "tests/classifier/scripted_server.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/sandbox.hpp"
+#include "tests/support/scripted_server.hpp"
 
 namespace seatbelt::testing {
 namespace {

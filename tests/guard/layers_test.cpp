@@ -1,8 +1,10 @@
 #include "guard/layers.hpp"
+#include "base/hash.hpp"
 #include "base/strings.hpp"
 #include "guard/assess.hpp"
 #include "host/memory_host.hpp"
 #include "host/places.hpp"
+#include "policy/rules/shared.hpp"
 #include "tests/support/catch.hpp"
 
 namespace seatbelt {
@@ -27,7 +29,7 @@ struct Computer {
   }
 
   void trust(std::string_view file) {
-    host.add_file(pin_path(MemoryHost::absolute(file), host), pin_text(load_alone(file)));
+    host.add_file(pin_path(MemoryHost::absolute(file), host), pin_text(load_alone(file), builtin_policy()));
   }
 
   MemoryHost host;
@@ -195,6 +197,54 @@ TEST_CASE_METHOD(Computer, "the user's declarations hide nothing from the admini
   CHECK(decide("frob /srv/payroll") == "deny");
   CHECK(!contains(reason, "loosen"));
   CHECK(decide("frob .env") == "pass");
+}
+
+TEST_CASE_METHOD(Computer,
+                 "the files of policy.d join the administrator's layer, in the order of their names") {
+  const std::string folder = "/etc/seatbelt/policy.d/";
+  host.add_file(folder + "10-a.seatbelt",
+                "let tools = commands `frob`  deny no-frob: run tools  set approve on")
+      .add_file(folder + "20-b.seatbelt", "tools += `twiddle`  set approve off")
+      .add_file(kUserPolicy, "set approve on  allow run `ls`, `frob`");
+  for (const char* other : {"README", "10-a.seatbelt.dpkg-old", ".#10-a.seatbelt"})
+    host.add_file(folder + other, "no policy");
+  CHECK(decide("frob") + decide("twiddle") + decide("ls") == "denydenypass");
+  host.add_file(kAdministratorPolicy, "set approve on  deny run `first`");
+  CHECK(decide("first") + decide("ls") == "denypass");
+
+  host.add_file(folder + "15-broken.seatbelt", "deny reed any");
+  CHECK(decide("frob") + decide("twiddle") + decide("ls") == "denydenyask");
+  CHECK(contains(reason, "15-broken.seatbelt"));
+  host.add_file(kUserPolicy, "allow run `frob` overrides no-frob");
+  CHECK(decide("frob") == "deny");
+}
+
+TEST_CASE("a machine without /etc/seatbelt is asked about it once") {
+  struct Counting : MemoryHost {
+    FileKind kind(const std::string& path) const override { return MemoryHost::kind(noted(path)); }
+    FileText read(const std::string& path, std::size_t most) const override {
+      return MemoryHost::read(noted(path), most);
+    }
+    std::vector<FolderEntry> list(const std::string& path, std::size_t most) const override {
+      return MemoryHost::list(noted(path), most);
+    }
+    const std::string& noted(const std::string& path) const {
+      questions += path.starts_with("/etc") ? 1 : 0;
+      return path;
+    }
+    mutable int questions = 0;
+  } host;
+  load_layers({MemoryHost::absolute(".")}, host);
+  CHECK(host.questions == 1);
+}
+
+TEST_CASE_METHOD(Computer, "the administrator's shared policy does not come from a user's copy") {
+  const std::string url = "https://example.com/team", text = "deny run `frob`";
+  host.add_file(kAdministratorPolicy, "use \"" + url + "\" sha256 \"" + sha256(text) + '"')
+      .add_file(copy_path(state_folder(host) + "/shared", url, sha256(text)), text);
+  CHECK((decide("frob") == "ask" && contains(reason, "seatbelt update")));
+  host.add_file(copy_path("/etc/seatbelt/shared", url, sha256(text)), text);
+  CHECK(decide("frob") + decide("ls") == "denypass");
 }
 
 TEST_CASE_METHOD(Computer, "an untrusted policy uses no file outside its repository") {

@@ -28,7 +28,7 @@ struct Laptop {
     Policy policy = builtin_policy();
     const std::string path = MemoryHost::absolute(file);
     host.add_file(path, text);
-    host.add_file(pin_path(path, host), pin_text(load(policy, {.path = path}, host)));
+    host.add_file(pin_path(path, host), pin_text(load(policy, {.path = path}, host), builtin_policy()));
   }
 
   MemoryHost host;

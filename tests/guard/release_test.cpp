@@ -6,6 +6,7 @@
 #include "audit/reader.hpp"
 #include "base/json.hpp"
 #include "base/path.hpp"
+#include "guard/layers.hpp"
 #include "guard/pipeline.hpp"
 #include "host/memory_host.hpp"
 #include "host/places.hpp"
@@ -60,6 +61,19 @@ TEST_CASE_METHOD(Released, "released policies and their trust pin hold") {
   CHECK(answer("git push --force origin experiments", "other").decision < Decision::ask);
   host.add_file("team.seatbelt", "");
   CHECK(answer("git push --force origin experiments", "other").decision == Decision::deny);
+}
+
+TEST_CASE_METHOD(Released, "a released pin holds in a worktree, and for its own texts alone") {
+  const std::string record = MemoryHost::absolute(".git/worktrees/tree");
+  host.add_file("/srv/tree/.git", "gitdir: " + record)
+      .add_file(record + "/gitdir", "/srv/tree/.git")
+      .add_file(record + "/commondir", "../..");
+  const auto text_of = [&](const char* name) { return host.read(MemoryHost::absolute(name), 1000).text; };
+  host.add_file("/srv/tree/.seatbelt", text_of(".seatbelt"))
+      .add_file("/srv/tree/team.seatbelt", text_of("team.seatbelt"));
+  CHECK(load_layers({"/srv/tree"}, host).files.back().trust == Trust::pinned);
+  host.add_file("/srv/tree/.seatbelt", replace_all(text_of(".seatbelt"), "deny no-", "default deny no-"));
+  CHECK(load_layers({"/srv/tree"}, host).files.back().trust == Trust::changed);
 }
 
 TEST_CASE_METHOD(Released, "a released conversation keeps its marks, its history and what it made") {

@@ -33,6 +33,13 @@ Diagnostics findings_in(const std::vector<Compilation>& compilations) {
     }
   }
   check_unused_sets(compilations, findings);
+  // Only its authors can mend a shared policy.
+  for (Diagnostic& found : findings) {
+    if (!found.source->url.empty()) found.fix.reset();
+  }
+  std::erase_if(findings, [](const Diagnostic& found) {
+    return found.severity == Severity::warning && !found.source->url.empty();
+  });
 
   // A file that several policies use is reported once.
   const auto identity = [](const Diagnostic& found) {

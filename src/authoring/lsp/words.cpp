@@ -207,7 +207,8 @@ const Source* used_file(const Source& user, std::string_view typed, const Scope&
     const std::string path =
         join_path(parent_path(user.path), expand_home(use.what.text, SystemHost().home()));
     for (const syntax::File* file : scope.files) {
-      if (file->source->path == normalise_path(path)) return file->source.get();
+      if (use.is_url() ? file->source->url == use.what.text : file->source->path == normalise_path(path))
+        return file->source.get();
     }
   }
   return nullptr;

@@ -12,6 +12,7 @@
 #include "effect/limits.hpp"
 #include "host/files.hpp"
 #include "host/git.hpp"
+#include "host/places.hpp"
 #include "host/system_host.hpp"
 
 namespace seatbelt::lsp {
@@ -27,6 +28,8 @@ class EditorHost final : public SystemHost {
     return saved == FileKind::missing && documents_.contains(path) ? FileKind::file : saved;
   }
   FileText read(const std::string& path, std::size_t max_bytes) const override {
+    // Its pin is of the very bytes.
+    if (is_shared_copy(path)) return SystemHost::read(path, max_bytes);
     if (const auto open = documents_.find(path); open != documents_.end()) {
       const std::string& text = open->second.source->text;
       return text.size() > max_bytes ? FileText{FileText::Problem::too_large} : FileText{.text = text};
@@ -105,7 +108,7 @@ const std::vector<Compilation>& Workspace::compilations() {
   // Any policy of the repository may use an open file, or a set of one.
   std::set<std::string> paths;
   for (const auto& [path, document] : documents_) {
-    if (is_within(path, copies_)) continue;
+    if (is_within(path, copies_) || is_shared_copy(path)) continue;
     paths.insert(path);
     const auto top = repository_root(std::string(parent_path(path)), host);
     // A repository of dotfiles would mean a walk of the whole home folder.

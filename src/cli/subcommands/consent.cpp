@@ -13,7 +13,6 @@
 #include "base/strings.hpp"
 #include "cli/subcommand.hpp"
 #include "cli/terminal.hpp"
-#include "effect/limits.hpp"
 #include "guard/approvals.hpp"
 #include "guard/conversation.hpp"
 #include "guard/layers.hpp"
@@ -31,7 +30,7 @@ namespace {
 std::vector<std::string> named_policies(const std::string& path, const Host& host) {
   const std::string real = resolve_links(path, host);
   if (host.kind(real) != FileKind::folder) {
-    if (const auto policy = as_policy_path(path, host); policy && path != kAdministratorPolicy)
+    if (const auto policy = as_policy_path(path, host); policy && !is_within(path, kAdministratorFolder))
       return {*policy};
     throw std::runtime_error(printable(path) + " is neither a folder nor a file named .seatbelt");
   }
@@ -74,21 +73,28 @@ bool trust(const std::string& path, const CommandLine& arguments, const Host& ho
     print_error(printable(path) + " does not compile, so it was not trusted.\n");
     return false;
   }
-  const std::string pin = pin_text(loaded);
-  if (host.read(pin_path(path, host), kMaxPolicyBytes).text == pin) {
+  const std::string pin = pin_text(loaded, outer);
+  if (read_pin(path, host) == pin) {
     print_out(printable(path) + " is trusted already.\n");
     return true;
   }
   print_out(summary_of(path, loosenings(loaded, outer)));
   if (!confirm("Trust it?", arguments)) return false;
   replace_file(pin_path(path, host), pin, kPrivateFile);
-  print_out("Trusted " + printable(path) + " until it, or a file that it uses, changes.\n");
+  print_out("Trusted " + printable(path) + " until it changes in a way that could loosen more.\n");
   return true;
 }
 
 void revoke(const std::string& path, const Host& host) {
-  const bool was_pinned = unlink(pin_path(path, host).c_str()) == 0;
-  if (!was_pinned && errno != ENOENT) throw_system_error("remove", pin_path(path, host));
+  std::vector<std::string> policies = twins_of(path, host);
+  std::erase_if(policies, [&](const std::string& twin) { return !are_twins(twin, path, host); });
+  policies.push_back(path);
+  bool was_pinned = false;
+  for (const std::string& policy : policies) {
+    const bool is_removed = unlink(pin_path(policy, host).c_str()) == 0;
+    if (!is_removed && errno != ENOENT) throw_system_error("remove", pin_path(policy, host));
+    was_pinned = was_pinned || is_removed;
+  }
   print_out(printable(path) + (was_pinned ? " is no longer trusted.\n" : " was not trusted.\n"));
 }
 
@@ -153,8 +159,10 @@ Subcommand trust_subcommand() {
   return {.name = "trust",
           .summary = "Let a project's policy loosen verdicts as well as tighten them",
           .description =
-              "Shows what the policy would loosen, then pins it and every file that it uses. A change to any "
-              "of them ends the trust. Exits 1 if the policy does not compile or you decline.",
+              "Shows what the policy would loosen, then pins it with the files that it uses, for all of the "
+              "repository's worktrees. "
+              "Comments, layout and added restrictions keep the trust, and a change that could loosen more "
+              "ends it. Exits 1 if the policy does not compile or you decline.",
           .parameters = {{"PATH", "A .seatbelt file or a project's folder; by default, the working folder"},
                          {"--revoke", "Take the trust back"},
                          yes_parameter()},

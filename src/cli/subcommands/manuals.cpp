@@ -183,8 +183,8 @@ A project's policy, in the working folder or above it.
 .I ~/.config/seatbelt/policy.seatbelt
 Your own policy.
 .TP
-.I /etc/seatbelt/policy.seatbelt
-The administrator's policy, which nothing overrides.
+.IR /etc/seatbelt/policy.seatbelt ", " /etc/seatbelt/policy.d/*.seatbelt
+The administrator's policies, which nothing overrides.
 .TP
 .I ~/.local/state/seatbelt/
 The log, and what seatbelt remembers of each conversation.

@@ -98,7 +98,11 @@ struct Loaded {
 const Unit* add_unit(Policy& policy, std::span<const syntax::File> files, Policy::Part part,
                      flat::Arena& arena, Diagnostics& diagnostics);
 
-/// Leaves `policy` as it was if there are errors.
+/// Reads and parses the file and those that it uses. No later step of loading looks at the host.
+Loaded read_policy(const LoadRequest& request, const Host& host);
+/// Compiles what was read into the last part of `policy`. Otherwise it adds the errors and returns false.
+bool add_policy(Policy& policy, Loaded& loaded, const LoadRequest& request);
+/// Both steps. Leaves `policy` as it was if there are errors.
 Loaded load(Policy& policy, const LoadRequest& request, const Host& host);
 
 }  // namespace seatbelt

@@ -75,7 +75,7 @@ std::vector<Rule> describe_rules(std::span<const syntax::File> files, flat::Aren
   for (const syntax::File& file : files) count += file.rules.size();
   rules.reserve(count);
   for (const syntax::File& file : files) {
-    const flat::Text path = arena.text(file.source->path);
+    const flat::Text path = arena.text(file.source->url.empty() ? file.source->path : file.source->url);
     for (const syntax::Rule& rule : file.rules)
       rules.push_back(describe_rule(rule, *file.source, path, arena));
   }

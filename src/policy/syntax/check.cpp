@@ -13,6 +13,7 @@
 #include "effect/call.hpp"
 #include "effect/limits.hpp"
 #include "policy/syntax/syntax_error.hpp"
+#include "policy/syntax/version.hpp"
 
 namespace seatbelt {
 namespace {
@@ -202,7 +203,7 @@ SetGraph::Problem SetGraph::problem_below(Id set, std::size_t depth) {
 }
 
 struct Known {
-  enum class Value : std::uint8_t { choice, count, text };
+  enum class Value : std::uint8_t { choice, count, text, version };
   std::string_view name;
   Value value;
   std::string_view choices;
@@ -211,6 +212,7 @@ struct Known {
 constexpr long long kMaxCount = 1'000'000;
 
 constexpr Known kSettings[] = {
+    {"requires", Known::Value::version},
     {"approve", Known::Value::choice, "on off"},
     {"mode", Known::Value::choice, "enforce audit"},
     {"escalation.row", Known::Value::count},
@@ -252,6 +254,9 @@ void check_value(const Known& known, const syntax::Token& value, const syntax::F
   } else if (known.value == Known::Value::count) {
     const long long count = parse_integer(value.text).value_or(-1);
     if (count < 0 || count > kMaxCount) refuse(format_text("a whole number from 0 to {}", kMaxCount));
+  } else if (known.value == Known::Value::version) {
+    // Only a version that is spelled out can be found in a file that does not parse.
+    if (!parse_version(value.span.of(file.source->text))) refuse(R"(a version, such as "0.2")");
   }
 }
 

@@ -113,6 +113,19 @@ one that uses neither.)"},
     {Code::outside_repository, kError, "an untrusted policy reaches outside its repository",
      R"(Until `seatbelt trust` has pinned it, a project's policy can load only regular files whose names end
 in `.seatbelt` and that lie inside the repository, with links followed.)"},
+    {Code::not_fetched, kError, "a shared policy's copy is missing or altered; `seatbelt update` fetches it",
+     R"(Only `seatbelt update` uses the network. It keeps a copy of each policy that `use` names by a URL, and
+all else reads that copy and checks it against the pin. In CI, run it before `seatbelt lint`.)"},
+    {Code::not_pinned, kError, "a shared policy has no pin; `seatbelt update --pin` writes it",
+     R"(A URL needs the SHA-256 of the text that you agreed to, so that its server cannot change your rules.
+`seatbelt update --pin` shows the text that is served now, and writes its digest after the URL.)"},
+    {Code::bad_sharing, kError, "a policy cannot be shared this way",
+     R"(A shared policy's URL starts with https://, or with http:// on this machine, and holds no password.
+Only a URL takes `sha256`. A shared policy can use packs and pinned URLs, but no files, since its pin
+would not cover them.)"},
+    {Code::newer_version, kError, "the policy needs a newer seatbelt",
+     R"(The file says `set requires` with a later version than `seatbelt --version` shows. Install that version
+or a newer one. Nothing else in the file is checked, since it may use what this version does not know.)"},
 
     {Code::unknown_option, kWarning, "the program has no such option",
      R"(The pattern names an option that the program's declaration lacks, so it matches only calls that
@@ -228,6 +241,12 @@ std::string cited(std::string_view text) {
 
 bool has_errors(const Diagnostics& diagnostics) {
   return std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity) != diagnostics.end();
+}
+
+bool lacks_a_file(const Diagnostics& diagnostics) {
+  return std::ranges::any_of(diagnostics, [](const Diagnostic& one) {
+    return one.code >= Code::not_fetched && one.code <= Code::newer_version;
+  });
 }
 
 std::string render(const Diagnostic& diagnostic) {

@@ -23,6 +23,8 @@ struct Position {
 struct Source {
   std::string path;
   std::string text;
+  /// If the file is the copy of a shared policy: where that came from.
+  std::string url;
   /// Filled by the first question about a place.
   mutable std::vector<std::uint32_t> line_starts;
 
@@ -75,6 +77,8 @@ void report_unknown(Diagnostics& diagnostics, Code code, const std::shared_ptr<c
 std::string cited(std::string_view text);
 
 bool has_errors(const Diagnostics& diagnostics);
+/// Whether a whole file is out of reach, so that the names in the others cannot be checked.
+bool lacks_a_file(const Diagnostics& diagnostics);
 /// With the source line, a caret and the help, for the policy's author.
 std::string render(const Diagnostic& diagnostic);
 /// One line with the place, the code and the kind of mistake. It quotes nothing from the source,
@@ -110,6 +114,10 @@ enum class Code : std::uint16_t {
   unknown_pack = 3003,
   use_cycle = 3004,
   outside_repository = 3005,
+  not_fetched = 3006,
+  not_pinned = 3007,
+  bad_sharing = 3008,
+  newer_version = 3009,
 
   // Policies that compile, but do not do what they seem to.
   unknown_option = 4001,

@@ -107,7 +107,7 @@ Pieces take_run(Pieces& pieces, Predicate starts_next) {
 }
 
 bool may_break(const Piece& left, const Piece& right) {
-  return is_parted_by_comment(left, right) || left.is(",") || right.is("except and or for") ||
+  return is_parted_by_comment(left, right) || left.is(",") || right.is("except and or for sha256") ||
          right.role == Role::target;
 }
 

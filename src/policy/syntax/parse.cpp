@@ -16,6 +16,7 @@
 #include "grammar/messages.hpp"
 #include "grammar/policy.hpp"
 #include "policy/syntax/syntax_error.hpp"
+#include "policy/syntax/version.hpp"
 
 namespace seatbelt {
 namespace {
@@ -82,6 +83,7 @@ class Builder {
   void shape();
   void issuer();
   void secret();
+  void digest();
   void use();
   void setting();
   void test();
@@ -108,7 +110,7 @@ class Builder {
 
   /// The parts of the current item that nothing has claimed yet.
   struct Parts {
-    std::optional<syntax::Token> label, tool;
+    std::optional<syntax::Token> label, tool, digest;
     std::optional<syntax::Type> type;
     syntax::Rule rule;
     syntax::Secret secret;
@@ -125,35 +127,6 @@ class Builder {
 
 using syntax::Condition;
 using syntax::Token;
-
-/// In the order of Condition::Kind.
-using Fact = Condition::Kind;
-constexpr auto kConditions = vocabulary<Fact>({{Fact::by, "by"},
-                                               {Fact::under, "under"},
-                                               {Fact::cwd, "cwd"},
-                                               {Fact::branch, "branch"},
-                                               {Fact::exists, "exists"},
-                                               {Fact::agent, "agent"},
-                                               {Fact::carries, "carries"},
-                                               {Fact::on, "on"},
-                                               {Fact::started_in, "started-in"},
-                                               {Fact::from, "from"},
-                                               {Fact::into, "into"},
-                                               {Fact::after, "after"},
-                                               {Fact::env, "env"},
-                                               {Fact::input, "input"},
-                                               {Fact::recursive, "recursive"},
-                                               {Fact::subagent, "subagent"},
-                                               {Fact::remote, "remote"},
-                                               {Fact::appends, "appends"},
-                                               {Fact::moves, "moves"},
-                                               {Fact::swept, "swept"},
-                                               {Fact::lossless, "lossless"},
-                                               {Fact::to_worktree, "to-worktree"},
-                                               {Fact::dry_run, "dry-run"},
-                                               {Fact::filtered, "filtered"},
-                                               {Fact::redacted, "redacted"},
-                                               {Fact::changes, "changes"}});
 
 template <class T>
 T take(T& part) {
@@ -250,7 +223,7 @@ void Builder::target() {
 // Conditions, on a stack.
 
 void Builder::start_fact() {
-  parts_.conditions.push_back({.kind = *kConditions.find(spelling()), .span = last_});
+  parts_.conditions.push_back({.kind = *syntax::kConditions.find(spelling()), .span = last_});
   parts_.excepting = false;
 }
 
@@ -364,7 +337,8 @@ void Builder::secret() {
   file_.secrets.push_back(std::move(parts_.secret));
 }
 
-void Builder::use() { file_.uses.push_back({token()}); }
+void Builder::digest() { parts_.digest = token(); }
+void Builder::use() { file_.uses.push_back({std::move(*parts_.label), std::move(parts_.digest)}); }
 void Builder::setting() { file_.settings.push_back({std::move(*parts_.label), token()}); }
 
 void Builder::test() {
@@ -470,6 +444,9 @@ template <> struct Action<grammar::extension> : BuildStep<&Builder::set> {};
 template <> struct Action<grammar::shape> : BuildStep<&Builder::shape> {};
 template <> struct Action<grammar::issuer> : BuildStep<&Builder::issuer> {};
 template <> struct Action<grammar::secret> : BuildStep<&Builder::secret> {};
+template <> struct Action<grammar::used_file> : BuildStep<&Builder::label> {};
+template <> struct Action<grammar::used_pack> : BuildStep<&Builder::label> {};
+template <> struct Action<grammar::digest> : BuildStep<&Builder::digest> {};
 template <> struct Action<grammar::use> : BuildStep<&Builder::use> {};
 template <> struct Action<grammar::setting_name> : BuildStep<&Builder::label> {};
 template <> struct Action<grammar::setting> : BuildStep<&Builder::setting> {};
@@ -600,7 +577,7 @@ syntax::File parse_policy(std::shared_ptr<const Source> source, Diagnostics& dia
   if (is_utf16(file.source->text)) {
     report(diagnostics, Code::bad_character, file.source, {}, "the file seems to be saved as UTF-16",
            "save it as UTF-8");
-  } else {
+  } else if (!requires_newer(file.source, diagnostics)) {
     PolicyParser(file, diagnostics, lexemes).parse();
   }
   return file;

@@ -106,6 +106,37 @@ struct Condition {
   Span span;
 };
 
+using Fact = Condition::Kind;
+inline constexpr auto kConditions = vocabulary<Fact>({{Fact::all, "and"},
+                                                      {Fact::any, "or"},
+                                                      {Fact::negation, "not"},
+                                                      {Fact::by, "by"},
+                                                      {Fact::under, "under"},
+                                                      {Fact::cwd, "cwd"},
+                                                      {Fact::branch, "branch"},
+                                                      {Fact::exists, "exists"},
+                                                      {Fact::agent, "agent"},
+                                                      {Fact::carries, "carries"},
+                                                      {Fact::on, "on"},
+                                                      {Fact::started_in, "started-in"},
+                                                      {Fact::from, "from"},
+                                                      {Fact::into, "into"},
+                                                      {Fact::after, "after"},
+                                                      {Fact::env, "env"},
+                                                      {Fact::input, "input"},
+                                                      {Fact::recursive, "recursive"},
+                                                      {Fact::subagent, "subagent"},
+                                                      {Fact::remote, "remote"},
+                                                      {Fact::appends, "appends"},
+                                                      {Fact::moves, "moves"},
+                                                      {Fact::swept, "swept"},
+                                                      {Fact::lossless, "lossless"},
+                                                      {Fact::to_worktree, "to-worktree"},
+                                                      {Fact::dry_run, "dry-run"},
+                                                      {Fact::filtered, "filtered"},
+                                                      {Fact::redacted, "redacted"},
+                                                      {Fact::changes, "changes"}});
+
 /// `with file "a" "text"`: one fact about the machine or the caller of an example.
 struct Context {
   Token keyword;
@@ -152,8 +183,12 @@ struct Secret {
 };
 
 struct Use {
-  /// A word names a pack, a string a file.
+  /// A word names a pack, a string a file or a shared policy.
   Token what;
+  /// The string after `sha256`.
+  std::optional<Token> digest;
+
+  bool is_url() const { return contains(what.text, "://"); }
 };
 
 struct Setting {

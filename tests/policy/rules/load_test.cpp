@@ -57,6 +57,33 @@ TEST_CASE("a short policy cannot take long to compile or to follow") {
   CHECK(finding_in("deny run `a " + repeated("(b|c)", 13) + "`") == "SB2009");
 }
 
+TEST_CASE("a shared policy needs a safe URL, a pin and a copy") {
+  const std::string pin = " sha256 \"" + std::string(64, 'A') + '"';
+  for (const std::string url : {"https://a.example/p?ref=v1@2", "http://localhost:81/p", "http://[::1]/p"})
+    CHECK(finding_in("use \"" + url + '"' + pin + " deny read its-set") == "SB3006");
+  for (const std::string url :
+       {"http://a.example/p", "http://localhost.a.example/p", "file:///etc/p", "p.seatbelt",
+        "https://me:pw@a.example/p", "https://a.example/a b", "https://a.example/\\u001b"})
+    CHECK(finding_in("use \"" + url + '"' + pin) == "SB3008");
+  for (const std::string rest : {"", R"( sha256 "")", R"( sha256 "../../a")"})
+    CHECK(finding_in(R"(use "https://a.example/p")" + rest) == "SB3007");
+  CHECK(finding_in(R"(use "https://a.example/p" sha256 abc)") == "SB1001");
+  CHECK(finding_in(R"(use cautious  sha256 += "a"  let sha256 = names "b")") == "clean");
+}
+
+TEST_CASE("a policy for a newer seatbelt says so, whatever else it holds") {
+  for (const char* policy :
+       {R"(set requires "0.99")", "set requires 1.0.1", "\xEF\xBB\xBFset\r\n requires # why\n \"10\"",
+        "forbid { [ \"open\n  command a {\n  set requires \"7.1\"\ndeny reed x"})
+    CHECK(finding_in(policy) == "SB3009");
+  CHECK(finding_in(repeated("forbid {0}\ndeny {0}\n", 200) + "set requires \"7\"") == "SB3009");
+  for (const char* policy : {R"(set requires "0.2")", "set requires 0.1.10", R"(# set requires "9")",
+                             R"(deny run `a` because "set requires 9")"})
+    CHECK(finding_in(policy) == "clean");
+  for (const std::string version : {"", ">=0.2", "v0.2", "0.2.", "1.2.3.4", "\\u0039"})
+    CHECK(finding_in("set requires \"" + version + '"') == "SB2008");
+}
+
 TEST_CASE("a network has no more bits than its address") {
   CHECK(finding_in(R"(deny connect "10.0.0.0/8:22", "fd00::/64", "[fd00::/64]:22")") == "clean");
   CHECK(finding_in(R"(deny connect "10.0.0.0/33")") == "SB2010");

@@ -1,4 +1,4 @@
-#include "tests/classifier/scripted_server.hpp"
+#include "tests/support/scripted_server.hpp"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
