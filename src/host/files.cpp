@@ -87,6 +87,7 @@ FileText read_file(const std::string& path, std::size_t max_bytes) {
   using enum FileText::Problem;
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return {errno == ENOENT || errno == ENOTDIR ? missing : unreadable};
+  if (S_ISDIR(status.st_mode) && access(path.c_str(), R_OK) != 0) return {unreadable};
   if (!S_ISREG(status.st_mode)) return {not_regular};
   if (std::cmp_greater(status.st_size, max_bytes)) return {too_large};
   const Descriptor file = open_file(path, O_RDONLY);

@@ -53,14 +53,14 @@ std::string_view administrator_folder_of(std::string_view path) {
 std::vector<std::string> administrator_policies(std::string_view folder, const Host& host) {
   std::vector<std::string> paths;
   if (host.kind(std::string(folder)) == FileKind::missing) return paths;
-  for (const FolderEntry& entry : host.list(join_path(folder, "policy.d"), SIZE_MAX)) {
+  const std::string more = join_path(folder, "policy.d");
+  for (const FolderEntry& entry : host.list(more, SIZE_MAX)) {
     if (entry.name.ends_with(kProjectPolicyName) && !entry.name.starts_with('.'))
-      paths.push_back(join_path(folder, "policy.d/" + entry.name));
+      paths.push_back(join_path(more, entry.name));
   }
   std::ranges::sort(paths);
-  // A folder that this user cannot enter must not pass for an empty one.
-  const std::string all = join_path(folder, "policy.d/*.seatbelt");
-  if (paths.empty() && host.read(all, 0).problem == FileText::Problem::unreadable) paths.push_back(all);
+  // A folder that this user cannot list must not pass for an empty one, so it stands as a broken policy.
+  if (paths.empty() && host.read(more, 0).problem == FileText::Problem::unreadable) paths.push_back(more);
   const std::string main = join_path(folder, base_name(kAdministratorPolicy));
   if (host.kind(main) != FileKind::missing) paths.insert(paths.begin(), main);
   return paths;

@@ -213,8 +213,8 @@ TEST_CASE_METHOD(Computer,
   CHECK(decide("first") + decide("ls") == "denypass");
 
   host.add_file(folder + "15-broken.seatbelt", "deny reed any");
-  CHECK(decide("frob") + decide("twiddle") + decide("ls") == "denydenyask");
-  CHECK(contains(reason, "15-broken.seatbelt"));
+  CHECK(decide("frob") + decide("twiddle") == "denydeny");
+  CHECK((decide("ls") == "ask" && contains(reason, "15-broken.seatbelt")));
   host.add_file(kUserPolicy, "allow run `frob` overrides no-frob");
   CHECK(decide("frob") == "deny");
 }

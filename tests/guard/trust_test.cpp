@@ -70,7 +70,7 @@ command post { option -d: text }  command post { flag -d })";
 TEST_CASE_METHOD(Checkout, "comments, layout and added restrictions keep trust") {
   const auto [before, after] = GENERATE(table<std::string, std::string>({
       {"\n", "  # Why.\r\n\r\n\t"},
-      {"use", "\xEF\xBB\xBFuse"},
+      {"use \"", "\xEF\xBB\xBFuse \""},
       {"Ours.", "Reworded."},
       {R"("Ours.")", R"("Ours." matches "frob"  test pass "frob")"},
       {"row 5", "row \"5\"  set requires \"0.1\""},
@@ -100,7 +100,7 @@ TEST_CASE_METHOD(Checkout, "a change that could loosen more ends trust") {
       {"`wipe a`", "`wipe ...`"},
       {" overrides user.wipe", " overrides user.wipe, user.frob"},
       {" unless branch \"release\"", ""},
-      {"unless branch \"release\"", "when branch \"release\""},
+      {"unless branch \"release\"", "when branch \"main\""},
       // Sets that a loosening rule or an exception uses.
       {"`frob ...`", "`frob ...`, `launch`"},
       {"deny read", "inner += `launch`  deny read"},
@@ -179,7 +179,7 @@ TEST_CASE_METHOD(Checkout, "a pin's digests stay as they were stored") {
       "\"f\"\n"
       "use cautious  set approve on  secret g: \"ggg\"  command h { flag -i: help }");
   const std::string pin = host.read(pin_path(MemoryHost::absolute(".seatbelt"), host), 2000).text;
-  CHECK(sha256(pin) == "PINDIGEST");
+  CHECK(sha256(pin) == "ba8caec9805568ea8eadfba1d5a69d876d07613983169948a7962db1c4509d2a");
 }
 
 TEST_CASE_METHOD(Checkout,
@@ -316,7 +316,7 @@ TEST_CASE_METHOD(Checkout, "if trust survives an edit, no verdict is milder than
   };
 
   int kept = 0, tightened = 0, ended = 0;
-  for (unsigned seed = 0; seed < 300; ++seed) {
+  for (unsigned seed = 0; seed < 600; ++seed) {
     Author author(seed);
     const Author::Lines trusted = author.policy();
     const std::string text = save(trusted);
@@ -343,7 +343,7 @@ TEST_CASE_METHOD(Checkout, "if trust survives an edit, no verdict is milder than
     }
   }
   INFO(format_text("{} kept, of which {} tightened; {} ended", kept, tightened, ended));
-  CHECK((kept > 200 && tightened > 30 && ended > 200));
+  CHECK((kept > 300 && tightened > 30 && ended > 300));
 }
 
 }  // namespace

@@ -53,10 +53,11 @@ Policy policy_before(const std::string& path, const Host& host) {
 std::string summary_of(const std::string& path, const std::vector<Loosening>& found) {
   std::string text;
   for (const Loosening& loosening : found) {
-    const std::string place = printable(loosening.source->path) + ":" +
-                              std::to_string(loosening.source->line_of(loosening.span.begin));
+    const Source& source = *loosening.source;
+    const std::string place = printable(source.url.empty() ? source.path : source.url) + ":" +
+                              std::to_string(source.line_of(loosening.span.begin));
     text += "  " + place + ": " + std::string(loosening.how) + "\n" +
-            indented_source(loosening.span.of(loosening.source->text), "      ");
+            indented_source(loosening.span.of(source.text), "      ");
   }
   return printable(path) +
          (text.empty() ? " only tightens, so trust changes no verdict.\n" : " can loosen these:\n" + text);

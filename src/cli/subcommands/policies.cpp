@@ -89,7 +89,7 @@ std::string untested_rules(const Compilation& compilation, const std::vector<Exa
   for (const ExampleResult& result : results) tested.insert(result.rules.begin(), result.rules.end());
   std::string notes;
   compilation.for_each_rule([&](const syntax::File& file, const syntax::Rule& written, const Rule& rule) {
-    if (tested.contains(&rule)) return;
+    if (tested.contains(&rule) || !file.source->url.empty()) return;
     notes += format_text("{}:{}: note: no example matches {}\n", printable(shown_path(file.source->path)),
                          rule.line, written.name ? cited(written.name->text) : "this rule");
   });

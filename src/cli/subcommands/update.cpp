@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <map>
 #include <memory>
-#include <ranges>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -61,7 +60,8 @@ std::vector<std::string> chosen_policies(const CommandLine& arguments) {
 std::string changes_in(const Loaded& served, const syntax::Use& use, const std::string& folder) {
   std::map<std::string, std::string> old_digests{{use.what.text, pinned_digest(use)}};
   std::string shown;
-  for (const syntax::File& file : served.files | std::views::drop(1)) {
+  for (const syntax::File& file : served.files) {
+    if (file.source->url.empty()) continue;
     const std::string &url = file.source->url, &digest = old_digests[url];
     // The URL may have changed too, so any copy with that digest will do.
     const auto copies = SystemHost().list(join_path(folder, digest), 1);
