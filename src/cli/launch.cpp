@@ -18,6 +18,7 @@
 #include "cli/subcommand.hpp"
 #include "guard/layers.hpp"
 #include "guard/output.hpp"
+#include "guard/policy_cache.hpp"
 #include "host/system_host.hpp"
 #include "launcher/landlock.hpp"
 #include "launcher/relay.hpp"
@@ -51,7 +52,7 @@ bool tells_of_refusal(std::string_view output) {
 class Redactor {
  public:
   explicit Redactor(const launcher::Ticket& ticket)
-      : layers_(load_layers(ticket.folders, host_)),
+      : layers_(cached_layers(ticket.folders, host_)),
         values_(add_known_values({.folder = ticket.folders.back()}, layers_, host_, detector_)) {}
 
   std::string_view filter(int stream, std::string_view piece) {

@@ -125,23 +125,37 @@ bool PolicyFile::declares() const {
                              [](const syntax::File& file) { return !file.declarations.empty(); });
 }
 
-Layers load_layers(const std::vector<std::string>& folders, const Host& host) {
+Layers fixed_layers(const std::vector<std::string>& folders, const Host& host) {
   Layers layers{.are_open = true};
   layers.stages.push_back({builtin_policy()});
   if (!folders.empty()) layers.project = project_of(folders.front(), host);
-
   unsigned nearness = 0;
   for (const std::string& path : administrator_policies(kAdministratorFolder, host))
     add_own(layers, {path, Layer::administrator, nearness++}, host);
-  nearness = 0;
-  for (const UserPolicy& policy : user_policies(host)) {
-    const LoadRequest request{policy.path, Layer::user, nearness++};
+  return layers;
+}
+
+std::vector<NearerPolicy> nearer_policies(const std::vector<std::string>& folders, const Host& host) {
+  std::vector<NearerPolicy> policies;
+  unsigned nearness = 0;
+  for (UserPolicy& policy : user_policies(host)) {
     if (host.kind(policy.path) != FileKind::missing)
-      (policy.needs_trust ? add_foreign : add_own)(layers, request, host);
+      policies.push_back({{std::move(policy.path), Layer::user, nearness}, policy.needs_trust});
+    ++nearness;
   }
-  for (const std::string& path : project_policies(folders, host)) {
-    add_foreign(layers, {path, Layer::project, nearness++}, host);
-  }
+  for (std::string& path : project_policies(folders, host))
+    policies.push_back({{std::move(path), Layer::project, nearness++}, true});
+  return policies;
+}
+
+void add_policies(Layers& layers, const std::vector<NearerPolicy>& policies, const Host& host) {
+  for (const auto& [request, needs_trust] : policies)
+    (needs_trust ? add_foreign : add_own)(layers, request, host);
+}
+
+Layers load_layers(const std::vector<std::string>& folders, const Host& host) {
+  Layers layers = fixed_layers(folders, host);
+  add_policies(layers, nearer_policies(folders, host), host);
   return layers;
 }
 

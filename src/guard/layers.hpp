@@ -70,6 +70,17 @@ struct Layers {
 /// each of `folders`. The first of those is where the conversation began, and gives the project.
 Layers load_layers(const std::vector<std::string>& folders, const Host& host);
 
+/// A policy of the user or a project.
+struct NearerPolicy {
+  LoadRequest request;
+  bool needs_trust = true;
+};
+
+// The steps of `load_layers`. The fixed ones are the built-in and the administrator's.
+Layers fixed_layers(const std::vector<std::string>& folders, const Host& host);
+std::vector<NearerPolicy> nearer_policies(const std::vector<std::string>& folders, const Host& host);
+void add_policies(Layers& layers, const std::vector<NearerPolicy>& policies, const Host& host);
+
 /// The layers with the policies of the other folders in which the call touches a file or runs a command, each
 /// for its folder alone. Null if there are none. Those in and above `folder` are loaded already.
 std::shared_ptr<const Layers> with_folder_policies(const Layers& layers, const Analysis& analysis,

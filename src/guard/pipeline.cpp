@@ -20,6 +20,7 @@
 #include "guard/conversation.hpp"
 #include "guard/layers.hpp"
 #include "guard/output.hpp"
+#include "guard/policy_cache.hpp"
 #include "guard/shared_answer.hpp"
 #include "guard/storage.hpp"
 #include "host/places.hpp"
@@ -58,8 +59,7 @@ std::string digest_of(const Layers& layers) {
   std::uint64_t digest = quick_hash(embedded::kVersion);
   for (const PolicyFile& file : layers.files) {
     digest = quick_hash(file.is_trusted() ? '+' : '-', quick_hash(name_of(file.layer), digest));
-    for (const syntax::File& used : file.loaded.files)
-      digest = quick_hash('\0', quick_hash(used.source->text, digest));
+    digest = quick_hash(std::to_string(file.loaded.digest), digest);
   }
   return short_hexadecimal(digest);
 }
@@ -135,7 +135,7 @@ std::string checked_output(const Payload& payload, const Passage& passage, const
   const Call& call = payload.call;
   const bool has_news = passage.is_missed || !passage.redacted.empty();
   if (!has_news && payload.output.empty()) return {};
-  const Layers layers = load_layers(call.policy_folders(conversation.record().first_folder), host);
+  const Layers layers = cached_layers(call.policy_folders(conversation.record().first_folder), host);
   const auto log = [&](const std::vector<std::string>& kinds, bool missed_door) {
     const auto settings = log_settings(layers.trusted(), host);
     if (!settings) return;
@@ -177,7 +177,7 @@ class Gate {
         conversation_(conversation),
         host_(host),
         timing_(timing),
-        layers_(load_layers(call_.policy_folders(conversation.record().first_folder), host)),
+        layers_(cached_layers(call_.policy_folders(conversation.record().first_folder), host)),
         enforced_(enforced_layers(layers_)),
         assessment_(assess(call_, enforced_ ? *enforced_ : layers_, host, conversation)),
         answer_{assessment_.decision, reason_for(call_, assessment_, layers_)} {}
@@ -198,9 +198,12 @@ class Gate {
       if (answer_.decision == Decision::deny && admission.has_ticket) withdraw_ticket(payload_, host_);
     }
     log();
-    if (begins_day) undo::sweep(undo::settings_of(layers_.trusted(), host_), time_now());
-    if (begins_day) launcher::expire_tickets(host_, timing_.now);
-    if (begins_day) expire_answers(host_, timing_.now);
+    if (begins_day) {
+      undo::sweep(undo::settings_of(layers_.trusted(), host_), time_now());
+      launcher::expire_tickets(host_, timing_.now);
+      expire_answers(host_, timing_.now);
+      expire_cached_layers(host_, timing_.now);
+    }
     return std::move(answer_);
   }
 

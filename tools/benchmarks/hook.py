@@ -3,6 +3,7 @@
 import functools
 import json
 import subprocess
+import time
 
 from .harness import ROOT, Bench, Job, policy_of
 
@@ -37,8 +38,11 @@ def agents(bench: Bench) -> None:
 
 
 def project_policy(bench: Bench) -> None:
-    (bench.project / ".seatbelt").write_text(policy_of(50))
-    bench.compare({"hook, 50 project rules": bench.hook})
+    for rules in (50, 2000):
+        (bench.project / ".seatbelt").write_text(policy_of(rules))
+        bench.compare({f"{rules:,} rules, just saved": bench.hook}, 20)
+        time.sleep(2)  # A policy is kept compiled only once it is that old.
+        bench.compare({f"{rules:,} project rules": bench.hook})
 
 
 def rivals(bench: Bench) -> None:

@@ -259,7 +259,7 @@ const Unit* add_unit(Policy& policy, std::span<const syntax::File> files, Policy
 
 bool add_policy(Policy& policy, Loaded& loaded, const LoadRequest& request) {
   if (lacks_a_file(loaded.diagnostics)) return false;
-  const auto arena = std::make_shared<flat::Arena>();
+  const auto arena = request.arena ? request.arena : std::make_shared<flat::Arena>();
   const std::string folder(request.layer == Layer::project ? parent_path(request.path) : "");
   return add_unit(policy, loaded.files, {nullptr, request.layer, request.nearness, folder, arena}, *arena,
                   loaded.diagnostics) != nullptr;

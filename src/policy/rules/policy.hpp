@@ -85,12 +85,16 @@ struct LoadRequest {
   std::optional<std::string> confined_to;
   /// Stands in for the file at `path`.
   std::optional<std::string> text;
+  /// Receives the compiled policy; null for an arena of its own.
+  std::shared_ptr<flat::Arena> arena;
 };
 
 struct Loaded {
   /// The file and every file that it uses, as far as they could be read.
   std::vector<syntax::File> files;
   Diagnostics diagnostics;
+  /// A quick hash of their texts.
+  std::uint64_t digest = 0;
 };
 
 /// Checks and compiles files that are parsed already, and adds them as `part`, after the packs that they

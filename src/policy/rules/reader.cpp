@@ -99,6 +99,7 @@ class Reader {
     auto text = text_of(path, real, place);
     if (!text) return;
     seen_.push_back(identity);
+    loaded_.digest = quick_hash('\0', quick_hash(*text, loaded_.digest));
     const auto source = std::make_shared<const Source>(Source{path, std::move(*text), place.url});
     loaded_.files.push_back(parse_policy(source, loaded_.diagnostics));
 
