@@ -1,8 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(seatbelt VERSION 0.1.0 DESCRIPTION "Judges each tool call of a coding agent before it runs" LANGUAGES C CXX ASM)
+project(seatbelt VERSION 0.2.0 DESCRIPTION "Judges each tool call of a coding agent before it runs" LANGUAGES C CXX ASM)
 
 option(SEATBELT_TESTS "Build the tests" ON)
 set(SEATBELT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+# Loading shared libraries would take longer than judging a call.
+include(CMakeDependentOption)
+cmake_dependent_option(SEATBELT_STATIC "Link the program statically" ON "NOT APPLE;NOT SEATBELT_SANITIZE" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -23,21 +26,26 @@ endif()
 
 include(cmake/Dependencies.cmake)
 
+# Only with Debian 12's compilers: a newer one, or a newer SDK, brings warnings that must not stop a user.
+if("${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU 12|Clang 16)[.]")
+  set(warnings_as_errors -Werror)
+endif()
+
 add_library(seatbelt_settings INTERFACE)
 target_include_directories(seatbelt_settings INTERFACE src ${PROJECT_SOURCE_DIR})
 target_compile_options(seatbelt_settings INTERFACE
-  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -Werror>
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers ${warnings_as_errors}>
   # When optimising, GCC 12 reports faults inside std::string and std::optional that are not there.
   $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 target_link_libraries(seatbelt_settings INTERFACE nlohmann_json::nlohmann_json)
 target_include_directories(seatbelt_settings SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated
-  $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+  ${FMT_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${LINKED_INCLUDE_DIRS})
 
 # All of src/ but main. tests/project/layers_test.cpp holds its folders to their order.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(main|policy/rules/builtin)\\.cpp$")
 add_library(seatbelt_core STATIC ${sources})
-target_link_libraries(seatbelt_core PUBLIC seatbelt_settings md re2 z tree_sitter taocpp::pegtl CLI11::CLI11)
+target_link_libraries(seatbelt_core PUBLIC seatbelt_settings tree_sitter taocpp::pegtl CLI11::CLI11 ${linked_libraries})
 target_precompile_headers(seatbelt_core PRIVATE cmake/precompiled.hpp)
 # These two set macros that the precompiled header was made without.
 set_source_files_properties(src/base/format.cpp src/cli/parser.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -1,7 +1,17 @@
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pegtl REQUIRED)
 find_package(CLI11 REQUIRED)
+# Only the headers of these two are used.
+find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+find_package(PkgConfig REQUIRED)
+# pkg-config also names what these need in turn, such as the parts of Abseil for RE2.
+pkg_check_modules(LINKED REQUIRED re2 libmd zlib)
+if(SEATBELT_STATIC)
+  set(linked_libraries ${LINKED_STATIC_LDFLAGS})
+else()
+  set(linked_libraries ${LINKED_LINK_LIBRARIES} ${LINKED_LDFLAGS_OTHER})
+endif()
 
 # Sets `variable` to the unpacked npm package, unless a packager has set it to a local copy.
 function(seatbelt_npm_sources variable package version sha256)

@@ -11,6 +11,8 @@ endfunction()
 
 install(TARGETS seatbelt)
 install(FILES README.md CHANGELOG.md TYPE DOC)
+# tools/release gathers it.
+install(FILES ${PROJECT_BINARY_DIR}/NOTICES TYPE DOC OPTIONAL)
 install(DIRECTORY docs data policies/examples TYPE DOC)
 seatbelt_install_output(seatbelt.1 ${CMAKE_INSTALL_MANDIR}/man1 manual)
 seatbelt_install_output(seatbelt ${CMAKE_INSTALL_DATADIR}/bash-completion/completions completions bash)
@@ -18,6 +20,7 @@ seatbelt_install_output(_seatbelt ${CMAKE_INSTALL_DATADIR}/zsh/site-functions co
 seatbelt_install_output(seatbelt.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d completions fish)
 
 set(CPACK_GENERATOR DEB TGZ)
+string(TOLOWER ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR} CPACK_SYSTEM_NAME)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The seatbelt maintainers")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

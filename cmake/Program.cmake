@@ -5,8 +5,7 @@ if(APPLE)
   target_link_options(seatbelt PRIVATE LINKER:-dead_strip)
 else()
   target_link_options(seatbelt PRIVATE LINKER:--gc-sections)
-  # Loading shared libraries would take longer than judging a call.
-  if(NOT SEATBELT_SANITIZE)
+  if(SEATBELT_STATIC)
     target_link_options(seatbelt PRIVATE -static LINKER:--eh-frame-hdr LINKER:-T,${PROJECT_BINARY_DIR}/hook-order.ld)
     # tools/order-hook-code writes the list.
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cmake/hook-order.txt)

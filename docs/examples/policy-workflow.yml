@@ -1,5 +1,6 @@
-# Checks a project's .seatbelt files on each pull request.
-# Set the repository variables SEATBELT_REPOSITORY (owner/name) and SEATBELT_COMMIT to the seatbelt to build.
+# Checks a project's .seatbelt files on each pull request. Set two repository variables:
+#   SEATBELT_URL     where you keep seatbelt-VERSION-linux-x86_64.tar.gz
+#   SEATBELT_SHA256  its checksum, from SHA256SUMS
 name: policy
 on: pull_request
 permissions:
@@ -7,21 +8,18 @@ permissions:
 jobs:
   lint:
     runs-on: ubuntu-latest
-    container: debian:12
     steps:
       - uses: actions/checkout@v4
-      - id: cache
-        uses: actions/cache@v4
-        with:
-          path: .seatbelt-source/build/seatbelt
-          key: seatbelt-${{ vars.SEATBELT_COMMIT }}
-      - if: steps.cache.outputs.cache-hit != 'true'
-        uses: actions/checkout@v4
-        with:
-          repository: ${{ vars.SEATBELT_REPOSITORY }}
-          ref: ${{ vars.SEATBELT_COMMIT }}
-          path: .seatbelt-source
-      - if: steps.cache.outputs.cache-hit != 'true'
-        run: .seatbelt-source/tools/build
-      - run: .seatbelt-source/build/seatbelt lint --strict --format github
-      - run: .seatbelt-source/build/seatbelt fmt --check
+      - name: Install seatbelt
+        env:
+          SEATBELT_URL: ${{ vars.SEATBELT_URL }}
+          SEATBELT_SHA256: ${{ vars.SEATBELT_SHA256 }}
+        run: |
+          mkdir "$RUNNER_TEMP/seatbelt"
+          cd "$RUNNER_TEMP/seatbelt"
+          curl --fail --silent --show-error --location --output seatbelt.tar.gz "${SEATBELT_URL:?}"
+          echo "${SEATBELT_SHA256:?}  seatbelt.tar.gz" | sha256sum --check
+          tar -xf seatbelt.tar.gz --strip-components=1
+          echo "$PWD/bin" >>"$GITHUB_PATH"
+      - run: seatbelt lint --strict --format github
+      - run: seatbelt fmt --check

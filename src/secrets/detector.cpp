@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "base/decode.hpp"
 #include "base/glob.hpp"
 #include "secrets/randomness.hpp"
 
@@ -238,14 +239,17 @@ class Detector::Scan {
       if (at(start) == scheme[0] && text_.substr(start).starts_with(scheme)) start += scheme.size();
     }
     const std::string_view rest = text_.substr(std::min(start, text_.size()), kLongestValue);
-    const std::string_view value = rest.substr(
-        0, end_of_run(rest, 0, [&](char c) {
-          return c >= ' ' && c != '\\' &&
-                 (quote != '\0' ? c != quote : is_in_word(c) && c != ',' && c != ';' && c != '&' && c != '<');
-        }));
+    const auto is_in_value = [&](char c) {
+      return static_cast<unsigned char>(c) >= ' ' && c != '\\' &&
+             (quote != '\0' ? c != quote : is_in_word(c) && c != ',' && c != ';' && c != '&' && c != '<');
+    };
+    // A value is judged by its start in ASCII, and hidden whole.
+    const std::string_view value =
+        rest.substr(0, end_of_run(rest, 0, [&](char c) { return is_plain_ascii(c) && is_in_value(c); }));
     const std::string_view name = value.size() < kShortestPassword ? "" : name_before(sign);
     if (!name.empty() && may_be_made(value, quote != '\0') && is_literal_secret(name, value, quote != '\0'))
-      found_.push_back({span_between(start, start + value.size()), kind_of(detector_.secrecy_of(name))});
+      found_.push_back({span_between(start, start + end_of_run(rest, value.size(), is_in_value)),
+                        kind_of(detector_.secrecy_of(name))});
   }
 
   /// A quick test that spares most values the look at their name.
@@ -257,7 +261,7 @@ class Detector::Scan {
     // Without a digit or a capital, only a long run of letters looks random.
     const bool is_plain = std::ranges::none_of(value, [](char c) { return is_digit(c) || is_upper(c); });
     if (is_plain && (value.size() < kShortestKey || value.find_first_of("_. ") != value.npos)) return false;
-    return is_ascii(value) && (looks_like_password(value) || looks_random(value, kShortestPassword + 4));
+    return looks_like_password(value) || looks_random(value, kShortestPassword + 4);
   }
 
   /// Passes over what may stand between, as in `"token" :=`, `env["TOKEN"] =` and `token: str =`.

@@ -95,6 +95,8 @@ TEST_CASE_METHOD(Detecting, "output loses its credentials, and keeps the text ar
     CHECK(shown(replace_all(text, "@@", made_up(20))) ==
           replace_all(text, "@@", "[seatbelt-redacted:" + std::string(kind) + "]"));
   }
+  CHECK(shown("password: " + made_up(20) + "\u00e9" + made_up(6) + " next") ==
+        "password: [seatbelt-redacted:password] next");
   const std::string key = made_up_key();
   CHECK(shown(key) == key.substr(0, key.find('\n')) + "\n[seatbelt-redacted:private-key]" +
                           key.substr(key.rfind("\n-----END")));
