@@ -36,7 +36,9 @@ target_include_directories(seatbelt_settings INTERFACE src ${PROJECT_SOURCE_DIR}
 target_compile_options(seatbelt_settings INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers ${warnings_as_errors}>
   # When optimising, GCC 12 reports faults inside std::string and std::optional that are not there.
-  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+  # GCC compiles a tenth faster if it collects no garbage below 512 MB.
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=524288>)
 target_link_libraries(seatbelt_settings INTERFACE nlohmann_json::nlohmann_json)
 target_include_directories(seatbelt_settings SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated
   ${FMT_INCLUDE_DIR} ${TOML_INCLUDE_DIR} ${LINKED_INCLUDE_DIRS})
@@ -49,6 +51,9 @@ target_link_libraries(seatbelt_core PUBLIC seatbelt_settings tree_sitter taocpp:
 target_precompile_headers(seatbelt_core PRIVATE cmake/precompiled.hpp)
 # These two set macros that the precompiled header was made without.
 set_source_files_properties(src/base/format.cpp src/cli/parser.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+# The hook never runs these, and they compile a quarter faster so.
+list(FILTER sources INCLUDE REGEX "/src/(authoring/|agents/install/|cli/subcommands/|cli/parser)")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(src/cli/parser.cpp PROPERTIES COMPILE_DEFINITIONS
   "SEATBELT_VERSION=\"${PROJECT_VERSION}\";SEATBELT_DESCRIPTION=\"${PROJECT_DESCRIPTION}\"")
 

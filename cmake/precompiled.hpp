@@ -20,3 +20,14 @@
 #include <unordered_set>
 #include <variant>
 #include <vector>
+
+#include "base/format.hpp"
+#include "base/json.hpp"
+#include "base/path.hpp"
+#include "base/strings.hpp"
+#include "effect/analysis.hpp"
+#include "effect/call.hpp"
+#include "effect/limits.hpp"
+#include "host/host.hpp"
+#include "policy/rules/policy.hpp"
+#include "secrets/detector.hpp"

@@ -11,13 +11,18 @@ set_source_files_properties(support/main.cpp support/folders.cpp PROPERTIES SKIP
 set_source_files_properties(support/folders.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
 
+# qemu-user has no Landlock, and does not hand ignored signals on to the programs that it starts.
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set(launcher_filter --filenames-as-tags "~[#confinement_test]" "~the launcher is invisible")
+endif()
+
 # One test program for each folder here; all but the last two mirror a folder of src/.
 foreach(folder base host policy secrets analysis agents audit classifier launcher guard authoring project end_to_end)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support seatbelt_library)
   target_precompile_headers(${folder}_tests REUSE_FROM test_support)
-  add_test(NAME ${folder} COMMAND ${folder}_tests)
+  add_test(NAME ${folder} COMMAND ${folder}_tests ${${folder}_filter})
 endforeach()
 # These run the program itself.
 add_dependencies(classifier_tests seatbelt)
