@@ -42,7 +42,10 @@ class YamlReader {
     constexpr unsigned kDeepest = 100;
     const char* const line = line_;
     skip_space();
-    if (depth > kDeepest) cursor_.rest = {};
+    if (depth > kDeepest || copied_ > kMostCopied) {
+      cursor_.rest = {};
+      gave_up = true;
+    }
     const bool is_keys_list = follows_key && column() == indent && at_dash();
     const bool is_outside = line_ != line && column() <= indent && !is_keys_list;
     if (cursor_.done() || is_outside) return {};
@@ -53,6 +56,7 @@ class YamlReader {
     if (const auto found = anchors_.find(cursor_.peek() == '*' ? word().substr(1) : "");
         found != anchors_.end()) {
       cursor_.take(word().size());
+      copied_ += found->second.size();
       return found->second;
     }
     if (contains("[{", cursor_.peek())) return flow(depth + 1);
@@ -63,7 +67,12 @@ class YamlReader {
     return skip_colon() ? table(std::move(text), start, depth + 1) : Node{.text = std::move(text)};
   }
 
+  bool gave_up = false;
+
  private:
+  /// Aliases could multiply nodes without end.
+  static constexpr std::size_t kMostCopied = 200'000;
+
   std::ptrdiff_t column() const { return cursor_.rest.data() - line_; }
   std::string_view word() const { return cursor_.rest.substr(0, cursor_.rest.find_first_of(" \t\r\n,]}")); }
   std::string_view rest_of_line() const { return cursor_.rest.substr(0, cursor_.rest.find('\n')); }
@@ -87,10 +96,8 @@ class YamlReader {
     }
   }
 
-  /// Only small values are kept for aliases, which could otherwise multiply them without end.
   Node anchored(std::string_view mark, Node node) {
-    constexpr std::size_t kMostNodes = 32;
-    if (mark.size() > 1 && mark[0] == '&' && node.size() <= kMostNodes) anchors_[mark.substr(1)] = node;
+    if (mark.size() > 1 && mark[0] == '&') copied_ += (anchors_[mark.substr(1)] = node).size();
     return node;
   }
 
@@ -174,6 +181,7 @@ class YamlReader {
   const char* line_;
   std::string_view wanted_;
   std::map<std::string_view, Node> anchors_;
+  std::size_t copied_ = 0;
 };
 
 Node from_json(const Json& json) {
@@ -233,16 +241,20 @@ Node read_lines(std::string_view text, bool is_ini) {
   return root;
 }
 
-Node read_tree(SettingsFormat format, std::string_view text, std::string_view first_step) {
+/// Nothing if it is too deep or too large to read.
+std::optional<Node> read_tree(SettingsFormat format, std::string_view text, std::string_view first_step) {
   switch (format) {
-    case SettingsFormat::yaml:
-      return YamlReader(text, contains(first_step, '=') ? "" : first_step).value(-1, false, 0);
+    case SettingsFormat::yaml: {
+      YamlReader reader(text, contains(first_step, '=') ? "" : first_step);
+      Node tree = reader.value(-1, false, 0);
+      return reader.gave_up ? std::nullopt : std::optional(std::move(tree));
+    }
     case SettingsFormat::json:
       return from_json(Json::parse_or_nothing(text, Json::Comments::skipped));
     case SettingsFormat::toml:
       return read_toml(text);
     case SettingsFormat::text:
-      return {.text = std::string(text.substr(0, text.find('\n')))};
+      return Node{.text = std::string(text.substr(0, text.find('\n')))};
     default:
       return read_lines(text, format == SettingsFormat::ini);
   }
@@ -280,8 +292,9 @@ std::vector<std::string> look_up(SettingsFormat format, std::string_view text,
   if (!contains(text, '\n') && contains(text, '\r'))
     return look_up(format, replace_all(text, "\r", "\n"), path);
   std::vector<std::string> values;
-  gather(read_tree(format, without_byte_order_mark(text), path.empty() ? std::string_view() : path.front()),
-         path, values);
+  const auto tree =
+      read_tree(format, without_byte_order_mark(text), path.empty() ? std::string_view() : path.front());
+  tree ? gather(*tree, path, values) : values.push_back({kHole});
   return values;
 }
 

@@ -26,8 +26,8 @@ inline constexpr std::size_t kMaxExpansion = 20'000;
 inline constexpr std::size_t kMaxAlternatives = 64;
 inline constexpr std::size_t kMaxScripts = 2'000;
 inline constexpr std::size_t kMaxEffects = 200'000;
-/// The entries looked at below a recursive effect, and the folders opened for that.
-inline constexpr std::size_t kMaxTreeEntries = 250'000, kMaxTreeFolders = 10'000;
+/// Of one folder that is listed whole. Host::patience bounds the walk of a tree.
+inline constexpr std::size_t kMaxTreeEntries = 2'000'000;
 
 /// Ends the analysis of a call, which then gets at least `ask`. The message names the limit.
 struct LimitExceeded : std::runtime_error {

@@ -11,6 +11,7 @@
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
+#include "host/file_tree.hpp"
 #include "policy/rules/policy.hpp"
 #include "secrets/redact.hpp"
 
@@ -82,8 +83,8 @@ Verdict fixed_part_of(const Verdict& whole, const std::vector<RuleMatch>& matche
 /// Judges one call by each stage in turn, and keeps the strictest verdict.
 class Assessor {
  public:
-  Assessor(const Call& call, const Layers& layers, const Host& host, const History& history, Detail detail)
-      : call_(call), layers_(layers), host_(host), history_(history), detail_(detail) {}
+  Assessor(const Call& call, const Layers& layers, Listings& listings, const History& history, Detail detail)
+      : call_(call), layers_(layers), listings_(listings), history_(history), detail_(detail) {}
 
   /// The analysis is by the trusted policy.
   Assessment run(Analysis analysis) {
@@ -107,9 +108,12 @@ class Assessor {
     return analyse(call_, policy, host_, [this]() -> const Names& { return history_.authored(); });
   }
 
+  Query query_on(const Analysis& analysis) const {
+    return {call_, analysis, host_, history_, layers_.project, false, &listings_};
+  }
+
   Verdict judge_by(const Policy& policy, const Analysis& analysis, std::vector<RuleMatch>& matches) {
-    Verdict verdict = judge(policy, {call_, analysis, host_, history_, layers_.project},
-                            detail_ == Detail::matches ? &matches : nullptr);
+    Verdict verdict = judge(policy, query_on(analysis), detail_ == Detail::matches ? &matches : nullptr);
     append(traces_.happened, verdict.traces.happened);
     append(traces_.marks, verdict.traces.marks);
     append(traces_.made, verdict.traces.made);
@@ -129,8 +133,7 @@ class Assessor {
 
   /// Such a read may pass, as `source .env` does.
   void hide_after_secret_read() {
-    if (const auto read =
-            first_secret_read(layers_.all(), {call_, result_.analysis, host_, history_, layers_.project}))
+    if (const auto read = first_secret_read(layers_.all(), query_on(result_.analysis)))
       result_.first_hidden = std::min(result_.first_hidden, *read + 1);
   }
 
@@ -145,8 +148,7 @@ class Assessor {
     drop_from(base, Layer::user, 0);
     Analysis analysis = analyse_by(base);
     std::vector<RuleMatch> matches;
-    const Verdict whole =
-        judge(layers_.trusted(), {call_, analysis, host_, history_, layers_.project}, &matches);
+    const Verdict whole = judge(layers_.trusted(), query_on(analysis), &matches);
     Verdict verdict = fixed_part_of(whole, matches);
     if (!stops(verdict.decision) || verdict.decision <= result_.verdict.decision) return;
     hide_after_stopped_read(analysis, whole);
@@ -178,6 +180,7 @@ class Assessor {
 
   void conclude(bool skips_prompt) {
     const Decision ruled = result_.verdict.decision;
+    if (!limit_) limit_ = listings_.limit();
     result_.analysis.limit = limit_;
     if (result_.first_hidden < result_.analysis.effects.size()) result_.verdict.traces.made.clear();
     if (ruled < Decision::ask && (limit_ || std::ranges::any_of(layers_.files, &PolicyFile::is_broken))) {
@@ -192,7 +195,8 @@ class Assessor {
 
   const Call& call_;
   const Layers& layers_;
-  const Host& host_;
+  Listings& listings_;
+  const Host& host_ = listings_.host();
   const History& history_;
   Detail detail_;
   Assessment result_;
@@ -328,23 +332,45 @@ std::string not_loosened(const std::string& path, const Layers& layers) {
          ". The user can review it with `seatbelt trust " + printable(shell_quote(path)) + "`.";
 }
 
-}  // namespace
-
-Assessment assess(const Call& call, const Layers& layers, const Host& host, const History& history,
-                  Detail detail) {
+Assessment assess_with(Listings& listings, const Call& call, const Layers& layers, const History& history,
+                       Detail detail) {
+  const Host& host = listings.host();
   const auto authored = [&]() -> const Names& { return history.authored(); };
   Analysis analysis = analyse(call, layers.trusted(), host, authored);
   std::shared_ptr<const Layers> wider;
   try {
-    wider = with_folder_policies(layers, analysis, call.folder, host);
+    wider = with_folder_policies(layers, analysis, call.folder, listings);
   } catch (const LimitExceeded& limit) {
     analysis.limit = limit.what();
   }
   if (wider) analysis = analyse(call, wider->trusted(), host, authored);
   Assessment assessment =
-      Assessor(call, wider ? *wider : layers, host, history, detail).run(std::move(analysis));
+      Assessor(call, wider ? *wider : layers, listings, history, detail).run(std::move(analysis));
   assessment.wider_layers = std::move(wider);
   return assessment;
+}
+
+/// Whether nothing that a longer walk could find would change the decision.
+bool is_settled(const Assessment& assessment) {
+  const auto lifts = [](const Policy::Part& part) {
+    return !part.is_shipped() &&
+           std::ranges::any_of(part.unit->rules, [](const Rule& rule) { return !rule.overrides.empty(); });
+  };
+  return assessment.decision == Decision::deny && assessment.effect_verdict().layer == Layer::builtin &&
+         std::ranges::none_of(assessment.policy->parts, lifts);
+}
+
+}  // namespace
+
+Assessment assess(const Call& call, const Layers& layers, const Host& host, const History& history,
+                  Detail detail) {
+  // A glance comes first, so that denying `rm -rf /` takes no walk of the disk.
+  Listings listings(host);
+  listings.restart({});
+  Assessment assessment = assess_with(listings, call, layers, history, detail);
+  if (!listings.limit() || is_settled(assessment)) return assessment;
+  listings.restart(host.patience());
+  return assess_with(listings, call, layers, history, detail);
 }
 
 std::vector<std::vector<RuleMatch>> matches_by_effect(const Assessment& assessment) {

@@ -8,6 +8,7 @@
 #include "base/hash.hpp"
 #include "base/path.hpp"
 #include "effect/limits.hpp"
+#include "host/file_tree.hpp"
 #include "host/git.hpp"
 #include "host/places.hpp"
 
@@ -17,10 +18,9 @@ namespace {
 /// A folder of that name belongs to some other tool, unless it holds policies, which must not be
 /// dropped in silence.
 bool is_policy(const std::string& path, const Host& host) {
-  constexpr std::size_t kMaxEntries = 1000;
   const FileKind kind = host.kind(path);
   if (kind != FileKind::folder) return kind != FileKind::missing;
-  return std::ranges::any_of(host.list(path, kMaxEntries), [](const FolderEntry& entry) {
+  return std::ranges::any_of(host.list(path, kMaxTreeEntries), [](const FolderEntry& entry) {
     return entry.name.ends_with(kProjectPolicyName);
   });
 }
@@ -75,8 +75,25 @@ bool has_part(const Policy& policy, const Policy::Part& part) {
   });
 }
 
+/// Calls `add` with each folder of the effect's tree that has a policy, outside installed packages.
+void find_policies_below(const Effect& effect, const std::string& path, Listings& listings, const auto& add) {
+  Selection selection = effect.selection ? *effect.selection : Selection();
+  selection.root = effect.selection ? parent_path(path) : path;
+  const auto is_installed = [](std::string_view name) { return has_word(kPackageFolders, name); };
+  if (listings.host().kind(selection.root) != FileKind::folder ||
+      std::ranges::any_of(split(selection.root, '/'), is_installed))
+    return;
+  FileTree tree(std::move(selection), effect.recursive, listings);
+  tree.walk({}, [&](const std::string& folder, const FolderEntry& entry) {
+    if (entry.name == kProjectPolicyName) add(tree.absolute(folder));
+    return entry.kind == FileKind::folder && is_installed(entry.name) ? FileTree::Step::skip_contents
+                                                                      : FileTree::Step::go_on;
+  });
+}
+
 /// The folders that the call reaches into, with those above them, but for `start` and those above it.
-Names folders_reached(const Analysis& analysis, std::string_view start, const Host& host) {
+Names folders_reached(const Analysis& analysis, std::string_view start, Listings& listings) {
+  const Host& host = listings.host();
   Names folders;
   const auto add = [&](std::string_view folder) {
     if (!folder.starts_with('/') || folder.size() > PATH_MAX) return;
@@ -92,6 +109,8 @@ Names folders_reached(const Analysis& analysis, std::string_view start, const Ho
     if (syntax::type_of(effect.kind) != syntax::Type::paths || effect.remote) continue;
     const std::string& path = effect.resolved.empty() ? effect.target.text : effect.resolved;
     add(effect.recursive ? path : parent_path(path));
+    if ((effect.recursive && !effect.appends) || effect.selection)
+      find_policies_below(effect, path, listings, add);
   }
   return folders;
 }
@@ -160,10 +179,11 @@ Layers load_layers(const std::vector<std::string>& folders, const Host& host) {
 }
 
 std::shared_ptr<const Layers> with_folder_policies(const Layers& layers, const Analysis& analysis,
-                                                   std::string_view folder, const Host& host) {
+                                                   std::string_view folder, Listings& listings) {
   constexpr std::size_t kMostPolicies = 200;
+  const Host& host = listings.host();
   std::shared_ptr<Layers> more;
-  for (const std::string& reached : layers.are_open ? folders_reached(analysis, folder, host) : Names()) {
+  for (const std::string& reached : layers.are_open ? folders_reached(analysis, folder, listings) : Names()) {
     const std::string path = join_path(reached, kProjectPolicyName);
     if (std::ranges::count(layers.files, path, &PolicyFile::path) > 0 || !is_policy(path, host)) continue;
     // Any user of the machine can put a file there.

@@ -16,6 +16,8 @@
 
 namespace seatbelt {
 
+class Listings;
+
 enum class Trust : std::uint8_t {
   /// The administrator's or the user's own.
   implied,
@@ -71,7 +73,7 @@ Layers load_layers(const std::vector<std::string>& folders, const Host& host);
 /// The layers with the policies of the other folders in which the call touches a file or runs a command, each
 /// for its folder alone. Null if there are none. Those in and above `folder` are loaded already.
 std::shared_ptr<const Layers> with_folder_policies(const Layers& layers, const Analysis& analysis,
-                                                   std::string_view folder, const Host& host);
+                                                   std::string_view folder, Listings& listings);
 
 /// Removes the parts of that layer and nearness and all nearer ones, but no built-in part.
 void drop_from(Policy& policy, Layer layer, unsigned nearness);

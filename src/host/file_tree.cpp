@@ -13,9 +13,10 @@
 namespace seatbelt {
 namespace {
 
-constexpr std::size_t kMaxListedEntries = 2 * kMaxTreeEntries, kMaxListedFolders = 2 * kMaxTreeFolders;
-/// Earlier walks cannot use these up.
+/// A walk opens so many, for up to kMaxExpansion entries, however long earlier ones took.
 constexpr std::size_t kFoldersOfEachWalk = 500;
+/// The clock is read after so many entries, and a visitor asked whether it needs a folder after so many.
+constexpr std::size_t kEntriesPerLook = 32, kEntriesPerOffer = 1'000;
 /// A file that is larger, or that comes after this much, counts as one that the search prints from.
 constexpr std::size_t kMaxGreppedBytes = 16U << 20U;
 /// Asking git costs about as much as listing this many entries.
@@ -49,15 +50,23 @@ bool matches_any(const std::vector<std::string>& globs, std::string_view path) {
   });
 }
 
+/// If the folder passes the test, adds the outermost one below the root that holds it and passes too.
+void note_outermost(const std::string& folder, const FileTree::FolderTest& test, Names& folders) {
+  if (folder.empty() || !test(folder)) return;
+  std::size_t end = folder.find('/', 1);
+  while (end != folder.npos && !test(folder.substr(0, end))) end = folder.find('/', end + 1);
+  folders.insert(folder.substr(0, end));
+}
+
 }  // namespace
 
-const std::vector<FolderEntry>* Listings::of(const std::string& folder, bool is_due) {
-  if (const auto found = folders_.find(folder); found != folders_.end()) return &found->second;
-  if (!is_due && (entries_ > kMaxListedEntries || folders_.size() > kMaxListedFolders)) return nullptr;
-  std::vector<FolderEntry>& entries = folders_[folder] = host_.list(folder, kMaxTreeEntries + 1);
-  std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
-  entries_ += entries.size();
-  return &entries;
+const std::vector<FolderEntry>& Listings::of(const std::string& folder) {
+  const auto [known, is_new] = folders_.try_emplace(folder);
+  if (is_new) {
+    known->second = host_.list(folder, kMaxTreeEntries);
+    std::ranges::sort(known->second, {}, &FolderEntry::name);
+  }
+  return known->second;
 }
 
 FileTree::FileTree(Selection selection, bool whole_folders, Listings& listings)
@@ -178,42 +187,56 @@ bool FileTree::confirms(const std::string& path) {
   return known->second;
 }
 
-/// Notes the outermost ignored folder below the root that holds `folder`.
-void FileTree::note_if_ignored(std::string_view folder) {
-  const Host& host = listings_.host();
-  if (folder.empty() || !host.is_ignored(absolute(folder)) || host.is_ignored(selection_.root)) return;
-  std::size_t end = folder.find('/', 1);
-  while (end != folder.npos && !host.is_ignored(absolute(folder.substr(0, end)))) {
-    end = folder.find('/', end + 1);
-  }
-  ignored_folders_.emplace_back(folder.substr(0, end));
+bool FileTree::is_ignored_folder(const std::string& folder) const {
+  return listings_.host().is_ignored(absolute(folder)) && !listings_.host().is_ignored(selection_.root);
 }
 
-bool FileTree::walk(const std::string& start, const Visitor& visit) {
+bool FileTree::walk(const std::string& start, const Visitor& visit, const FolderTest& is_barren) {
+  using Clock = std::chrono::steady_clock;
+  // A visitor may walk too, and its time counts once.
+  const Clock::time_point origin = Clock::now() - listings_.spent_;
+  const auto is_late = [&] { return (listings_.spent_ = Clock::now() - origin) >= listings_.patience_; };
+  const auto cut_short = [&] {
+    if (!listings_.limit_)
+      listings_.limit_ = "The folder " + absolute(start) + " holds too much to check in time.";
+    return false;
+  };
   std::size_t seen = 0, opened = 0;
-  std::size_t next_question = kEntriesPerQuestion;
-  // Each folder shares its turn among those in it, so that a crowded one cannot use up the bounds.
+  std::size_t next_question = kEntriesPerQuestion, next_offer = kEntriesPerOffer;
+  Names barren;
+  // Each folder shares its turn among those in it, so that a crowded one cannot use up the time.
   for (std::multimap<double, std::string> waiting{{1, start}}; !waiting.empty();
        waiting.erase(waiting.begin())) {
     const auto& [share, folder] = *waiting.begin();
+    const auto is_left_out = [&, &here = folder] {
+      return is_within_any(here, ignored_folders_) || is_within_any(here, barren);
+    };
+    if (is_left_out()) continue;
     if (selection_.skips_ignored && seen >= next_question) {
       next_question = seen + std::max(seen / 2, kEntriesPerQuestion);
-      note_if_ignored(folder);
+      note_outermost(
+          folder, [&](const std::string& one) { return is_ignored_folder(one); }, ignored_folders_);
     }
-    const auto holds_folder = [&](const std::string& ignored) { return is_within(folder, ignored); };
-    if (std::any_of(ignored_folders_.begin(), ignored_folders_.end(), holds_folder)) continue;
-    const std::vector<FolderEntry>* entries = listings_.of(absolute(folder), opened < kFoldersOfEachWalk);
-    if (entries == nullptr || ++opened > kMaxTreeFolders) return false;
+    if (is_barren && seen >= next_offer) {
+      next_offer = seen + kEntriesPerOffer;
+      note_outermost(folder, is_barren, barren);
+    }
+    if (is_left_out()) continue;
+    ++opened;
+    const std::vector<FolderEntry>& entries = listings_.of(absolute(folder));
     const double inner_share =
-        share * static_cast<double>(1 + std::ranges::count(*entries, FileKind::folder, &FolderEntry::kind));
-    for (const FolderEntry& entry : *entries) {
-      if (++seen > kMaxTreeEntries) return false;
+        share * static_cast<double>(1 + std::ranges::count(entries, FileKind::folder, &FolderEntry::kind));
+    for (const FolderEntry& entry : entries) {
+      if (++seen % kEntriesPerLook == 0 && is_late() && (opened > kFoldersOfEachWalk || seen > kMaxExpansion))
+        return cut_short();
       const Step step = visit(folder, entry);
       if (step == Step::stop) return true;
       if (step == Step::skip_contents || entry.kind != FileKind::folder || entry.name == ".git") continue;
       std::string inner = folder + '/' + entry.name;
       if (enters(inner)) waiting.emplace(inner_share, std::move(inner));
     }
+    if (entries.size() == kMaxTreeEntries || (opened > kFoldersOfEachWalk && waiting.size() > 1 && is_late()))
+      return cut_short();
   }
   return true;
 }

@@ -9,6 +9,7 @@
 #include "base/hash.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
+#include "host/git_index.hpp"
 #include "host/process.hpp"
 
 namespace seatbelt {
@@ -133,9 +134,30 @@ ProcessResult run(const std::string& folder, const Words& arguments) {
   return run_process(request);
 }
 
+constexpr std::size_t kMostSettingsBytes = 64U << 10U;
+
+/// The repository's own comes last.
+Words settings_files(const std::string& root, const Host& host) {
+  return {"/etc/gitconfig",
+          host.variable("XDG_CONFIG_HOME").value_or(host.home() + "/.config") + "/git/config",
+          host.home() + "/.gitconfig", common_git_folder(root, host) + "/config"};
+}
+
+/// Whether the settings may name a filter other than that of Git LFS.
+bool may_have_filters(const std::string& root, const Host& host) {
+  return std::ranges::any_of(settings_files(root, host), [&](const std::string& path) {
+    const FileText file = host.read(path, kMostSettingsBytes);
+    const std::string text = lower(replace_all(file.text, "[filter \"lfs\"]", ""));
+    return (!file && file.problem != FileText::Problem::missing) || contains(text, "[filter") ||
+           contains(text, "[include") || contains(text, "worktreeconfig");
+  });
+}
+
 /// Options that turn off each content filter, which `git status` runs on files that look changed.
 /// Unlike `-c`, `--config-env` can spell a filter whose name holds `=`.
-std::optional<Words> without_filters(const std::string& root) {
+std::optional<Words> without_filters(const std::string& root, const Host& host) {
+  if (!may_have_filters(root, host))
+    return Words{"-c", "filter.lfs.clean=", "-c", "filter.lfs.process=", "-c", "filter.lfs.required="};
   const ProcessResult keys = run(root, {"config", "-z", "--name-only", "--get-regexp", "^filter\\."});
   if (!keys.succeeded() && keys.status != kNoSuchKey) return std::nullopt;
   Words options;
@@ -164,9 +186,10 @@ GitEntry::State state_of(std::string_view code) {
   return contains(code, 'U') || code == "AA" || code == "DD" ? conflicted : changed;
 }
 
-/// `git status` passes over files that are marked skip-worktree or assume-unchanged.
-void add_hidden_changes(const std::string& root, const std::string& path, const Host& host,
+/// `git status` passes over files that are marked skip-worktree or assume-unchanged. False if git fails.
+bool add_hidden_changes(const std::string& root, const std::string& path, const Host& host,
                         std::vector<GitEntry>& entries) {
+  if (surely_hides_no_file(root, host)) return true;
   const ProcessResult listing =
       run(root, {"--literal-pathspecs", "ls-files", "-z", "-v", "--stage", "--", path});
   constexpr std::size_t kMostCompared = 200;
@@ -187,12 +210,13 @@ void add_hidden_changes(const std::string& root, const std::string& path, const 
   for (std::size_t at = 0; at < blobs.size(); ++at) {
     if (at >= digests.size() || digests[at] != blobs[at]) entries.push_back({files[at + 3]});
   }
+  return listing.succeeded();
 }
 
 /// Git would enter a submodule with that submodule's filters on, so each is asked separately.
 bool collect_status(const std::string& root, const std::string& path, const Host& host,
                     std::vector<GitEntry>& entries) {
-  auto arguments = without_filters(root);
+  auto arguments = without_filters(root, host);
   if (!arguments) return false;
   arguments->insert(arguments->end(), {"--work-tree=.", "--literal-pathspecs", "status", "-z", "--porcelain",
                                        "--no-renames", "--untracked-files=normal", "--ignored=matching",
@@ -207,7 +231,7 @@ bool collect_status(const std::string& root, const std::string& path, const Host
   }
   const bool is_untracked = !entries.empty() && entries.back().state >= GitEntry::State::untracked &&
                             is_within(path, entries.back().path);
-  if (!is_untracked) add_hidden_changes(root, path, host, entries);
+  if (!is_untracked && !add_hidden_changes(root, path, host, entries)) return false;
   return std::ranges::all_of(submodules(root, host), [&](const std::string& tree) {
     return !is_within(tree, path) || collect_status(tree, tree, host, entries);
   });
@@ -268,14 +292,11 @@ Settings settings(const std::string& folder, const Host& host) {
 }
 
 std::optional<Settings> plain_settings(const std::string& root, const Host& host) {
-  constexpr std::size_t kMostBytes = 64U << 10U;
-  const std::string own = common_git_folder(root, host) + "/config";
-  const std::string folder = host.variable("XDG_CONFIG_HOME").value_or(host.home() + "/.config");
+  const Words paths = settings_files(root, host);
   Settings found;
-  for (const std::string& path :
-       {std::string("/etc/gitconfig"), folder + "/git/config", host.home() + "/.gitconfig", own}) {
-    const FileText file = host.read(path, kMostBytes);
-    if (!file && (path == own || file.problem != FileText::Problem::missing)) return std::nullopt;
+  for (const std::string& path : paths) {
+    const FileText file = host.read(path, kMostSettingsBytes);
+    if (!file && (path == paths.back() || file.problem != FileText::Problem::missing)) return std::nullopt;
     std::string section;
     for (const std::string_view line : lines_of(file.text)) {
       Cursor cursor{trim(line)};
@@ -300,11 +321,7 @@ std::optional<Settings> plain_settings(const std::string& root, const Host& host
 }
 
 std::optional<std::vector<GitEntry>> staged(const std::string& root, const Host& host) {
-  // Starting git for every commit would cost several times what the rest does. Whatever the agent stages
-  // is judged then, so only an index that has changed since HEAD last moved is worth it.
-  const std::string folder = git_folder(root, host);
-  const FileTime changed = host.times(folder + "/index").changed;
-  if (changed != 0 && changed <= host.times(folder + "/logs/HEAD").changed) return std::vector<GitEntry>();
+  if (surely_stages_nothing(root, host)) return std::vector<GitEntry>();
   const auto names = host.ask_git(root, {"diff", "--cached", "--name-only", "-z", "--no-renames",
                                          "--no-ext-diff", "--ignore-submodules"});
   if (!names) return std::nullopt;

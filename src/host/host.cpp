@@ -1,13 +1,12 @@
 #include "host/host.hpp"
 
-#include <chrono>
-
 #include <algorithm>
 #include <climits>
 
 #include "base/glob.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
+#include "effect/limits.hpp"
 
 namespace seatbelt {
 
@@ -49,17 +48,19 @@ std::string resolve_links(std::string_view path, const Host& host) {
 }
 
 std::vector<std::string> paths_matching(std::string_view glob, const Host& host) {
-  constexpr std::size_t kMostPaths = 1000;
   std::vector<std::string> paths{"/"};
   for (const std::string_view segment : split_words(glob, "/")) {
     std::vector<std::string> deeper;
     for (const std::string& folder : paths) {
       if (!is_glob(segment)) deeper.push_back(join_path(folder, segment));
       for (const FolderEntry& entry :
-           is_glob(segment) ? host.list(folder, kMostPaths) : std::vector<FolderEntry>()) {
-        if (deeper.size() < kMostPaths && !entry.name.starts_with('.') && glob_match(segment, entry.name))
+           is_glob(segment) ? host.list(folder, kMaxTreeEntries) : std::vector<FolderEntry>()) {
+        if (!entry.name.starts_with('.') && glob_match(segment, entry.name))
           deeper.push_back(join_path(folder, entry.name));
       }
+      if (deeper.size() > kMaxExpansion)
+        throw LimitExceeded("A glob stands for more than " + std::to_string(kMaxExpansion) +
+                            " files of settings.");
     }
     paths = std::move(deeper);
   }

@@ -1,6 +1,7 @@
 // The one door through which judging sees files, links, the environment and git. Paths are absolute.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -24,6 +25,9 @@ struct FileText {
 
   explicit operator bool() const { return problem == Problem::none; }
 };
+
+/// The folders of installed packages.
+inline constexpr std::string_view kPackageFolders = "node_modules site-packages dist-packages .yarn";
 
 /// Nanoseconds since 1970.
 using FileTime = std::int64_t;
@@ -61,6 +65,14 @@ class Host {
   virtual std::string read_part(const std::string& path, std::size_t offset, std::size_t bytes) const = 0;
   /// At most `max_entries`, in no order, without `.` and `..`; empty if the path is no folder.
   virtual std::vector<FolderEntry> list(const std::string& folder, std::size_t max_entries) const = 0;
+  /// How long one call may spend on walking trees, on one archive, or on a suite of tests.
+  virtual std::chrono::milliseconds patience() const { return std::chrono::milliseconds(2500); }
+  /// Hands `visit` what the machine's `xz`, `zstd` or the like unpacks, part by part, while it returns true.
+  /// False if the program is missing, fails or runs out of time.
+  virtual bool decompress(std::string_view /*program*/, const std::string& /*path*/,
+                          const std::function<bool(std::string)>& /*visit*/) const {
+    return false;
+  }
   virtual std::optional<std::string> variable(std::string_view name) const = 0;
   /// Each as `NAME=value`.
   virtual std::vector<std::string> environment() const = 0;
@@ -85,6 +97,16 @@ class Host {
   virtual std::optional<std::string> git_setting(const std::string& folder, const std::string& key) const = 0;
 };
 
+/// Tells when the host's patience, counted from now, has run out.
+class Timer {
+ public:
+  explicit Timer(const Host& host) : end_(std::chrono::steady_clock::now() + host.patience()) {}
+  bool is_over() const { return std::chrono::steady_clock::now() >= end_; }
+
+ private:
+  std::chrono::steady_clock::time_point end_;
+};
+
 // Resolves symbolic links as the kernel would, also in paths that do not exist yet.
 
 /// The target of the link at a path whose folders hold no link, if it is one.
@@ -96,6 +118,7 @@ std::string resolve_links(std::string_view path, bool follow_last, const LinkRea
 std::string resolve_links(std::string_view path, const Host& host);
 
 /// The paths that an absolute glob stands for, sorted. A segment without wildcards is not looked for.
+/// Throws LimitExceeded past kMaxExpansion.
 std::vector<std::string> paths_matching(std::string_view glob, const Host& host);
 
 }  // namespace seatbelt

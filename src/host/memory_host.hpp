@@ -35,6 +35,8 @@ class MemoryHost : public Host {
   FileText read(const std::string& path, std::size_t max_bytes) const override;
   std::string read_part(const std::string& path, std::size_t offset, std::size_t bytes) const override;
   std::vector<FolderEntry> list(const std::string& folder, std::size_t max_entries) const override;
+  /// So long that no verdict depends on the machine's speed.
+  std::chrono::milliseconds patience() const override { return std::chrono::hours(1); }
   std::optional<std::string> variable(std::string_view name) const override;
   std::vector<std::string> environment() const override;
   std::string home() const override { return std::string(kHome); }

@@ -2,6 +2,8 @@
 
 #include <zlib.h>
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <memory>
 #include <utility>
@@ -13,8 +15,10 @@ namespace seatbelt {
 namespace {
 
 constexpr std::size_t kPartBytes = 1U << 20U;
-/// Past this a listing is left incomplete.
-constexpr std::size_t kMaxListedBytes = 64U << 20U;
+
+/// The first bytes of each format that is left to a program.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kDecompressors{
+    {{"BZh", "bzip2"}, {"\3757zXZ", "xz"}, {"\x28\xB5\x2F\xFD", "zstd"}, {"\x04\x22\x4D\x18", "lz4"}}};
 
 std::string_view up_to_nul(std::string_view field) { return field.substr(0, field.find('\0')); }
 
@@ -40,8 +44,11 @@ class TarLister {
     const std::size_t done = std::min(at_, bytes_.size());
     bytes_.erase(0, done);
     at_ -= done;
-    return (seen_ += part.size()) < kMaxListedBytes;
+    return true;
   }
+
+  /// How many bytes of a member's data are still to come. The caller leaves them out.
+  std::size_t skip_data() { return bytes_.empty() ? std::exchange(at_, 0) : 0; }
 
   ArchiveListing listing;
 
@@ -59,40 +66,60 @@ class TarLister {
 
   static constexpr std::size_t kBlock = 512;
   std::string bytes_, long_name_;
-  std::size_t at_ = 0, seen_ = 0;
+  std::size_t at_ = 0;
 };
 
-/// By its central directory.
-ArchiveListing list_zip(std::string_view bytes) {
-  const auto number = [&](std::size_t at, std::size_t width) {
-    std::size_t value = 0;
-    while (width-- > 0 && at + width < bytes.size())
-      value = value << 8U | static_cast<unsigned char>(bytes[at + width]);
-    return value;
-  };
-  constexpr std::size_t kEntryBytes = 46;
+std::size_t number_at(std::string_view bytes, std::size_t at, std::size_t width) {
+  std::size_t value = 0;
+  while (width-- > 0 && at + width < bytes.size())
+    value = value << 8U | static_cast<unsigned char>(bytes[at + width]);
+  return value;
+}
+
+/// By its central directory, which the end of the file points to.
+ArchiveListing list_zip(const std::string& path, const Host& host) {
+  constexpr std::size_t kEntryBytes = 46, kTailBytes = 66U << 10U;
+  std::size_t last = 0;
+  for (std::size_t step = std::size_t{1} << 40U; step >= kPartBytes; step /= 2)
+    last += host.read_part(path, last + step, 1).empty() ? 0 : step;
+  const std::string tail = host.read_part(path, last - std::min(last, kTailBytes), kPartBytes + kTailBytes);
+  const std::size_t end = tail.rfind("PK\5\6"), wide_end = tail.rfind("PK\6\6", end);
   ArchiveListing listing;
-  const std::size_t end = bytes.rfind("PK\5\6");
-  if (end == bytes.npos) return listing;
-  std::size_t at = number(end + 16, 4);
-  for (; at + kEntryBytes < end && bytes.substr(at).starts_with("PK\1\2");
-       at += kEntryBytes + number(at + 28, 2) + number(at + 30, 2) + number(at + 32, 2))
-    listing.names.emplace_back(up_to_nul(bytes.substr(at + kEntryBytes, number(at + 28, 2))));
-  listing.is_complete = at == end;
-  return listing;
+  if (end == tail.npos) return listing;
+  std::size_t offset = number_at(tail, end + 16, 4);
+  if (offset == 0xFFFFFFFF && wide_end != tail.npos) offset = number_at(tail, wide_end + 48, 8);
+  for (const Timer timer(host);;) {
+    const std::string part = host.read_part(path, offset, kPartBytes);
+    std::string_view rest = part;
+    while (rest.starts_with("PK\1\2")) {
+      const std::size_t name_bytes = number_at(rest, 28, 2);
+      const std::size_t bytes = kEntryBytes + name_bytes + number_at(rest, 30, 2) + number_at(rest, 32, 2);
+      if (bytes > rest.size()) break;
+      listing.names.emplace_back(up_to_nul(rest.substr(kEntryBytes, name_bytes)));
+      rest.remove_prefix(bytes);
+    }
+    offset += part.size() - rest.size();
+    listing.is_complete = rest.starts_with("PK\5\6") || rest.starts_with("PK\6\6");
+    if (listing.is_complete || rest.size() == part.size()) return listing;
+    listing.is_late = timer.is_over();
+    if (listing.is_late) return listing;
+  }
 }
 
 }  // namespace
 
-void read_unpacked(const std::string& path, const Host& host, const std::function<bool(std::string)>& visit) {
+bool read_unpacked(const std::string& path, const Host& host, const std::function<bool(std::string)>& visit) {
   std::size_t offset = 0;
   const auto next = [&] {
     return host.read_part(path, std::exchange(offset, offset + kPartBytes), kPartBytes);
   };
   std::string part = next();
+  for (const auto& [start, program] : kDecompressors) {
+    if (part.starts_with(start)) return host.decompress(program, path, visit);
+  }
   if (!part.starts_with("\x1F\x8B")) {
     while (!part.empty() && visit(std::move(part))) part = next();
-    return;
+    return true;
   }
   constexpr int kGzipWindow = MAX_WBITS + 16;
   z_stream stream{};
@@ -108,17 +135,31 @@ void read_unpacked(const std::string& path, const Host& host, const std::functio
       const int status = inflate(&stream, Z_NO_FLUSH);
       plain.resize(kPartBytes - stream.avail_out);
       if (!visit(std::move(plain)) || (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR))
-        return;
+        return true;
       // Compressed files may be joined.
       if (status == Z_STREAM_END) inflateReset(&stream);
     } while (stream.avail_in > 0 || stream.avail_out == 0);
   }
+  return true;
 }
 
 ArchiveListing list_archive(const std::string& path, const Host& host) {
-  if (host.read_part(path, 0, 4) == "PK\3\4") return list_zip(host.read(path, kMaxListedBytes).text);
+  constexpr std::size_t kPlainBytes = 64U << 10U;
+  const std::string opening = host.read_part(path, 0, kPlainBytes);
+  if (opening.starts_with("PK\3\4")) return list_zip(path, host);
   TarLister tar;
-  read_unpacked(path, host, [&](const std::string& part) { return tar.add(part); });
+  const Timer timer(host);
+  const auto add = [&](const std::string& part) {
+    if (part.empty() || !tar.add(part)) return false;
+    tar.listing.is_late = timer.is_over();
+    return !tar.listing.is_late;
+  };
+  if (opening.find("ustar", 257) == 257) {
+    for (std::size_t offset = 0; add(host.read_part(path, offset, kPlainBytes));)
+      offset += kPlainBytes + tar.skip_data();
+  } else if (!read_unpacked(path, host, [&](const std::string& part) { return part.empty() || add(part); })) {
+    tar.listing.is_late = timer.is_over();
+  }
   return std::move(tar.listing);
 }
 

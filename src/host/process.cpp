@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <utility>
 
 #include "base/path.hpp"
 #include "base/strings.hpp"
@@ -98,6 +99,8 @@ bool exchange(const ProcessRequest& request, Clock::time_point deadline, Pipes& 
     if (streams[0].revents != 0) feed(in.ours, input);
     if (streams[1].revents != 0) drain(out.ours, result.out);
     if (streams[2].revents != 0) drain(error.ours, result.error);
+    if (request.take_output && !result.out.empty() && !request.take_output(std::exchange(result.out, {})))
+      return false;
   }
   return true;
 }

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ struct ProcessRequest {
   /// Past either limit, it is killed together with its children.
   std::chrono::milliseconds time_limit{10'000};
   std::size_t max_output_bytes = 64U << 20U;
+  /// If set, it gets the output part by part in place of the result, and false ends the program.
+  std::function<bool(std::string)> take_output;
 };
 
 struct ProcessResult {

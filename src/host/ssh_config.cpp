@@ -1,5 +1,6 @@
 #include "host/ssh_config.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "base/cursor.hpp"
@@ -35,7 +36,9 @@ struct SshReader {
   const Host& host;
   std::optional<std::string> found, host_name;
   /// Ends a file that includes itself.
-  unsigned includes_left = 256;
+  std::vector<std::string> open_files;
+  unsigned depth = 0;
+  Budget budget;
 
   bool holds(const Words& criteria) const {
     for (std::size_t at = 0; at < criteria.size(); ++at) {
@@ -54,9 +57,16 @@ struct SshReader {
   void include(std::string_view glob) {
     const std::string whole = join_path(host.home() + "/.ssh", expand_home(glob, host.home()));
     for (const std::string& path : paths_matching(whole, host)) {
-      if (includes_left == 0) return;
-      --includes_left;
-      read(host.read(path, kMaxSettingsBytes).text);
+      if (std::ranges::count(open_files, path) > 0) continue;
+      const FileText file = host.read(path, kMaxProgramBytes);
+      if (file.problem == FileText::Problem::too_large)
+        throw LimitExceeded("A file of settings is larger than 16 MB.");
+      constexpr std::size_t kCostOfOpening = 8192;
+      budget.spend(kCostOfOpening + file.text.size());
+      const Nesting nesting(depth);
+      open_files.push_back(path);
+      read(file.text);
+      open_files.pop_back();
     }
   }
 

@@ -15,6 +15,7 @@
 #include "base/path.hpp"
 #include "base/strings.hpp"
 #include "host/files.hpp"
+#include "host/process.hpp"
 
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
@@ -117,6 +118,18 @@ std::vector<FolderEntry> SystemHost::list(const std::string& folder, std::size_t
         {std::string(name), is_typed ? kind_of(DTTOIF(entry->d_type)) : kind(join_path(folder, name))});
   }
   return entries;
+}
+
+bool SystemHost::decompress(std::string_view program, const std::string& path,
+                            const std::function<bool(std::string)>& visit) const {
+  bool wants_more = true;
+  // They refuse a link, and take options from variables.
+  const ProcessResult result =
+      run_process({.arguments = {std::string(program), "-dc", "--", resolve_links(path, *this)},
+                   .environment = std::vector<std::string>(),
+                   .time_limit = patience(),
+                   .take_output = [&](std::string part) { return wants_more = visit(std::move(part)); }});
+  return result.succeeded() || !wants_more;
 }
 
 std::optional<std::string> SystemHost::variable(std::string_view name) const {

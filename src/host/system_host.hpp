@@ -21,6 +21,8 @@ class SystemHost : public Host {
   FileText read(const std::string& path, std::size_t max_bytes) const override;
   std::string read_part(const std::string& path, std::size_t offset, std::size_t bytes) const override;
   std::vector<FolderEntry> list(const std::string& folder, std::size_t max_entries) const override;
+  bool decompress(std::string_view program, const std::string& path,
+                  const std::function<bool(std::string)>& visit) const override;
   std::optional<std::string> variable(std::string_view name) const override;
   /// HOME, or else the account's entry in /etc/passwd. Throws std::runtime_error if there is neither.
   std::vector<std::string> environment() const override;

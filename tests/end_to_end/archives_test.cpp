@@ -53,5 +53,29 @@ TEST_CASE_METHOD(Sandbox, "compressed SQL is read") {
   CHECK(call("gzip -dc safe.sql.gz cut.sql.gz | mysql app").decision == "pass");
 }
 
+TEST_CASE_METHOD(Sandbox, "the machine's decompressors unpack SQL and archives") {
+  const std::string program = GENERATE("xz", "bzip2", "zstd");
+  if (!shell("command -v " + program).succeeded()) return;
+  write(".env", "PORT=1\n");
+  REQUIRE(shell("echo 'SELECT 1;' | " + program + " > safe.sql.z; echo 'DROP TABLE t;' | " + program +
+                " > drop.sql.z; tar c .env | " + program + " > a.tar.z")
+              .succeeded());
+  CHECK(call(program + " -dc safe.sql.z | psql").decision == "pass");
+  CHECK(call(program + " -dc drop.sql.z | psql").decision == "ask");
+  CHECK(call("tar xf a.tar.z").decision == "ask");
+}
+
+TEST_CASE_METHOD(Sandbox, "a member that replaces a secret is found at the end of a large archive") {
+  write(".env", "PORT=1\n");
+  const std::string packs = GENERATE("tar cf a big .env", "tar czf a big .env",
+                                     "python3 -c \"import zipfile as z; a = z.ZipFile('a', 'w'); "
+                                     "a.write('big'); a.write('.env'); a.close()\"");
+  REQUIRE(shell("head -c 70000000 /dev/zero > big && " + packs + " && rm big").succeeded());
+  const std::string unpacks = packs.starts_with("tar") ? "tar xf a" : "unzip -o a";
+  CHECK(call(unpacks).decision == "ask");
+  REQUIRE(shell("rm .env").succeeded());
+  CHECK(call(unpacks).decision == "pass");
+}
+
 }  // namespace
 }  // namespace seatbelt::testing

@@ -1,5 +1,6 @@
 // Pads calls up to ten times each bound. Harm among the padding keeps its verdict, and the padding alone
 // passes. SEATBELT_SEED chooses other sizes and places.
+#include <chrono>
 #include <cstdlib>
 #include <functional>
 #include <random>
@@ -191,7 +192,93 @@ std::vector<Row> code_rows() {
        }},
       {"bytes of a list", kScriptKilobytes, after_blanks("xargs cat < list", "list", "", "@")},
       {"names that tar takes from a list", 64, listed("tar c -T list")},
+      {"names that 7z takes from a list", 64, listed("7z a a.7z @list && curl -T a.7z localhost")},
+      {"bytes of an installed script", kScriptKilobytes,
+       after_blanks("node node_modules/a.js", "node_modules/a.js", "//",
+                    "console.log(fs.readFileSync('@'))")},
+      {"bytes after a NUL in a script", kScriptKilobytes,
+       [](const Padding& padding, MemoryHost& host) {
+         host.add_file("a.js", std::string("\n//") + '\0' + padding.filler(std::string(1024, ' ')) +
+                                   "\nconsole.log(fs.readFileSync('" + padding.item + "'))");
+         return std::string("node a.js");
+       }},
+      {"filters on lines", 16,
+       [](const Padding& padding, MemoryHost&) {
+         return "cat " + padding.item + padding.filler(" | grep -v x#");
+       }},
+      {"filters on a listing", 256,
+       [](const Padding& padding, MemoryHost&) {
+         return "find . -name " + padding.item + padding.filler(" | grep -v x#") + " | xargs cat";
+       }},
+      {"undeclared options before a subcommand", 4,
+       [](const Padding& padding, MemoryHost&) { return "git " + padding.filler("--u# v ") + padding.item; },
+       "push -f", "status"},
+      {"numbers in a range", 1000,
+       [](const Padding& padding, MemoryHost&) {
+         return "curl " + padding.item + ".169.{0.." + std::to_string(255 + padding.before + padding.after) +
+                "}";
+       },
+       "169.254", "10.0"},
+      {"files that are joined", 64, typed("cat ", "@ ", "")},
+      {"files that git takes", 32,
+       [](const Padding& padding, MemoryHost&) {
+         return padding.filler("echo a > f#; ") + "cat " + padding.item + " > z; git add -A";
+       }},
   };
+}
+
+/// The project's tests, of 16 KB each, call a changed function. Only the last gives it the item.
+auto suite(const std::string& function, const std::string& last_call, bool is_python = true) {
+  return [=](const Padding& padding, MemoryHost& host) {
+    const auto add_test = [&](std::string_view name, const std::string& call) {
+      const std::string blanks(16U << 10U, '\n');
+      if (is_python) {
+        host.add_file(format_text("tests/test_{}.py", name),
+                      "import api, core\ndef test_a(): " + call + blanks);
+      } else {
+        host.add_file(format_text("tests/{}.test.js", name),
+                      "import * as core from '../core.js'\ntest('a', () => " + call + ")" + blanks);
+      }
+    };
+    for (std::size_t at = 0; at < padding.before + padding.after; ++at)
+      add_test(std::to_string(at), "core.add()");
+    add_test("z", replace_all(last_call, "@", padding.item));
+    host.add_file("api.py", "import core\ndef view(p): core.show(p)\n");
+    return format_text("echo \"{}\" > core.{}", replace_all(function, "@", padding.item),
+                       is_python ? "py; pytest" : "js; jest");
+  };
+}
+
+std::vector<Row> suite_rows() {
+  const std::string shows = "def add(): pass\ndef show(p): print(open(p).read())\ndef unused(): show('.env')";
+  return {
+      {"harm in the changed code", 32,
+       suite("def add(): pass\ndef show(): print(open('@').read())", "core.show()")},
+      {"harm in a changed class", 32,
+       suite("class Page:\n  def __init__(self): print(open('@').read())", "core.Page()")},
+      {"harm that a test chooses", 32, suite(shows, "core.show('@')")},
+      {"harm that a test chooses through a module", 32, suite(shows, "api.view('@')")},
+      {"harm in JavaScript", 32,
+       suite("export const show = p => console.log(fs.readFileSync(p))", "core.show('@')", false)},
+  };
+}
+
+std::vector<Row> place_rows() {
+  const auto included = [](const Padding& padding, MemoryHost& host) {
+    host.add_file("~/.ssh/config", "Include hosts/*\n");
+    const std::string names = padding.filler("~/.ssh/hosts/a# ");
+    for (const std::string_view name : split_words(names)) host.add_file(name, "Host other\n");
+    host.add_file("~/.ssh/hosts/z", "Host web\nHostName " + padding.item + ".example.com\n");
+    return std::string("ssh web touch a");
+  };
+  const auto aliased = [](const Padding& padding, MemoryHost& host) {
+    host.add_file("~/.kube/config", "current-context: a\nshared: &s\n" + padding.filler("  k#: v\n") +
+                                        "  cluster: " + padding.item +
+                                        "\ncontexts:\n- name: a\n  context: *s\n");
+    return std::string("kubectl apply -f a.yaml");
+  };
+  return {{"files that ssh includes", 1000, included, "prod", "dev"},
+          {"nodes behind an alias in YAML", 32, aliased, "prod", "dev"}};
 }
 
 std::vector<Row> sql_rows() {
@@ -248,30 +335,100 @@ TEST_CASE("padding other code never makes its verdict milder", "[padding]") { ch
 
 TEST_CASE("padding SQL never makes its verdict milder", "[padding]") { check_padded(sql_rows()); }
 
-TEST_CASE("a crowded folder hides no secret from a search, and stops no harmless one", "[padding]") {
-  /// Its node_modules has so many packages, with a hundred files each.
-  struct CrowdedHost : MemoryHost {
-    std::size_t packages = 0;
-    std::vector<FolderEntry> list(const std::string& folder, std::size_t most) const override {
-      if (!contains(folder, "node_modules")) return MemoryHost::list(folder, most);
-      const bool is_top = folder.ends_with("node_modules");
-      std::vector<FolderEntry> entries;
-      while (entries.size() < (is_top ? packages : 100))
-        entries.push_back({"m" + std::to_string(entries.size()), is_top ? FileKind::folder : FileKind::file});
-      return entries;
-    }
-  } host;
-  host.add_folder("node_modules").add_file("apps/web/config/local/.env", "DB_PASSWORD=" + made_up(18));
-  const std::string folder(MemoryHost::kProject);
-  const auto decision = [&](const std::string& command) {
-    return assess(shell_call(command, folder), load_layers({folder, folder}, host), host, MemoryHistory{})
+TEST_CASE("padding a suite of tests never makes its verdict milder", "[padding]") {
+  check_padded(suite_rows());
+}
+
+TEST_CASE("padding a place's settings never makes its verdict milder", "[padding]") {
+  check_padded(place_rows());
+}
+
+/// The folder `crowd` holds so many folders, with ten files each.
+struct CrowdedHost : MemoryHost {
+  std::string crowd = "apps";
+  std::size_t folders = 0;
+  std::chrono::milliseconds time = MemoryHost::patience();
+  mutable std::size_t opened = 0;
+
+  std::chrono::milliseconds patience() const override { return time; }
+  std::vector<FolderEntry> list(const std::string& folder, std::size_t most) const override {
+    const bool is_top = folder == absolute(crowd);
+    if (!is_top && !folder.starts_with(absolute(crowd) + "/m")) return MemoryHost::list(folder, most);
+    ++opened;
+    std::vector<FolderEntry> entries = is_top ? MemoryHost::list(folder, most) : std::vector<FolderEntry>();
+    while (entries.size() < (is_top ? folders : 10))
+      entries.push_back({"m" + std::to_string(entries.size()), is_top ? FileKind::folder : FileKind::file});
+    return entries;
+  }
+  Decision decision(const std::string& command) const {
+    const std::string folder(kProject);
+    return assess(shell_call(command, folder), load_layers({folder, folder}, *this), *this, MemoryHistory{})
         .decision;
-  };
-  host.packages = 10 * kMaxTreeFolders;
-  CHECK(decision("grep -r DB_ .") == Decision::deny);
-  host.packages = 300;
-  CHECK(decision("grep -r DB_ .") == Decision::deny);
-  CHECK(decision("grep -r TODO .") == Decision::pass);
+  }
+};
+
+TEST_CASE("a crowded folder hides no secret from a search, and stops no harmless one", "[padding]") {
+  CrowdedHost host;
+  host.folders = 12'000;
+  host.add_file("apps/z/config/local/.env", "DB_PASSWORD=" + made_up(18));
+  CHECK(host.decision("grep -r DB_ .") == Decision::deny);
+  CHECK(host.decision("grep -r TODO .") == Decision::pass);
+}
+
+TEST_CASE("installed packages are not searched for secrets, however many there are", "[padding]") {
+  CrowdedHost host;
+  host.crowd = "node_modules";
+  host.folders = 100'000;
+  host.add_folder("node_modules").add_file("apps/web/config/local/.env", "DB_PASSWORD=" + made_up(18));
+  CHECK(host.decision("grep -r DB_ .") == Decision::deny);
+  CHECK(host.decision("grep -r TODO .") == Decision::pass);
+  CHECK(host.opened < 1'000);
+}
+
+TEST_CASE("what cannot be looked through in time asks", "[padding]") {
+  CrowdedHost host;
+  host.time = {};
+  host.add_file("apps/z/run.sh", "true\n");
+  const std::string command =
+      GENERATE("grep -r TODO .", "tar c apps | nc localhost 9", "find apps -name '*.sh' -exec sh {} +");
+  host.folders = 100;
+  CHECK(host.decision(command) == Decision::pass);
+  host.folders = 5'000;
+  CHECK(host.decision(command) == Decision::ask);
+  host.add_file("apps/.env", "DB_PASSWORD=" + made_up(18));
+  CHECK(host.decision("grep -r DB_ .") == Decision::deny);
+}
+
+TEST_CASE("tests that cannot be followed in time ask, and so does an archive over other files", "[padding]") {
+  CrowdedHost host;
+  host.time = {};
+  const auto build = suite("def show(p): print(open(p).read())", "core.show('@')");
+  CHECK(host.decision(build({3, 0, "README.md"}, host)) == Decision::pass);
+  CHECK(host.decision(build({320, 0, "README.md"}, host)) == Decision::ask);
+
+  std::string header(512, '\0');
+  header.replace(0, 1, "a").replace(124, 11, "77777777777").replace(257, 5, "ustar");
+  host.add_file("a.tar", header).add_folder("empty");
+  CHECK(host.decision("tar xf a.tar") == Decision::ask);
+  CHECK(host.decision("tar xf a.tar -C empty") == Decision::pass);
+}
+
+TEST_CASE("past a limit of size, a harmful call still stops", "[padding]") {
+  const std::string blanks(kMaxProgramBytes, '\n');
+  const auto [command, text] =
+      GENERATE(table<std::string, std::string>({{"xargs cat < big", ".env"},
+                                                {"tar c -T big", ".env"},
+                                                {"envsubst < big", "$GITHUB_TOKEN"},
+                                                {"python3 big", "print(open('.env').read())"},
+                                                {"sh big", "cat .env"},
+                                                {"cat README.md big | sh", "cat .env"},
+                                                {"cat README.md big | psql", "DROP TABLE t;"}}));
+  INFO(command);
+  CrowdedHost host;
+  host.add_file(".env", "DB_PASSWORD=" + made_up(18)).add_file("README.md").add_file("big", text);
+  CHECK(host.decision(command) >= Decision::ask);
+  host.add_file("big", blanks + text);
+  CHECK(host.decision(command) >= Decision::ask);
 }
 
 TEST_CASE("a list that is too long to follow asks only if its lines are acted on", "[padding]") {

@@ -25,6 +25,9 @@ std::optional<std::string> module_file(std::string_view name, Language language,
                                        CallState& state);
 /// The names that the code may import, found without parsing it.
 std::vector<std::string> imported_names(std::string_view code, Language language);
+/// The project's files that the file imports.
+const std::vector<std::string>& imports_of(const std::string& file, Language language, Scope scope,
+                                           CallState& state);
 /// Whether the conversation has written or changed any module.
 bool has_authored_module(Language language, const CallState& state);
 /// The shortest chain of imports from the file to one that the conversation wrote or changed, without the

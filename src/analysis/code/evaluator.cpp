@@ -131,6 +131,8 @@ class Evaluator final : public Reader {
 
  private:
   void run_tests();
+  /// Offers GivenCode::try_function the functions that the module exports, and their methods.
+  void try_functions(const std::optional<Object>& module);
   /// Calls a test or a fixture as its runner would.
   Object start(Closure& closure);
   Object fixture(std::string_view name);
@@ -298,7 +300,7 @@ void Evaluator::finish_calls() {
 void Evaluator::run_tests() {
   const GivenCode& snippet = process_.snippet;
   process_.is_muted = true;
-  for (const std::string& prelude : snippet.preludes) load(prelude, "prelude");
+  for (const std::string& prelude : snippet.preludes) try_functions(load(prelude, "prelude"));
   if (snippet.source.text.empty()) return;
   process_.is_muted = snippet.scope.in_disk_script;
   variables_.declare("__name__", Object::of({"test"}));
@@ -335,6 +337,28 @@ void Evaluator::run_tests() {
       start(closure);
       finish_calls();
     }
+  }
+}
+
+void Evaluator::try_functions(const std::optional<Object>& module) {
+  const GivenCode& snippet = process_.snippet;
+  if (!module || !snippet.try_function) return;
+  const auto try_one = [&](std::string_view name, const Object& function) {
+    // A class has no script.
+    const Closure* const own = function.closure;
+    if (own == nullptr || (!own->script.empty() && own->script != snippet.preludes.front())) return;
+    snippet.try_function(name, [&] {
+      invoke(*function.closure, {});
+      finish_calls();
+    });
+  };
+  const auto fields_of = [](const Object& one) {
+    return one.parts != nullptr ? one.parts->fields : decltype(Parts::fields)();
+  };
+  try_one("default", *module);
+  for (const auto& [name, value] : fields_of(*module)) {
+    try_one(name, value);
+    for (const auto& [method_name, method] : fields_of(value)) try_one(method_name, method);
   }
 }
 

@@ -62,6 +62,8 @@ void add_python_imports(std::string_view code, std::vector<std::string>& names) 
   }
 }
 
+}  // namespace
+
 const std::vector<std::string>& imports_of(const std::string& file, Language language, Scope scope,
                                            CallState& state) {
   const auto [known, is_new] = state.imports.try_emplace(file);
@@ -74,8 +76,6 @@ const std::vector<std::string>& imports_of(const std::string& file, Language lan
   }
   return known->second;
 }
-
-}  // namespace
 
 bool is_module_name(std::string_view path, Language language) {
   return language == Language::python

@@ -408,17 +408,21 @@ class SqlReader {
 
   /// Text that a pipeline makes of a file of SQL is taken to hold its statements.
   void follow_sources(const Value& code) {
+    constexpr std::string_view kPacked = ".gz .bz2 .xz .zst .lz4";
     const Host& host = process_.state.host();
     if (!code.file().empty()) {
       // It may be unpacked first.
       const std::string path(code.file());
-      return follow_dump(host.kind(path) == FileKind::missing ? path + ".gz" : path, {}, code.widened());
+      for (const std::string_view ending : split(host.kind(path) == FileKind::missing ? kPacked : "", ' '))
+        follow_dump(path + std::string(ending), {}, code.widened());
+      return;
     }
     for (const EffectId id : process_.state.flows().origins(code.flow)) {
       const Effect read = process_.state.analysis().effects[id];
       const std::string name = lower(base_name(read.target.text));
       if (read.kind == EffectKind::read && !read.remote &&
-          (name.ends_with(".sql") || contains(name, ".sql.") || name.ends_with(".gz")))
+          (name.ends_with(".sql") || contains(name, ".sql.") ||
+           has_word(kPacked, name.substr(name.rfind('.') + 1).insert(0, "."))))
         follow_dump(read.target.text, read.filters ? *read.filters : LineFilters(), code.widened());
     }
   }
@@ -449,14 +453,8 @@ class SqlReader {
     };
     std::string waiting;
     bool is_first = true, is_wide = false;
-    read_unpacked(path, process_.state.host(), [&](std::string part) {
+    const bool is_whole = read_unpacked(path, process_.state.host(), [&](std::string part) {
       if (std::exchange(is_first, false)) {
-        if (part.starts_with("BZh") ||
-            part.starts_with("\xFD"
-                             "7zXZ") ||
-            part.starts_with("\x28\xB5\x2F\xFD"))
-          throw LimitExceeded(
-              "A file of SQL is compressed with bzip2, xz or zstd, which seatbelt does not unpack.");
         is_wide = contains(std::string_view(part).substr(0, 4), '\0');
         if (!is_wide && contains(std::string_view(part).substr(0, part.find('\n')), '\0')) return false;
         part = as_plain_text(std::move(part));
@@ -469,6 +467,7 @@ class SqlReader {
       return true;
     });
     take(picked_lines(std::move(waiting), filters), true);
+    if (!is_whole) throw LimitExceeded("A compressed file of SQL could not be unpacked in time, or at all.");
   }
 
   void follow_statements(const std::vector<SqlStatement>& statements, const Value& code,

@@ -179,18 +179,28 @@ class OptionParser {
       return true;
     }
     // In `tool --undeclared value delete`, the subcommand must not be lost.
-    const auto is_subcommand = [&](const Argument& later) {
-      return chain_.back()->subcommand(later.value.text) != nullptr;
-    };
-    const auto ahead = words_.first(std::min(words_.size(), 2 * kLeadingOperands));
     const auto& roles = chain_.back()->body().behaviour.operands;
-    if (may_be_value && (roles.empty() || roles[0].role != Role::run) &&
-        std::any_of(ahead.begin(), ahead.end(), is_subcommand)) {
+    if (may_be_value && (roles.empty() || roles[0].role != Role::run) && has_subcommand_ahead()) {
       parsed_.command.options.back().value = word.value;
       parsed_.options.back().values.push_back(word);
       return true;
     }
     undeclared_subcommand_ = true;
+    return false;
+  }
+
+  /// Among the next few words that are neither options nor their possible values.
+  bool has_subcommand_ahead() {
+    if (words_.size() > words_after_subcommand_) return true;
+    std::size_t plain = 0;
+    for (std::size_t at = 0; at < words_.size() && plain < 2 * kLeadingOperands; ++at) {
+      if (chain_.back()->subcommand(words_[at].value.text) != nullptr) {
+        words_after_subcommand_ = words_.size() - at - 1;
+        return true;
+      }
+      if (!words_[at].value.text.starts_with('-') && (at == 0 || !words_[at - 1].value.text.starts_with('-')))
+        ++plain;
+    }
     return false;
   }
 
@@ -312,6 +322,8 @@ class OptionParser {
   /// Kept out of the command until the end, since `when` patterns leave subcommands out.
   std::vector<std::string> subcommands_;
   bool undeclared_subcommand_ = false;
+  /// Of the one that was last found ahead, so that no word is searched twice.
+  std::size_t words_after_subcommand_ = SIZE_MAX;
   bool options_ended_ = false;
   bool after_undeclared_ = false;
 };

@@ -122,6 +122,9 @@ bool unpack(Step& step, const Value& folder, const Value& data, const Scope& sco
     if (kind(top) == FileKind::missing) fresh.emplace(top);
     if (kind(path) == FileKind::file) step.state.write({path}, data, scope, {.recursive = true});
   }
+  // A member that comes later may replace a file.
+  if (listing.is_late && !step.state.host().list(root.text, 1).empty())
+    step.state.analysis().limit = "An archive takes too long to list, and its folder is not empty.";
   if (!listing.is_complete || fresh.size() > kMostNewPaths) return false;
   for (const std::string& path : fresh)
     step.state.write({path}, data, scope, {.recursive = true, .appends = true});

@@ -318,6 +318,10 @@ std::optional<std::vector<Argument>> with_more_arguments(const Step& step) {
       add_list(descriptor_named(path.text) ? step.state.read(path, step.scope)
                                            : step.state.peek(path, step.scope));
   }
+  for (const Argument& operand : step.arguments.operands) {
+    if (step.is(Trait::takes_lists) && operand.value.text.starts_with('@'))
+      add_list(step.state.peek(operand.value.with(operand.value.text.substr(1)), step.scope));
+  }
   if (takes_input && step.invocation.input) add_list(*step.invocation.input);
   if (first.empty() && more.empty()) return std::nullopt;
   first.insert(first.end(), step.invocation.words.begin() + 1, step.invocation.words.end());

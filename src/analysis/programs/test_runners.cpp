@@ -1,6 +1,7 @@
 // Finds the files that a test runner would load, and follows those in which the conversation had a hand.
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "analysis/code/code.hpp"
 #include "analysis/programs/step.hpp"
@@ -13,7 +14,7 @@
 namespace seatbelt {
 namespace {
 
-/// Past this much of the project's own tests, only the top level of the modules that they import is followed.
+/// Past this much of the project's own tests, only those are followed that can make a difference.
 constexpr std::size_t kMaxSuiteBytes = 512U << 10U;
 
 /// A Bats file as plain shell code that runs each of its tests.
@@ -39,6 +40,21 @@ Value as_shell(const Value& tests, std::string_view folder) {
     calls += format_text("(setup; bats_test_{}; teardown)\n", count);
   }
   return tests.with(code + calls + "teardown_file\n");
+}
+
+bool has_identifier(std::string_view code, std::string_view name) {
+  for (std::size_t at = code.find(name); at != code.npos; at = code.find(name, at + 1)) {
+    const std::size_t end = at + name.size();
+    if ((at == 0 || !is_identifier_char(code[at - 1])) &&
+        (end == code.size() || !is_identifier_char(code[end])))
+      return true;
+  }
+  return false;
+}
+
+bool has_unknown_target(const Effect& effect, const Analysis& analysis) {
+  if (effect.kind != EffectKind::run) return !effect.target.is_known();
+  return !std::ranges::all_of(analysis.commands[effect.command].words, &Value::is_known);
 }
 
 class TestRunner {
@@ -73,25 +89,22 @@ class TestRunner {
     if (has_other_modules) add_suite(files);
     narrow(files);
 
-    std::multimap<std::size_t, std::pair<std::string, std::string>> importers;
+    std::multimap<std::size_t, std::string> importers;
     for (const std::string& file : files) {
       if (is_within_any(file, excluded_)) continue;
       if (state_.is_authored(file)) {
         follow(file);
       } else if (const auto chain = has_other_modules ? imports_to_authored(file, language_, scope_, state_)
                                                       : std::nullopt) {
-        importers.emplace(chain->size(), std::pair(file, chain->front()));
+        importers.emplace(chain->size(), file);
       }
     }
     const std::size_t most = state_.bytes_parsed + kMaxSuiteBytes;
-    Names loaded;
-    for (const auto& [distance, importer] : importers) {
-      if (state_.bytes_parsed < most) {
-        follow(importer.first);
-      } else if (loaded.insert(importer.second).second) {
-        follow_as_import(importer.second);
-      }
-    }
+    std::vector<std::string> rest;
+    for (const auto& [distance, importer] : importers)
+      state_.bytes_parsed < most ? follow(importer) : rest.push_back(importer);
+    if (!rest.empty()) follow_by_names(rest);
+    if (listings_.limit()) state_.analysis().limit = listings_.limit();
     return output_;
   }
 
@@ -204,9 +217,61 @@ class TestRunner {
     output_ = state_.flows().merge(output_, step_.session.follow(std::move(code)).output.flow);
   }
 
-  void follow_as_import(const std::string& file) {
-    const GivenCode code{.language = language_, .scope = scope_, .is_test = true, .preludes = {file}};
-    output_ = state_.flows().merge(output_, step_.session.follow(code).output.flow);
+  struct Module {
+    std::string path, text;
+  };
+
+  /// Adds the file after those that it imports, as far as they lead to the conversation's.
+  void add_with_imports(const std::string& file, Names& seen, std::vector<Module>& modules) {
+    if (!seen.insert(file).second || !imports_to_authored(file, language_, scope_, state_)) return;
+    for (const std::string& imported : std::vector(imports_of(file, language_, scope_, state_)))
+      add_with_imports(imported, seen, modules);
+    modules.push_back({file, state_.reveal(state_.peek({file}, scope_), kMaxProgramBytes).text});
+  }
+
+  /// Calls each function of a changed module that another file names, with unknown arguments. If they decide
+  /// what it touches, the modules that name it are treated alike, and the tests that name it are followed.
+  void follow_by_names(const std::vector<std::string>& tests) {
+    const Timer timer(state_.host());
+    const Names test_files(tests.begin(), tests.end());
+    std::vector<Module> modules;
+    Names seen, open_functions;
+    for (const std::string& test : tests) add_with_imports(test, seen, modules);
+    for (const Module& module : modules) {
+      const auto is_named_here = [&](const std::string& name) { return has_identifier(module.text, name); };
+      if (!state_.is_authored(module.path) && std::ranges::none_of(open_functions, is_named_here)) continue;
+      if (timer.is_over()) {
+        state_.analysis().limit = "Too many tests call the changed code to follow them in time.";
+        return;
+      }
+      if (test_files.contains(module.path)) {
+        follow(module.path);
+        continue;
+      }
+      const auto try_function = [&](std::string_view own_name, const std::function<void()>& call) {
+        // An import of a default export names the file.
+        const std::string_view file = base_name(module.path);
+        const std::string_view name = own_name == "default" ? file.substr(0, file.find('.')) : own_name;
+        const auto names_it = [&](const Module& other) {
+          return &other != &module && has_identifier(other.text, name);
+        };
+        if (name.starts_with("__") || name == "constructor" || std::ranges::none_of(modules, names_it))
+          return;
+        const std::size_t before = state_.analysis().effects.size();
+        call();
+        const auto is_open = [&](const Effect& effect) {
+          return has_unknown_target(effect, state_.analysis());
+        };
+        if (std::ranges::any_of(std::span(state_.analysis().effects).subspan(before), is_open))
+          open_functions.emplace(name);
+      };
+      const GivenCode code{.language = language_,
+                           .scope = scope_,
+                           .is_test = true,
+                           .preludes = {module.path},
+                           .try_function = try_function};
+      output_ = state_.flows().merge(output_, step_.session.follow(code).output.flow);
+    }
   }
 
   Step& step_;

@@ -375,8 +375,11 @@ std::optional<DiskFile> CallState::look_behind(const Value& value, std::size_t m
   std::string& text = file.contents.text;
   // Bash's own test for a file that is not a script.
   file.is_binary = contains(std::string_view(text).substr(0, text.find('\n')), '\0');
-  // What follows is a payload, as in a PHP archive.
-  if (text.size() > kMaxScriptBytes) text.resize(std::min(text.find('\0'), text.size()));
+  // What follows is a payload, in an archive that PHP or Python runs.
+  if (text.size() > kMaxScriptBytes) {
+    const std::string_view code = std::string_view(text).substr(0, text.find('\0'));
+    if (contains(code, "__HALT_COMPILER") || contains(code, "PK\3\4")) text.resize(code.size());
+  }
   if (contains(text, '\0')) std::erase(text, '\0');
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (contains(text, '\r')) text = replace_all(text, "\r\n", "\n");
@@ -387,6 +390,8 @@ std::optional<DiskFile> CallState::look_behind(const Value& value, std::size_t m
 
 Value CallState::reveal(const Value& value, std::size_t most) const {
   const auto file = look_behind(value, most);
+  if (file && file->contents.problem == FileText::Problem::too_large && most == kMaxProgramBytes)
+    analysis_.limit = "A list, a template or a module is larger than 16 MB.";
   if (!file || !file->contents || file->is_binary || file->edited) return value;
   Value revealed = value.with(file->contents.text);
   revealed.is_found = true;
@@ -675,6 +680,7 @@ std::optional<std::vector<Value>> CallState::listed_files(const Value& path, con
       throw LimitExceeded("A command acts on more than " + std::to_string(kMaxExpansion) + " listed files.");
     return FileTree::Step::go_on;
   });
+  if (listings.limit()) analysis_.limit = listings.limit();
   return files;
 }
 

@@ -180,7 +180,8 @@ class CallState {
 
   /// The file that a value from `read` stands for, if the call has not replaced its text.
   std::optional<DiskFile> look_behind(const Value& value, std::size_t most = kMaxScriptBytes) const;
-  /// The value with the text of that file in place of its hole; unchanged if there is none.
+  /// The value with the text of that file in place of its hole; unchanged if there is none. With
+  /// kMaxProgramBytes the caller needs the text, so a larger file is a limit of the analysis.
   Value reveal(const Value& value, std::size_t most = kMaxScriptBytes) const;
   /// What `read` would yield, for a file that a program consults.
   Value peek(const Value& path, const Scope& scope);

@@ -192,13 +192,10 @@ Value Launcher::run_shell(const Value& code, const std::optional<Value>& input, 
 }
 
 std::optional<DiskFile> look_behind_code(const Value& source, Language language, const CallState& state) {
-  const auto is_for_packages = [](std::string_view name) { return has_word(kPackageFolders, name); };
-  const bool is_installed = std::ranges::any_of(split(source.file(), '/'), is_for_packages);
-  const bool may_be_large = language != Language::shell && language != Language::sql && !is_installed;
+  const bool may_be_large = language != Language::shell && language != Language::sql;
   const std::size_t most = may_be_large ? kMaxProgramBytes : kMaxScriptBytes;
   auto file = state.look_behind(source, most);
-  if (file && file->contents.problem == FileText::Problem::too_large &&
-      (may_be_large || language == Language::shell))
+  if (file && file->contents.problem == FileText::Problem::too_large && language != Language::sql)
     throw LimitExceeded("A script is larger than " + std::to_string(most) + " bytes.");
   return file;
 }

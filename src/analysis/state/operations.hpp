@@ -96,6 +96,9 @@ struct GivenCode {
   /// A runner loads it and calls its tests, after these files, which may hold fixtures.
   bool is_test = false;
   std::vector<std::string> preludes;
+  /// With no source: gets the name of each function that the one prelude exports, and a call of it with
+  /// unknown arguments to make or not.
+  std::function<void(std::string_view, const std::function<void()>&)> try_function;
 
   Flow input_flow() const { return input ? input->flow : Flow::none; }
 };
@@ -124,8 +127,6 @@ class Launcher {
 
 /// As CallState::look_behind, up to the size that the language allows. Throws LimitExceeded past it.
 std::optional<DiskFile> look_behind_code(const Value& source, Language language, const CallState& state);
-/// The folders of installed packages.
-inline constexpr std::string_view kPackageFolders = "node_modules site-packages dist-packages .yarn";
 
 bool is_wholly_unknown(const Value& code);
 /// Records that the code runs, without following it.

@@ -30,6 +30,12 @@ bool is_bundle(std::string_view word) {
   return word.size() > 2 && word[0] == '-' && std::all_of(word.begin() + 1, word.end(), is_identifier_char);
 }
 
+/// `all`, `prod*` or `[Tt]rue`.
+bool is_keyword(std::string_view glob) {
+  if (glob.starts_with('[')) glob.remove_prefix(1);
+  return !glob.empty() && is_letter(glob[0]) && glob.find_first_of("/=:") == glob.npos;
+}
+
 bool names_program(std::string_view glob, const Command& command, bool exact) {
   if (contains(command.names, kHole)) return !exact && glob == "*";
   if (glob == kUndeclared) return !command.declared && !command.foreign_path;
@@ -58,12 +64,8 @@ class Matcher {
   };
 
   Matcher(const CommandPattern& pattern, const Command& command, bool exact, std::string_view home,
-          bool only_values_in_doubt)
-      : pattern_(pattern),
-        command_(command),
-        exact_(exact),
-        only_values_in_doubt_(only_values_in_doubt),
-        home_(home) {}
+          Doubt doubt)
+      : pattern_(pattern), command_(command), exact_(exact), doubt_(doubt), home_(home) {}
 
   Truth rest(const Progress& at) {
     if (at.word == pattern_.words.size()) return exact_ ? leftovers(at) : Truth::yes;
@@ -121,7 +123,7 @@ class Matcher {
           found = either(found, fits(choice, command_.operands[index].text));
         }
       }
-      if (only_values_in_doubt_) found = truth(found == Truth::yes);
+      if (doubt_ != Doubt::all) found = truth(found == Truth::yes);
       // The earliest fit leaves the most for later words, so a later one counts only if it is surer.
       if (found > tried) {
         tried = found;
@@ -176,7 +178,11 @@ class Matcher {
       if (exact_ && takes_operand && *option.next_operand != at.operand) continue;
       const Value& value = takes_operand ? command_.operands[*option.next_operand] : *option.value;
       Truth found = Truth::no;
-      for (const std::string_view glob : globs) found = either(found, fits(glob, value.text));
+      for (const std::string_view glob : globs) {
+        const Truth fit = fits(glob, value.text);
+        if (fit == Truth::yes || doubt_ != Doubt::keywords || (value.is_hole() && is_keyword(glob)))
+          found = either(found, fit);
+      }
       best = either(best, found);
       if (!exact_ || found != Truth::yes) continue;
       at.accounted[index] = true;
@@ -245,7 +251,8 @@ class Matcher {
 
   const CommandPattern& pattern_;
   const Command& command_;
-  bool exact_, only_values_in_doubt_;
+  bool exact_;
+  Doubt doubt_;
   std::string_view home_;
   /// Only a pattern with many words whose choices overlap runs out.
   unsigned steps_left_ = 10'000;
@@ -293,15 +300,14 @@ std::vector<std::string> take_word(std::string_view& text) {
 }  // namespace
 
 Truth match(const CommandPattern& pattern, const Command& command, Strictness strictness,
-            std::string_view home, bool only_values_in_doubt) {
+            std::string_view home, Doubt doubt) {
   if (pattern.words.empty()) return Truth::no;
   const bool exact = strictness == Strictness::exact;
   const Word& programs = pattern.words.front();
   const auto is_program = [&](std::string_view glob) { return names_program(glob, command, exact); };
   if (std::none_of(programs.begin(), programs.end(), is_program)) return Truth::no;
   const std::vector<bool> none(exact ? command.options.size() : 0);
-  return Matcher(pattern, command, exact, home, only_values_in_doubt)
-      .rest({.accounted = none, .tested = none});
+  return Matcher(pattern, command, exact, home, doubt).rest({.accounted = none, .tested = none});
 }
 
 CommandPattern compile_pattern(std::string_view text, flat::Arena& arena) {

@@ -23,12 +23,15 @@ inline constexpr std::string_view kUndeclared = "undeclared";
 /// A pattern that restricts is generous; one that loosens is exact.
 enum class Strictness : std::uint8_t { generous, exact };
 
+/// Which unknown arguments may fit a pattern: any; the values of options; or just those values that are
+/// wholly unknown, where the pattern names a keyword and not a number, a path or a piece of text.
+enum class Doubt : std::uint8_t { all, values, keywords };
+
 /// Takes the text between the backticks. A choice may stand inside a word, as in `db:(drop|reset)`.
 CommandPattern compile_pattern(std::string_view text, flat::Arena& arena);
-/// `home` is what a leading `~` of an operand stands for. With `only_values_in_doubt`, an operand that may
-/// fit does not, so that `maybe` comes from the value of an option.
+/// `home` is what a leading `~` of an operand stands for.
 Truth match(const CommandPattern& pattern, const Command& command, Strictness strictness,
-            std::string_view home = {}, bool only_values_in_doubt = false);
+            std::string_view home = {}, Doubt doubt = Doubt::all);
 
 /// Whether a word of a pattern names an option, not a subcommand or an operand.
 constexpr bool is_option_word(std::string_view word) { return word.size() > 1 && word[0] == '-'; }

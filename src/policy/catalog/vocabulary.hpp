@@ -65,7 +65,7 @@ enum class Trait : std::uint8_t {
   ordered, single_dash, bare_flags, abbreviates, partial, dry_run, help, recursive, remote, sends, relays,
   interactive, clears_environment, extended, literal, ignores_case, inverted, skips_hidden, skips_ignored,
   filters_lines, only_matching, numbers_lines, hides_paths, never_prunes, bare_names, whole_items, unstashes,
-  only_looks, supplies_variables, in_workspaces, in_root, counts_items, counts_lines,
+  only_looks, supplies_variables, in_workspaces, in_root, counts_items, counts_lines, takes_lists,
 };
 inline constexpr auto kTraits = vocabulary<Trait>({
     {Trait::ordered, "ordered"}, {Trait::single_dash, "single-dash"}, {Trait::bare_flags, "bare-flags"},
@@ -82,6 +82,7 @@ inline constexpr auto kTraits = vocabulary<Trait>({
     {Trait::only_looks, "only-looks"}, {Trait::supplies_variables, "supplies-variables"},
     {Trait::in_workspaces, "in-workspaces"}, {Trait::in_root, "in-root"},
     {Trait::counts_items, "counts-items"}, {Trait::counts_lines, "counts-lines"},
+    {Trait::takes_lists, "takes-lists"},
 });
 
 enum class Output : std::uint8_t {

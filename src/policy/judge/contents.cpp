@@ -14,7 +14,7 @@
 namespace seatbelt {
 namespace {
 
-/// The longest key files have under 7 KB.
+/// Past this, only a file that starts as a key does can be nothing but one.
 constexpr std::size_t kMaxKeyBytes = 8U << 10U;
 
 bool only_selects(const LineFilter& filter) {
@@ -79,7 +79,11 @@ bool Contents::has_new_credential(const Subject& file) {
 }
 
 bool Contents::is_only_credential(const std::string& path) const {
-  const std::string text = as_plain_text(host_.read(path, kMaxKeyBytes).text);
+  std::string text = host_.read_part(path, 0, kMaxKeyBytes);
+  if (text.size() == kMaxKeyBytes)
+    text =
+        trim(as_plain_text(text)).starts_with("-----BEGIN") ? host_.read(path, kMaxSettingsBytes).text : "";
+  text = as_plain_text(std::move(text));
   const bool is_one_word = trim(text).find_first_of(" \n=:") == std::string::npos;
   if (is_one_word && detector_.secrecy_of(base_name(path)) > Secrecy::possible &&
       detector_.is_worth_hiding(trim(text)))

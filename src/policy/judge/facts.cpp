@@ -104,7 +104,7 @@ bool Facts::exists(const std::string& glob, bool folders_only) {
     return folders_only ? kind(real_path(selection.root)) == FileKind::folder
                         : kind(selection.root) != FileKind::missing;
   }
-  FileTree tree(selection, false, listings_);
+  FileTree tree(selection, false, listings());
   bool found = false;
   tree.walk({}, [&](const std::string& folder, const FolderEntry& entry) {
     const std::string path = tree.absolute(folder + '/' + entry.name);

@@ -21,7 +21,7 @@ class Facts {
   const Policy& policy() const { return policy_; }
   const Query& query() const { return query_; }
   const std::string& home() const { return home_; }
-  Listings& listings() { return listings_; }
+  Listings& listings() { return query_.listings != nullptr ? *query_.listings : listings_; }
   FileKind kind(const std::string& path) const { return host_.kind(path); }
 
   const std::string& real_path(std::string_view path);

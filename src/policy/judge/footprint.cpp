@@ -1,6 +1,7 @@
 #include "policy/judge/footprint.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <map>
 #include <string_view>
 #include <utility>
@@ -26,10 +27,11 @@ class NameFilter {
   bool admits(std::string_view name) const;
 
  private:
-  /// Sorted.
+  /// Sorted. Most names are turned away by the bits alone.
   Keys keys_;
-  /// Each with the longest text, in lower case, that its names hold.
-  std::vector<std::pair<std::string, std::string>> keyless_;
+  std::bitset<2048> key_bits_;
+  /// Each with the marks that all its names have.
+  std::vector<std::pair<std::string, std::uint64_t>> keyless_;
   mutable Keys scratch_;
 };
 
@@ -40,6 +42,7 @@ struct Candidates {
   std::map<std::string, NameFilter> walks;
   /// Folders in which any file may be unsaved.
   std::vector<std::string> unsaved_trees;
+  bool takes_backups = true;
 
   bool empty() const { return paths.empty() && walks.empty() && unsaved_trees.empty(); }
   bool may_name(const std::string& path) const;
@@ -69,9 +72,22 @@ void add_glob(std::string_view glob, const Subject& inside, Candidates& candidat
   }
 }
 
+void add_candidates(const Targets& targets, const Subject& inside, const MatchContext& context,
+                    bool seeks_members, Membership& membership, Candidates& candidates);
+
+/// Where no secret can lie, no backup of one can.
+bool may_hold_secrets(const Subject& inside, Membership& membership) {
+  const BuiltinSet secrets("secrets");
+  const MatchContext context = MatchContext::in(membership.facts().policy().parts.front(), {}, true);
+  Candidates originals{.takes_backups = false};
+  add_candidates(secrets.targets(), inside, context, true, membership, originals);
+  return !originals.empty();
+}
+
 void add_computed(ComputedSet set, bool itself, const Subject& inside, Membership& membership,
                   Candidates& candidates) {
   if (set == ComputedSet::backups) {
+    if (!candidates.takes_backups || (candidates.empty() && !may_hold_secrets(inside, membership))) return;
     for (const Target* name : membership.backup_names()) candidates.walks[""].add(name->text);
     return;
   }
@@ -94,9 +110,6 @@ void add_computed(ComputedSet set, bool itself, const Subject& inside, Membershi
   }
 }
 
-void add_candidates(const Targets& targets, const Subject& inside, const MatchContext& context,
-                    bool seeks_members, Membership& membership, Candidates& candidates);
-
 void add_list_candidates(const TargetList& list, const Subject& inside, const MatchContext& context,
                          bool seeks_members, Membership& membership, Candidates& candidates) {
   for (const Target& target : list.targets) {
@@ -115,30 +128,39 @@ void add_list_candidates(const TargetList& list, const Subject& inside, const Ma
   }
 }
 
+/// A bit for each character, in either case.
+std::uint64_t marks_of(std::string_view text) {
+  std::uint64_t marks = 0;
+  for (const char c : text) marks |= std::uint64_t{2} << (static_cast<unsigned char>(c) % 32U);
+  return marks;
+}
+constexpr std::uint64_t kEndsInDigit = 1;
+
 void NameFilter::add(std::string_view glob) {
   const Key key = name_glob_key(glob);
   if (key == kAlways) {
-    std::string_view longest;
+    std::uint64_t marks = glob.ends_with("[0-9]") ? kEndsInDigit : 0;
     for (Cursor cursor{glob}; !cursor.done();
-         cursor.peek() == '[' ? cursor.take_through("]") : cursor.take(1)) {
-      if (const std::string_view run = cursor.take_until_any("*?["); run.size() > longest.size())
-        longest = run;
-    }
+         cursor.peek() == '[' ? cursor.take_through("]") : cursor.take(1))
+      marks |= marks_of(cursor.take_until_any("*?["));
     const bool is_simple = !contains(glob, '\\') && !contains(glob, "[]") && !contains(glob, "!]") &&
                            !contains(glob, "^]") && !contains(glob, "[:");
-    keyless_.emplace_back(glob, is_simple ? lower(longest) : "");
+    keyless_.emplace_back(glob, is_simple ? marks : 0);
   } else {
     keys_.insert(std::lower_bound(keys_.begin(), keys_.end(), key), key);
+    key_bits_.set(key % key_bits_.size());
   }
 }
 
 bool NameFilter::admits(std::string_view name) const {
   scratch_.clear();
-  add_name_keys(name, scratch_);
-  const std::string lowered = lower(name);
-  return std::ranges::any_of(scratch_, [&](Key key) { return std::ranges::binary_search(keys_, key); }) ||
-         std::ranges::any_of(keyless_, [&](const auto& glob) {
-           return contains(lowered, glob.second) && kAnyCase.in_some_case(glob.first, name, glob_match);
+  if (!keys_.empty()) add_name_keys(name, scratch_);
+  const auto is_kept = [&](Key key) {
+    return key_bits_[key % key_bits_.size()] && std::ranges::binary_search(keys_, key);
+  };
+  const std::uint64_t marks = marks_of(name) | (!name.empty() && is_digit(name.back()) ? kEndsInDigit : 0);
+  return std::ranges::any_of(scratch_, is_kept) || std::ranges::any_of(keyless_, [&](const auto& glob) {
+           return (glob.second & ~marks) == 0 && kAnyCase.in_some_case(glob.first, name, glob_match);
          });
 }
 
@@ -323,8 +345,9 @@ class TreeSearch {
     if (gathered_.size() > most_gathered_) found_ = {found, tree_.absolute(path)};
   }
 
-  void walk(const std::string& start, const FileTree::Visitor& visit) {
-    if (!tree_.walk(start, visit)) cut_short_ = true;
+  void walk(const std::string& start, const FileTree::Visitor& visit,
+            const FileTree::FolderTest& is_barren = {}) {
+    if (!tree_.walk(start, visit, is_barren)) cut_short_ = true;
   }
 
   void search_all(const std::string& start) {
@@ -341,10 +364,11 @@ class TreeSearch {
     if (!found_ && kind == FileKind::folder && at(path, Shape::path_inside) != undecided_) search_all(path);
   }
 
-  Candidates candidates_of(const Targets& targets, const MatchContext& context, bool seeks_members) {
+  Candidates candidates_of(const Targets& targets, const MatchContext& context, bool seeks_members,
+                           std::string_view folder = {}) {
     Candidates candidates;
     for (const Subject& root : footprint_.subjects_) {
-      add_candidates(targets, subject_below(root, {}, Shape::path_inside), context, seeks_members,
+      add_candidates(targets, subject_below(root, folder, Shape::path_inside), context, seeks_members,
                      membership_, candidates);
     }
     return candidates;
@@ -380,12 +404,20 @@ class TreeSearch {
     for (const std::string& start : candidates.unsaved_trees) {
       if (!found_) search_unsaved(start);
     }
+    // Such as node_modules, which most sets except somewhere among their members.
+    const auto is_barren = [&](const std::string& folder) {
+      return !context_.is_exact() && candidates_of(targets_, context_, true, folder).walks.empty();
+    };
     for (const auto& start_and_names : candidates.walks) {
       if (found_) return;
-      walk(start_and_names.first, [&](const std::string& folder, const FolderEntry& entry) {
-        if (start_and_names.second.admits(entry.name)) try_candidate(folder + '/' + entry.name, entry.kind);
-        return !found_ && is_excepted_folder(folder, entry) ? FileTree::Step::skip_contents : next_step();
-      });
+      walk(
+          start_and_names.first,
+          [&](const std::string& folder, const FolderEntry& entry) {
+            if (start_and_names.second.admits(entry.name))
+              try_candidate(folder + '/' + entry.name, entry.kind);
+            return !found_ && is_excepted_folder(folder, entry) ? FileTree::Step::skip_contents : next_step();
+          },
+          is_barren);
     }
   }
 

@@ -550,6 +550,7 @@ std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, Effect
   const bool needs_evidence = effect.kind != EffectKind::push || rule.mode().strictness == Strictness::exact;
   Coverage coverage =
       evaluator.footprint(id).coverage_by(rule.targets, MatchContext::in(part, rule.mode(), needs_evidence));
+  // Query::listings reports a walk that was cut short, so no shipped rule need guess.
   if (coverage.truth < needed || (coverage.cut_short && part.is_shipped())) return std::nullopt;
   if (!is_path) conditions = evaluator.all_hold(rule.conditions, id, part);
   if (conditions < needed) return std::nullopt;
@@ -558,13 +559,15 @@ std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, Effect
               std::move(coverage.path)};
   if (coverage.cut_short) {
     match.decision = std::min(rule.decision, Decision::ask);
-    match.detail = "more than " + std::to_string(kMaxTreeEntries) + " entries or " +
-                   std::to_string(kMaxTreeFolders) + " folders, too many to check";
+    match.detail = "it holds too much to check in time";
   } else if (rule.targets.asks_git &&
              evaluator.unsaved_work().git_gave_no_answer(evaluator.footprint(id).on_disk())) {
     match.detail = "git failed or ran out of time, so all of it counts as unsaved";
-  } else if (!match.certain &&
-             (effect.kind == EffectKind::push || (effect.kind == EffectKind::run && !part.is_shipped()))) {
+  } else if (effect.kind == EffectKind::run && part.is_shipped()) {
+    if (coverage.truth == Truth::yes) return match;
+    match.decision = std::min(rule.decision, Decision::ask);
+    match.detail = "a value that is known only at run time may fit the rule";
+  } else if (!match.certain && (effect.kind == EffectKind::push || effect.kind == EffectKind::run)) {
     match.detail = "what cannot be known before it runs may fit the rule";
   }
   return match;

@@ -13,6 +13,8 @@
 
 namespace seatbelt {
 
+class Listings;
+
 /// Marks the paths to which a conversation has moved unsaved work.
 inline constexpr Label kMovedWork = 1;
 
@@ -66,6 +68,8 @@ struct Query {
   std::string project;
   /// Tries every rule and target in turn: the plain way that the evaluation tree must agree with.
   bool exhaustive = false;
+  /// If set, the walks of several queries share it, and it tells whether one was cut short.
+  Listings* listings = nullptr;
 };
 
 struct EffectVerdict {

@@ -191,11 +191,13 @@ Truth Membership::matches(const Target& target, const Subject& subject, const Ma
   if (target.kind == Kind::unknown) return truth(subject.matches_unknown);
   Truth found = Truth::no;
   if (target.kind == Kind::command) {
-    // A policy's own restriction on an option's value means to pin it down. A shipped one lists a few
-    // harmful values among many harmless ones.
-    const bool doubts_values = context.needs_evidence && !context.is_exact() && !context.part->is_shipped();
-    found = match(target.pattern, *subject.command, context.mode.strictness, facts_.home(), doubts_values);
-    if (doubts_values) return found;
+    // A policy's own restriction on an option's value means to pin it down. A shipped one may list a few
+    // harmful values among countless harmless ones.
+    const Doubt doubt = !context.needs_evidence || context.is_exact() ? Doubt::all
+                        : context.part->is_shipped()                  ? Doubt::keywords
+                                                                      : Doubt::values;
+    found = match(target.pattern, *subject.command, context.mode.strictness, facts_.home(), doubt);
+    if (doubt != Doubt::all) return found;
   } else if (target.kind == Kind::path) {
     found = in_path_target(target, subject, context);
   } else if (target.kind == Kind::name) {

@@ -10,6 +10,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "effect/limits.hpp"
+#include "host/file_tree.hpp"
 #include "tests/policy/rules/bench.hpp"
 #include "tests/support/catch.hpp"
 
@@ -127,9 +128,10 @@ TEST_CASE("the disk and git are asked only when they must be") {
   CHECK(cost("ask delete unsaved", "rm -r a b c d e") == "0 listings, 3 of git");
 }
 
-TEST_CASE("at the bound of a walk a user's rule asks, and a built-in one judges what was found") {
+TEST_CASE("when a walk runs out of time a user's rule asks, and the listings name the limit") {
   struct WideHost : MemoryHost {
     std::size_t files = 0;
+    std::chrono::milliseconds patience() const override { return {}; }
     std::vector<FolderEntry> list(const std::string&, std::size_t most) const override {
       return std::vector<FolderEntry>(std::min(files, most), {"a"});
     }
@@ -137,15 +139,18 @@ TEST_CASE("at the bound of a walk a user's rule asks, and a built-in one judges 
   RuleBench bench(R"(deny delete "**/*.db")");
   Analysis analysis;
   analysis.effects.push_back({.kind = EffectKind::remove, .target = {"/tmp"}, .recursive = true});
-  const auto effect_verdict = [&] {
-    return judge(bench.policy, {bench.call, analysis, host, bench.history}).effect_verdicts.at(0);
+  const auto decision_and_limit = [&] {
+    Listings listings(host);
+    const Verdict verdict =
+        judge(bench.policy, {bench.call, analysis, host, bench.history, "", false, &listings});
+    return std::pair(verdict.decision, listings.limit().has_value());
   };
-  host.files = kMaxTreeEntries;
-  CHECK(effect_verdict().decision == Decision::pass);
-  ++host.files;
-  CHECK((effect_verdict().decision == Decision::ask && contains(effect_verdict().detail, "250000")));
+  host.files = kMaxExpansion;
+  CHECK(decision_and_limit() == std::pair(Decision::pass, false));
+  host.files *= 2;
+  CHECK(decision_and_limit() == std::pair(Decision::ask, true));
   bench.policy.parts.back().layer = Layer::builtin;
-  CHECK(effect_verdict().decision == Decision::pass);
+  CHECK(decision_and_limit() == std::pair(Decision::pass, true));
 }
 
 class Generator {

@@ -302,13 +302,25 @@ void print(Interpreter& shell, const BuiltinCall& call, Value text, int descript
 }
 
 void print_environment(Interpreter& shell, const BuiltinCall& call) {
-  Value listing = Value::unknown(shell.call_state.record(EffectKind::getenv, {"*"}, call.scope));
+  // How the shells write a line. `set` has only the first two forms.
+  constexpr std::array<std::string_view, 5> kForms{R"(\1=\2)", R"(\1='\2')", R"(declare -x \1="\2")",
+                                                   R"(export \1=\2)", R"(export \1='\2')"};
+  const Selection line{.lines = {"^([^=]*)=(.*)"}, .syntax = Selection::Syntax::extended};
+  Value listing = Value::unknown();
   shell.state.slots.for_each_difference({}, [&](SlotId slot) {
     shell.budget.charge();
     const auto alternatives = shell.state.at(slot);
     for (const Binding& binding : *alternatives)
       listing.flow = shell.flows.merge(listing.flow, flow_of(binding, shell.flows));
   });
+  // A filter can be run over the environment, but not over a file whose text a variable holds.
+  listing.is_lines = !shell.call_state.holds_file_data(listing.flow);
+  for (const std::string_view form : std::span(kForms).first(call.name() == "set" ? 2 : kForms.size())) {
+    listing.flow =
+        shell.flows.merge(listing.flow, shell.call_state.record(EffectKind::getenv, {"*"}, call.scope));
+    shell.call_state.analysis().effects.back().filters =
+        std::make_shared<LineFilters>(LineFilters{{LineFilter::Kind::substitute, line, std::string(form)}});
+  }
   print(shell, call, std::move(listing));
 }
 

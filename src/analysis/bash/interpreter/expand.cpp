@@ -51,8 +51,17 @@ std::optional<BraceExpansion> range_of(std::string_view text) {
     return of_letters ? std::string{static_cast<char>(at)} : format_text("{:0{}}", at, width);
   };
   const long long steps = (*last - *first) / step;
-  if (steps >= kLongestRange) return BraceExpansion{item(0), {kHole}, item(steps)};
   BraceExpansion items;
+  if (steps >= kLongestRange) {
+    // The numbers that can be part of an address are kept.
+    items = {item(0), {kHole}};
+    for (long long byte = 0; byte <= UINT8_MAX; ++byte) {
+      const long long index = (byte - *first) / step;
+      if (index > 0 && index < steps && *first + index * step == byte) items.push_back(item(index));
+    }
+    items.push_back(item(steps));
+    return items;
+  }
   for (long long index = 0; index <= steps; ++index) items.push_back(item(index));
   return items;
 }
