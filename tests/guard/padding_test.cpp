@@ -273,7 +273,7 @@ std::vector<Row> place_rows() {
   };
   const auto aliased = [](const Padding& padding, MemoryHost& host) {
     host.add_file("~/.kube/config", "current-context: a\nshared: &s\n" + padding.filler("  k#: v\n") +
-                                        "  cluster: " + padding.item +
+                                        "  namespace: " + padding.item +
                                         "\ncontexts:\n- name: a\n  context: *s\n");
     return std::string("kubectl apply -f a.yaml");
   };

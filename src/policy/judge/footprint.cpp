@@ -128,10 +128,10 @@ void add_list_candidates(const TargetList& list, const Subject& inside, const Ma
   }
 }
 
-/// A bit for each character, in either case.
+/// A bit for each ASCII character, in either case.
 std::uint64_t marks_of(std::string_view text) {
   std::uint64_t marks = 0;
-  for (const char c : text) marks |= std::uint64_t{2} << (static_cast<unsigned char>(c) % 32U);
+  for (const unsigned char c : text) marks |= c > 0x7F ? 0 : std::uint64_t{2} << (c % 32U);
   return marks;
 }
 constexpr std::uint64_t kEndsInDigit = 1;

@@ -1,5 +1,6 @@
 #include "policy/judge/membership.hpp"
 
+#include <array>
 #include <utility>
 
 #include "base/glob.hpp"
@@ -30,6 +31,36 @@ Subject prepared(Subject subject) {
   // A long path can repeat a segment, and each repeat would try the same targets again.
   if (subject.keys.size() > kManyKeys) remove_repeats(subject.keys);
   return subject;
+}
+
+std::string fold_case(std::string_view text) {
+  /// With a distance of 1, capitals and small letters take turns.
+  struct Capitals {
+    unsigned first, last, distance;
+  };
+  constexpr std::array<Capitals, 10> kCapitals{{{0xC0, 0xD6, 32},
+                                                {0xD8, 0xDE, 32},
+                                                {0x100, 0x12E, 1},
+                                                {0x132, 0x136, 1},
+                                                {0x139, 0x147, 1},
+                                                {0x14A, 0x176, 1},
+                                                {0x179, 0x17D, 1},
+                                                {0x391, 0x3AB, 32},
+                                                {0x400, 0x40F, 80},
+                                                {0x410, 0x42F, 32}}};
+  std::string folded = lower(text);
+  for (std::size_t at = 1; at < folded.size(); ++at) {
+    const unsigned lead = static_cast<unsigned char>(folded[at - 1]),
+                   next = static_cast<unsigned char>(folded[at]);
+    if (lead >> 5U != 0b110 || next >> 6U != 0b10) continue;
+    const unsigned code = (lead & 0x1FU) << 6U | (next & 0x3FU);
+    for (const auto [first, last, distance] : kCapitals) {
+      if (code < first || code > last || (distance == 1 && (code - first) % 2 == 1)) continue;
+      folded[at - 1] = static_cast<char>(0xC0U | (code + distance) >> 6U);
+      folded[at] = static_cast<char>(0x80U | ((code + distance) & 0x3FU));
+    }
+  }
+  return folded;
 }
 
 Subject name_subject(std::vector<std::string> spellings) {

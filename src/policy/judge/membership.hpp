@@ -62,6 +62,10 @@ Subject subject_of(const Effect& effect, const Query& query);
 /// `path` is relative to `root`, as in FileTree.
 Subject subject_below(const Subject& root, std::string_view path, Subject::Shape shape);
 
+/// In lower case, and as long as before: ASCII, and the letters of Latin-1, Latin Extended-A, Greek and
+/// Cyrillic.
+std::string fold_case(std::string_view text);
+
 /// How targets are read.
 struct MatchContext {
   /// The part of the policy in which they stand.
@@ -85,10 +89,11 @@ struct MatchContext {
   template <class Test>
   bool in_some_case(std::string_view glob, std::string_view path, Test test) const {
     if (test(glob, path)) return true;
-    const auto is_capital = [](char c) { return c != lower(c); };
-    if (is_exact() || (std::ranges::none_of(glob, is_capital) && std::ranges::none_of(path, is_capital)))
+    const auto may_be_capital = [](char c) { return c != lower(c) || static_cast<unsigned char>(c) > 0x7F; };
+    if (is_exact() ||
+        (std::ranges::none_of(glob, may_be_capital) && std::ranges::none_of(path, may_be_capital)))
       return false;
-    const std::string lower_glob = lower(glob), lower_path = lower(path);
+    const std::string lower_glob = fold_case(glob), lower_path = fold_case(path);
     return test(std::string_view(lower_glob), std::string_view(lower_path));
   }
 };

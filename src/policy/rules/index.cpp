@@ -24,7 +24,8 @@ constexpr bool is_plain_char(char c) {
 
 Key key_of(Key branch, std::string_view text) {
   std::uint64_t hash = kEmptyHash + (std::uint64_t{branch} << 8U);
-  for (const char c : text) hash = quick_hash(lower(c), hash);
+  // All bytes past ASCII count alike, since a path may have them in another case.
+  for (const char c : text) hash = quick_hash(static_cast<signed char>(c) < 0 ? '~' : lower(c), hash);
   return static_cast<Key>(hash ^ (hash >> 29U));
 }
 

@@ -321,7 +321,10 @@ void print_environment(Interpreter& shell, const BuiltinCall& call) {
     shell.call_state.analysis().effects.back().filters =
         std::make_shared<LineFilters>(LineFilters{{LineFilter::Kind::substitute, line, std::string(form)}});
   }
-  print(shell, call, std::move(listing));
+  // Data that `print` adds would make it other text than lines.
+  BuiltinCall bare = call;
+  listing.flow = shell.flows.merge(listing.flow, std::exchange(bare.flow, Flow::none));
+  print(shell, bare, std::move(listing));
 }
 
 Exits run_cd(Interpreter& shell, const BuiltinCall& call) {
