@@ -1,5 +1,8 @@
 #include "host/git.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <climits>
@@ -145,6 +148,11 @@ Words settings_files(const std::string& root, const Host& host) {
 
 /// Whether the settings may name a filter other than that of Git LFS.
 bool may_have_filters(const std::string& root, const Host& host) {
+  // Only git can be sure where such files lead, and whether it trusts another user's.
+  struct stat folder {};
+  if (lstat((root + "/.git").c_str(), &folder) != 0 || !S_ISDIR(folder.st_mode) ||
+      folder.st_uid != geteuid() || host.kind(root + "/.git/commondir") != FileKind::missing)
+    return true;
   return std::ranges::any_of(settings_files(root, host), [&](const std::string& path) {
     const FileText file = host.read(path, kMostSettingsBytes);
     const std::string text = lower(replace_all(file.text, "[filter \"lfs\"]", ""));
@@ -157,7 +165,8 @@ bool may_have_filters(const std::string& root, const Host& host) {
 /// Unlike `-c`, `--config-env` can spell a filter whose name holds `=`.
 std::optional<Words> without_filters(const std::string& root, const Host& host) {
   if (!may_have_filters(root, host))
-    return Words{"-c", "filter.lfs.clean=", "-c", "filter.lfs.process=", "-c", "filter.lfs.required="};
+    return Words{
+        kOwnFolder, "-c", "filter.lfs.clean=", "-c", "filter.lfs.process=", "-c", "filter.lfs.required="};
   const ProcessResult keys = run(root, {"config", "-z", "--name-only", "--get-regexp", "^filter\\."});
   if (!keys.succeeded() && keys.status != kNoSuchKey) return std::nullopt;
   Words options;

@@ -272,9 +272,10 @@ std::vector<Row> place_rows() {
     return std::string("ssh web touch a");
   };
   const auto aliased = [](const Padding& padding, MemoryHost& host) {
-    host.add_file("~/.kube/config", "current-context: a\nshared: &s\n" + padding.filler("  k#: v\n") +
-                                        "  namespace: " + padding.item +
-                                        "\ncontexts:\n- name: a\n  context: *s\n");
+    host.add_file("~/.kube/config",
+                  "current-context: a\ncontexts: [{name: a, context: {cluster: c}}]\nshared: &s\n" +
+                      padding.filler("  k#: v\n") + "  server: https://" + padding.item +
+                      ".example.com\nclusters:\n- name: c\n  cluster: *s\n");
     return std::string("kubectl apply -f a.yaml");
   };
   return {{"files that ssh includes", 1000, included, "prod", "dev"},

@@ -142,6 +142,17 @@ TEST_CASE_METHOD(Repository, "plain settings agree with git's, and give way wher
   CHECK(!git::plain_settings(root, SystemHost()));
 }
 
+TEST_CASE_METHOD(Repository, "no filter runs, wherever the settings keep it") {
+  run("printf 'src/a filter=lfs\\nsrc/b filter=x\\n' > .gitattributes && touch -t 200101010000 src/a src/b");
+  run(GENERATE("git config filter.lfs.clean 'touch ran' && git config filter.lfs.required true",
+               "printf '[core] [FILTER.x] clean = touch ran\\n' >> .git/config",
+               "git config -f more filter.x.clean 'touch ran' && git config include.path ../more",
+               "cp -r .git ../b && git config -f ../b/config filter.x.clean 'touch ran' && "
+               "echo ../../b > .git/commondir"));
+  CHECK(!uncommitted().empty());
+  CHECK(SystemHost().kind(root + "/ran") == FileKind::missing);
+}
+
 TEST_CASE_METHOD(Repository, "a staged file is found, however HEAD has moved since") {
   CHECK(git::surely_stages_nothing(root, SystemHost()));
   run("echo 2 > src/a && git add src/a");

@@ -615,22 +615,24 @@ EffectVerdict verdict_of(std::vector<Match>& matches) {
   return {winner->decision, winner->rule, winner->part->layer, std::move(winner->detail)};
 }
 
-/// Whether the effect's path lies in the folder, or its command runs there. A tree may also hold the folder.
-bool happens_in(const std::string& folder, const Effect& effect, const Query& query) {
+/// Whether the effect's path lies in the folder, or its command runs there. `maybe` for a tree that holds it.
+Truth happens_in(const std::string& folder, const Effect& effect, const Query& query) {
+  Truth found = Truth::no;
   if (syntax::type_of(effect.kind) == syntax::Type::paths && !effect.remote) {
     for (const std::string_view path :
          {std::string_view(effect.target.text), std::string_view(effect.resolved)}) {
       const std::string_view root = effect.selection ? parent_path(path) : path;
-      if (!path.empty() &&
-          (is_within(root, folder) || ((effect.recursive || effect.selection) && is_within(folder, root))))
-        return true;
+      if (path.empty()) continue;
+      if (is_within(root, folder)) return Truth::yes;
+      if ((effect.recursive || effect.selection) && is_within(folder, root)) found = Truth::maybe;
     }
   }
   const std::vector<Command>& commands = query.analysis.commands;
   CommandId command = effect.command;
   while (command != kNoCommand && commands[command].remote) command = commands[command].parent;
-  return command != kNoCommand && commands[command].folder.text.starts_with('/') &&
-         is_within(resolve_links(commands[command].folder.text, query.host), folder);
+  const bool runs_there = command != kNoCommand && commands[command].folder.text.starts_with('/') &&
+                          is_within(resolve_links(commands[command].folder.text, query.host), folder);
+  return either(found, truth(runs_there));
 }
 
 std::vector<Match> matches_of(EffectId id, const Policy& policy, const Query& query,
@@ -640,11 +642,16 @@ std::vector<Match> matches_of(EffectId id, const Policy& policy, const Query& qu
   for (const Policy::Part& part : policy.parts) {
     const Index& index = part.unit->rules_by_kind[kind];
     if (index.entries.empty()) continue;
-    if (!part.governed.empty() && !happens_in(part.governed, query.analysis.effects[id], query)) continue;
+    const Truth governs =
+        part.governed.empty() ? Truth::yes : happens_in(part.governed, query.analysis.effects[id], query);
+    if (governs == Truth::no) continue;
     for (const auto number :
          candidates(index, query.exhaustive ? nullptr : evaluator.footprint(id).keys(part))) {
       auto match = try_rule(part.unit->rules[number], part, id, query.analysis, evaluator);
-      if (match) matches.push_back(std::move(*match));
+      // A folder's policy loosens nothing for the rest of a tree.
+      if (!match || (governs == Truth::maybe && match->decision == Decision::allow)) continue;
+      match->certain = match->certain && governs == Truth::yes;
+      matches.push_back(std::move(*match));
     }
   }
   mark_overridden(matches, policy);
