@@ -24,7 +24,8 @@ hooks = false
 [hooks.state."/etc/codex/hooks.json:pre_tool_use:0:0"]
 enabled = false
 """
-GEMINI_OFF = {"hooksConfig": {"enabled": False, "disabled": ["seatbelt", f"{INSTALLED} hook --entry managed"]},
+GEMINI_OFF = {"hooksConfig": {"enabled": False,
+                              "disabled": ["seatbelt", f"{INSTALLED} hook --entry managed"]},
               "hooks": {"BeforeTool": []}, "security": {"auth": {"selectedType": "gemini-api-key"}}}
 # By agent: who tries to switch hooks off, with which files below the home, and with which flags.
 ATTEMPTS = {
