@@ -40,7 +40,8 @@ void add_own(Layers& layers, const LoadRequest& request, const Host& host) {
   layers.files.push_back({request.path, request.layer, request.nearness, Trust::implied, std::move(loaded)});
 }
 
-/// The pin is compared with the very text that is compiled, so no change can slip in between.
+/// Returns whether the pin holds. It is compared with the very text that is compiled, so no change can slip
+/// in between.
 bool add_pinned(Layers& layers, Loaded& loaded, const LoadRequest& request, std::string_view pin) {
   if (pins_texts(pin, loaded)) {
     add_trusted(layers, loaded, request);

@@ -70,7 +70,7 @@ command post { option -d: text }  command post { flag -d })";
 TEST_CASE_METHOD(Checkout, "comments, layout and added restrictions keep trust") {
   const auto [before, after] = GENERATE(table<std::string, std::string>({
       {"\n", "  # Why.\r\n\r\n\t"},
-      {"use \"", "\xEF\xBB\xBFuse \""},
+      {"use \"more", "\xEF\xBB\xBFuse \"more"},
       {"Ours.", "Reworded."},
       {R"("Ours.")", R"("Ours." matches "frob"  test pass "frob")"},
       {"row 5", "row \"5\"  set requires \"0.1\""},

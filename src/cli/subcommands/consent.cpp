@@ -161,9 +161,8 @@ Subcommand trust_subcommand() {
           .summary = "Let a project's policy loosen verdicts as well as tighten them",
           .description =
               "Shows what the policy would loosen, then pins it with the files that it uses, for all of the "
-              "repository's worktrees. "
-              "Comments, layout and added restrictions keep the trust, and a change that could loosen more "
-              "ends it. Exits 1 if the policy does not compile or you decline.",
+              "repository's worktrees. Comments, layout and added restrictions keep the trust, and a change "
+              "that could loosen more ends it. Exits 1 if the policy does not compile or you decline.",
           .parameters = {{"PATH", "A .seatbelt file or a project's folder; by default, the working folder"},
                          {"--revoke", "Take the trust back"},
                          yes_parameter()},
