@@ -368,7 +368,7 @@ std::optional<Loaded> pinned_part(std::string_view pin, const Loaded& loaded, co
 std::vector<std::string> twins_of(const std::string& policy, const Host& host) {
   const auto root = repository_root(parent_path(policy), host);
   std::vector<std::string> twins = root ? other_worktrees(*root, host) : std::vector<std::string>();
-  for (std::string& twin : twins) twin = normalise_path(twin + "/" + policy.substr(root->size()));
+  for (std::string& twin : twins) twin = join_path(twin, trim(policy.substr(root->size()), "/"));
   return twins;
 }
 
