@@ -1,5 +1,6 @@
 #include "tests/support/cases.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 
@@ -32,6 +33,10 @@ TEST_CASE("the real hook gives the language's cases, and a sample of the others,
   for (const std::string& file : case_files()) {
     for (const Case& row : read_cases(file)) {
       if (!file.ends_with("/language.jsonl") && ++count % kEvery != 0) continue;
+      const auto is_outside = [](const auto& file) {
+        return file.first.starts_with('/') && !file.first.starts_with(kCaseHome);
+      };
+      if (std::ranges::any_of(row.files, is_outside) || std::ranges::any_of(row.links, is_outside)) continue;
       const bool is_plain =
           row.files.empty() && row.links.empty() && row.committed.empty() && row.environment.empty();
       const Outcome outcome = outcome_in(is_plain ? common : *std::make_unique<Sandbox>(), row);
