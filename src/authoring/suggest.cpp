@@ -141,11 +141,11 @@ bool add_scope(const Effect& effect, const Analysis& analysis, std::string_view 
       effect.kind == EffectKind::run || effect.kind == EffectKind::push || effect.kind == EffectKind::sql;
   const Command* local = &command;
   while (local->remote && local->parent != kNoCommand) local = &analysis.commands[local->parent];
-  if ((depends_on_place || effect.remote) && is_within(local->folder.text, project)) stem.project = project;
+  if ((depends_on_place || effect.remote) && is_within(local->folder->text, project)) stem.project = project;
   if (effect.remote) stem.way_in = words_of(*local);
   if (!effect.recursive) return std::ranges::all_of(stem.way_in, can_be_written);
   stem.cause = words_of(command);
-  stem.folder = command.folder.text;
+  stem.folder = command.folder->text;
   return can_be_written(stem.folder) && std::ranges::all_of(stem.cause, can_be_written);
 }
 

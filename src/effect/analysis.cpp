@@ -6,11 +6,19 @@
 
 #include "base/address.hpp"
 #include "base/strings.hpp"
+#include "effect/limits.hpp"
 
 namespace seatbelt {
 namespace {
 
 std::size_t number(Flow flow) { return static_cast<std::size_t>(flow); }
+
+/// A long list moves only once, since room that is never touched costs nothing.
+template <class T>
+void make_room(std::vector<T>& items) {
+  constexpr std::size_t kLong = 256;
+  if (items.size() == kLong) items.reserve(kMaxEffects);
+}
 
 }  // namespace
 
@@ -57,25 +65,37 @@ Value FlowGraph::carrying(Value value, Flow more) {
 bool FlowGraph::reaches(const std::function<bool(EffectId)>& is_origin, Flow flow,
                         std::vector<Truth>& known) const {
   known.resize(nodes_.size(), Truth::maybe);
-  std::vector<std::size_t> needed;
-  for (std::vector<Flow> waiting{flow}; !waiting.empty();) {
-    const std::size_t at = number(waiting.back());
-    waiting.pop_back();
-    if (known[at] != Truth::maybe) continue;
-    known[at] = truth(nodes_[at].effect != kNoEffect && is_origin(nodes_[at].effect));
-    needed.push_back(at);
-    waiting.insert(waiting.end(), {nodes_[at].first, nodes_[at].second});
-  }
-  std::ranges::sort(needed);
-  // Inputs come before their node except through `feed`, so one pass is nearly always enough.
-  for (bool again = true; std::exchange(again, false);) {
-    for (const std::size_t at : needed) {
-      if (known[at] == Truth::yes ||
-          either(known[number(nodes_[at].first)], known[number(nodes_[at].second)]) != Truth::yes)
-        continue;
-      known[at] = Truth::yes;
-      again = has_back_edges_;
+  known[number(Flow::none)] = Truth::no;
+  const auto visit = [&](Flow node) {
+    const EffectId effect = nodes_[number(node)].effect;
+    known[number(node)] = truth(effect != kNoEffect && is_origin(effect));
+  };
+  // Says whether the node has turned to `yes`.
+  const auto take_inputs = [&](Flow node) {
+    const auto& [effect, first, second] = nodes_[number(node)];
+    return either(known[number(first)], known[number(second)]) == Truth::yes &&
+           std::exchange(known[number(node)], Truth::yes) != Truth::yes;
+  };
+  if (known[number(flow)] == Truth::maybe && nodes_[number(flow)].effect != kNoEffect) visit(flow);
+  if (known[number(flow)] != Truth::maybe) return known[number(flow)] == Truth::yes;
+
+  constexpr std::size_t kUsualDepth = 16;
+  std::vector<Flow> path, finished;
+  path.reserve(kUsualDepth);
+  for (visit(path.emplace_back(flow)); !path.empty();) {
+    const Node& node = nodes_[number(path.back())];
+    const Flow input = known[number(node.first)] == Truth::maybe ? node.first : node.second;
+    if (known[number(input)] == Truth::maybe) {
+      visit(path.emplace_back(input));
+      continue;
     }
+    take_inputs(path.back());
+    if (has_back_edges_) finished.push_back(path.back());
+    path.pop_back();
+  }
+  // In a cycle, which only `feed` makes, a node may be finished before its input.
+  for (bool again = true; std::exchange(again, false);) {
+    for (const Flow node : finished) again = take_inputs(node) || again;
   }
   return known[number(flow)] == Truth::yes;
 }
@@ -91,6 +111,19 @@ std::vector<EffectId> FlowGraph::origins(std::vector<Flow> waiting) const {
     waiting.insert(waiting.end(), {nodes_[number(next)].first, nodes_[number(next)].second});
   }
   return effects;
+}
+
+EffectId Analysis::add(Effect&& effect) {
+  if (effects.size() >= kMaxEffects)
+    throw LimitExceeded("The call has more than " + std::to_string(kMaxEffects) + " effects.");
+  make_room(effects);
+  effects.push_back(std::move(effect));
+  return static_cast<EffectId>(effects.size() - 1);
+}
+
+void Analysis::add(Command&& command) {
+  make_room(commands);
+  commands.push_back(std::move(command));
 }
 
 Environment Analysis::bind(Environment environment, std::string name, std::optional<Value> value) {

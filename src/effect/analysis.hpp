@@ -81,6 +81,10 @@ class Analysis {
   /// The limit that cut the analysis short, as a sentence. The effects found until then stand.
   std::optional<std::string> limit;
 
+  /// Throws LimitExceeded past kMaxEffects.
+  EffectId add(Effect&& effect);
+  void add(Command&& command);
+
   /// `environment` with one variable exported, or unset if there is no value.
   /// Unsetting the empty name clears them all.
   Environment bind(Environment environment, std::string name, std::optional<Value> value);

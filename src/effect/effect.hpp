@@ -11,6 +11,7 @@
 
 #include "base/enums.hpp"
 #include "base/strings.hpp"
+#include "effect/shared.hpp"
 #include "effect/value.hpp"
 
 namespace seatbelt {
@@ -89,19 +90,19 @@ struct Command {
   /// The command that encloses it, for `under`.
   CommandId parent = kNoCommand;
   /// Absolute, or starting with a hole.
-  Value folder;
+  Shared<Value> folder;
   /// The branch that an earlier command of the call checked out there, if any.
-  std::optional<Value> branch;
+  Shared<Value> branch;
   Environment environment = Environment::inherited;
   /// It runs on another machine or in a container.
   bool remote = false;
-  Span span;
-  /// What is known of its standard input.
-  std::string input;
-  /// For a search: the option which, with a name after it, leaves that file out.
-  std::string exclusion;
   /// It may write files that no effect names.
   bool is_opaque = false;
+  Span span;
+  /// What is known of its standard input.
+  SharedText input;
+  /// For a search: the option which, with a name after it, leaves that file out.
+  SharedText exclusion;
   Stakes stakes;
   /// Its own, without those of the commands around it.
   std::vector<Place> places;
@@ -150,13 +151,13 @@ struct Effect {
   /// run: the program's name; patterns match `command`.  print: empty.
   Value target;
   /// The path with its links resolved, if that differs.
-  std::string resolved;
+  SharedText resolved;
   /// For a write that copies a file or a tree unchanged: the source, absolute.
-  std::string copy_of;
+  SharedText copy_of;
   /// For a send whose method and URL are known, and which carries no file's data: a digest of those two.
   std::uint64_t request = 0;
   /// For a statement that a library runs: the host of its database, if it has one.
-  std::string server;
+  SharedText server;
   /// 0 if unknown.
   std::uint16_t port = 0;
   /// It applies to the whole tree at the target or, with a selection, at each selected path.
@@ -175,13 +176,13 @@ struct Effect {
   bool remote = false;
   /// Found in a script on disk: `unknown` does not match it, and doubt does not restrict it.
   bool in_disk_script = false;
+  /// A read whose lines go to a filter. What that leaves of them is a read of its own.
+  bool is_filtered = false;
   /// It touches only the selected paths. The target is then `root/` and a hole, standing for any
   /// of them, and `unknown` does not match it.
   std::shared_ptr<const Selection> selection;
   /// A read of which only so much goes on.
   std::shared_ptr<const LineFilters> filters;
-  /// A read whose lines go to a filter. What that leaves of them is a read of its own.
-  bool is_filtered = false;
   /// The data that reaches it.
   Flow from = Flow::none;
   /// The command that causes it; for `run`, the command itself.
@@ -189,7 +190,7 @@ struct Effect {
   /// The part of the call's command text that causes it; empty for other tools.
   Span span;
   /// For people: the script that it was found in, or why code cannot be seen.
-  std::string note;
+  SharedText note;
 };
 
 }  // namespace seatbelt

@@ -19,14 +19,14 @@ void Value::add_listings(const Value& other) {
     referent = other.referent;
     return;
   }
-  Referent all = referent ? *referent : Referent{};
+  Referent all = *referent;
   for (const auto& listing : other.referent->listings) {
     if (std::ranges::count(all.listings, listing) == 0) all.listings.push_back(listing);
   }
   all.lists_anything =
       all.lists_anything || other.referent->lists_anything || all.listings.size() > kMaxAlternatives;
   if (all.lists_anything) all.listings.clear();
-  referent = std::make_shared<const Referent>(std::move(all));
+  referent = std::move(all);
 }
 
 }  // namespace seatbelt

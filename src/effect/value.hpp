@@ -10,6 +10,7 @@
 
 #include "base/glob.hpp"
 #include "effect/selection.hpp"
+#include "effect/shared.hpp"
 
 namespace seatbelt {
 
@@ -32,12 +33,12 @@ struct Value {
   Flow flow = Flow::none;
   /// A hole comes from a variable that may be unset or empty.
   bool may_vanish = false;
-  std::shared_ptr<const Referent> referent;
   /// It was not written out, but came from a glob, a file or a list of items.
   bool is_found = false;
   /// Its text is lines of the files, or of the environment, that its data comes from, as their filters leave
   /// them.
   bool is_lines = false;
+  Shared<Referent> referent;
 
   static Value unknown(Flow flow = Flow::none) { return {std::string(1, kHole), flow}; }
 
@@ -59,8 +60,9 @@ struct Value {
   Value widened() const { return with({&kHole, 1}); }
   /// The same for a part of the text, which stands for the file too if it has the first hole.
   Value part(std::string_view piece) const {
-    return piece.data() == text.data() ? Value{std::string(piece), flow, may_vanish, referent, is_found}
-                                       : with(piece);
+    return piece.data() == text.data()
+               ? Value{std::string(piece), flow, may_vanish, is_found, false, referent}
+               : with(piece);
   }
   /// Adds the listings of a value whose text may be in this one, and whether it was found.
   void add_listings(const Value& other);

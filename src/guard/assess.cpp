@@ -285,7 +285,7 @@ std::string search_without_secrets(const Call& call, const Assessment& assessmen
   const Command& search = assessment.analysis.commands[read.command];
   std::string options;
   for (const std::string& name : names)
-    options.append(" ").append(shell_quote(search.exclusion + glob_escape(name)));
+    options.append(" ").append(shell_quote(std::string(search.exclusion) + glob_escape(name)));
   if (search.exclusion.empty() || call.command() == nullptr) return {};
   std::string command = *call.command();
   const std::string_view typed = search.span.of(command);

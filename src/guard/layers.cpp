@@ -85,7 +85,7 @@ Names folders_reached(const Analysis& analysis, std::string_view start, const Ho
       folder = parent_path(folder);
   };
   for (const Command& command : analysis.commands) {
-    const std::string& folder = command.folder.text;
+    const std::string& folder = command.folder->text;
     if (!command.remote && folder != start && folder.starts_with('/')) add(resolve_links(folder, host));
   }
   for (const Effect& effect : analysis.effects) {

@@ -156,7 +156,10 @@ Value narrowed(const Value& value, const Guard& guard, bool outcome) {
     narrower->expression = std::make_shared<PathTest>(std::move(all));
     listing = std::move(narrower);
   }
-  return {value.text, value.flow, value.may_vanish, std::make_shared<Referent>(std::move(referent))};
+  return {.text = value.text,
+          .flow = value.flow,
+          .may_vanish = value.may_vanish,
+          .referent = std::move(referent)};
 }
 
 }  // namespace seatbelt::code

@@ -34,6 +34,8 @@ class OptionParser {
   OptionParser(std::span<const Argument> words, const Declaration* declaration) : words_(words) {
     parsed_.command.names = "program";
     parsed_.command.declared = declaration != nullptr;
+    parsed_.operands.reserve(words.size());
+    parsed_.command.operands.reserve(words.size());
     if (declaration != nullptr) enter(*declaration);
   }
 

@@ -79,8 +79,10 @@ void record_run(Step& step, const Program& program) {
   for (const Argument& word : step.invocation.words) command.words.push_back(word.value);
   command.foreign_path = program.foreign_path;
   command.parent = step.invocation.scope.command;
-  command.folder = step.scope.folder;
-  command.branch = branch_checked_out(step.session, step.scope);
+  const std::vector<Command>& earlier = step.state.analysis().commands;
+  const bool stays = !earlier.empty() && *earlier.back().folder == step.scope.folder;
+  command.folder = stays ? earlier.back().folder : step.scope.folder;
+  if (auto branch = branch_checked_out(step.session, step.scope)) command.branch = std::move(*branch);
   command.environment = step.invocation.scope.environment;
   command.remote = step.scope.remote;
   command.span = step.scope.span;
@@ -88,7 +90,7 @@ void record_run(Step& step, const Program& program) {
   const bool is_filter = step.output != Output::unspecified && step.output != Output::summary;
   command.is_opaque =
       !command.declared || (step.is(Trait::partial) && !step.is(Trait::only_looks) && !is_filter);
-  step.state.analysis().commands.push_back(std::move(command));
+  step.state.analysis().add(std::move(command));
   if (program.fields != nullptr) return;
   const Flow from = step.state.flows().merge(argument_data(step), step.input_flow());
   step.self =

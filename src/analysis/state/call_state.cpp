@@ -140,16 +140,18 @@ CallState::CallState(Analysis& analysis, const Host& host, const Policy& policy,
     : analysis_(analysis), host_(host), detector_(policy), authored_earlier_(std::move(authored_earlier)) {}
 
 Flow CallState::add(Effect effect, const Scope& scope) {
-  if (analysis_.effects.size() >= kMaxEffects) {
-    throw LimitExceeded("The call has more than " + std::to_string(kMaxEffects) + " effects.");
-  }
   effect.remote = scope.remote;
   effect.in_disk_script = scope.in_disk_script;
   effect.command = scope.command;
   effect.span = scope.span;
-  if (!scope.script.empty()) effect.note.append(effect.note.empty() ? "in " : ", in ").append(scope.script);
-  analysis_.effects.push_back(std::move(effect));
-  return flows().source(static_cast<EffectId>(analysis_.effects.size() - 1));
+  if (!scope.script.empty()) {
+    constexpr std::string_view kIn = "in ";
+    if (script_note_.empty() || std::string_view(script_note_).substr(kIn.size()) != scope.script)
+      script_note_ = std::string(kIn).append(scope.script);
+    effect.note =
+        effect.note.empty() ? script_note_ : SharedText(join(std::array{effect.note, script_note_}, ", "));
+  }
+  return flows().source(analysis_.add(std::move(effect)));
 }
 
 Flow CallState::record(EffectKind kind, Value target, const Scope& scope, Flow from) {
@@ -193,7 +195,11 @@ Flow CallState::connect(const Value& address, const Scope& scope, std::optional<
 void CallState::print(Flow data, const Scope& scope) { record(EffectKind::print, {}, scope, data); }
 
 void CallState::unseen_code(std::string_view why, const Scope& scope, Flow from) {
-  add({.kind = EffectKind::eval, .target = Value::unknown(), .from = from, .note = std::string(why)}, scope);
+  add({.kind = EffectKind::eval,
+       .target = Value::unknown(),
+       .from = from,
+       .note = SharedText(std::string(why))},
+      scope);
 }
 
 std::optional<Value> CallState::variable(std::string_view name, const Scope& scope) {
@@ -276,12 +282,15 @@ std::string CallState::resolve(const Value& path, const Scope& scope, bool follo
   if (scope.remote) return std::string(kRemotePrefix) + normalise_path(joined);
   if (!joined.starts_with('/')) return normalise_path(joined);
   return resolve_links(joined, follow_last, [&](const std::string& candidate) -> std::optional<std::string> {
+    if (is_within(link_free_, candidate)) return std::nullopt;
     const Overlay::File* file = overlay_.find(candidate);
     if (file != nullptr && file->kind == FileKind::link) return file->contents.text;
     // These would lead to the hook's own folder and descriptors, not the command's.
     if (candidate == "/proc/self/cwd") return scope.folder.text;
     if (candidate == "/proc/self") return std::nullopt;
-    return host_.link_target(candidate);
+    auto target = host_.link_target(candidate);
+    if (!target) link_free_ = candidate;
+    return target;
   });
 }
 
@@ -320,8 +329,7 @@ Value CallState::contents_of(const std::string& resolved, Flow flow, const Scope
     return contents;
   }
   if (file != nullptr) contents.text += file->contents.text;
-  if (!scope.remote && !contains(resolved, kHole))
-    contents.referent = std::make_shared<Referent>(Referent{resolved});
+  if (!scope.remote && !contains(resolved, kHole)) contents.referent = Referent{resolved};
   return contents;
 }
 
@@ -578,6 +586,7 @@ void CallState::make_link(const Value& path, const Value& target, const Scope& s
   const std::string name = resolve(path, scope, false);
   if (!scope.remote && name != effect.target.text) effect.resolved = name;
   overlay_.at(name, {}) = {FileKind::link, target};
+  link_free_.clear();
   add(std::move(effect), scope);
 }
 
@@ -615,8 +624,10 @@ std::vector<FolderEntry> CallState::list(const Value& folder, const Scope& scope
 }
 
 Value with_listing(const Value& value, Selection selection) {
-  const Referent referent{.listings = {std::make_shared<Selection>(std::move(selection))}};
-  return {value.text, value.flow, value.may_vanish, std::make_shared<Referent>(referent)};
+  return {.text = value.text,
+          .flow = value.flow,
+          .may_vanish = value.may_vanish,
+          .referent = Referent{.listings = {std::make_shared<Selection>(std::move(selection))}}};
 }
 
 Value CallState::listed(const Value& root, Selection selection, Flow origin, const Scope& scope) {

@@ -253,6 +253,10 @@ class CallState {
   std::uint32_t listings_made_ = 0;
   /// For Scope::script.
   std::set<std::string> script_paths_;
+  /// The latest Effect::note that only names a script.
+  SharedText script_note_;
+  /// The latest path that was found to have no link in it.
+  mutable std::string link_free_;
 };
 
 /// The descriptors that CallState offers are numbered from here, clear of any that a script opens.

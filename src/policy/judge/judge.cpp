@@ -14,6 +14,7 @@
 #include "effect/limits.hpp"
 #include "host/git.hpp"
 #include "policy/catalog/vocabulary.hpp"
+#include "policy/judge/coverages.hpp"
 #include "policy/judge/footprint.hpp"
 #include "policy/judge/membership.hpp"
 #include "policy/judge/place_conditions.hpp"
@@ -30,8 +31,8 @@ class ConditionEvaluator {
  public:
   ConditionEvaluator(const Policy& policy, const Query& query);
 
-  /// Lasts until it is asked for another effect's.
-  Footprint& footprint(EffectId effect);
+  Coverages& coverages() { return coverages_; }
+  Footprint& footprint(EffectId effect) { return coverages_.footprint(effect); }
   UnsavedWork& unsaved_work() { return membership_.unsaved_work(); }
   Truth all_hold(const flat::List<Condition>& conditions, EffectId effect, const Policy::Part& part);
   /// Fills in where the data of a stopped effect came from.
@@ -64,17 +65,17 @@ class ConditionEvaluator {
   const Analysis& analysis_;
   Facts facts_;
   Membership membership_;
+  Coverages coverages_{membership_};
   PlaceConditions places_{membership_};
   /// An odd number of `not` and `unless` stand around the condition at hand.
   bool is_negated_ = false;
-  EffectId current_ = 0;
-  std::optional<Footprint> footprint_;
-  /// So that rules and questions share the work on an effect. A long call keeps only those of searches.
-  std::map<EffectId, Footprint> kept_footprints_;
-  std::map<std::pair<const Condition*, CommandId>, Truth> of_long_commands_;
   std::map<std::pair<const Condition*, std::string>, Truth> of_folders_;
   std::map<const Condition*, Truth> of_inputs_;
-  std::map<Label, std::vector<Truth>> reached_;
+  /// What is known of a `from`: for each node of the graph, and for each effect.
+  struct Reached {
+    std::vector<Truth> nodes, origins;
+  };
+  std::map<Label, Reached> reached_;
   std::map<Label, std::vector<EffectId>> feeders_;
   Detector detector_{facts_.policy()};
   std::map<CommandId, std::vector<Credential>> tokens_;
@@ -83,31 +84,8 @@ class ConditionEvaluator {
 
 using Kind = Condition::Kind;
 
-/// A long command may have as many effects as it has words, each of which asks about all of it.
-bool is_long(const Command& command) {
-  constexpr std::size_t kManyArguments = 16;
-  constexpr std::size_t kManyBytes = 512;
-  if (command.operands.size() + command.options.size() >= kManyArguments) return true;
-  std::size_t bytes = command.names.size();
-  for (const Value& operand : command.operands) bytes += operand.text.size();
-  for (const Option& option : command.options)
-    bytes += option.names.size() + (option.value ? option.value->text.size() : 0);
-  return bytes >= kManyBytes;
-}
-
 ConditionEvaluator::ConditionEvaluator(const Policy& policy, const Query& query)
     : query_(query), analysis_(query.analysis), facts_(policy, query), membership_(facts_) {}
-
-Footprint& ConditionEvaluator::footprint(EffectId effect) {
-  const Effect& touched = analysis_.effects[effect];
-  constexpr EffectId kMostKept = 256;
-  if (effect < kMostKept || touched.selection) {
-    return kept_footprints_.try_emplace(effect, touched, membership_).first->second;
-  }
-  if (!footprint_ || current_ != effect) footprint_.emplace(touched, membership_);
-  current_ = effect;
-  return *footprint_;
-}
 
 Truth ConditionEvaluator::all_hold(const flat::List<Condition>& conditions, EffectId effect,
                                    const Policy::Part& part) {
@@ -210,12 +188,7 @@ Truth ConditionEvaluator::among(const Condition& condition, const Subject& subje
 
 Truth ConditionEvaluator::of_command(const Condition& condition, CommandId command,
                                      const Policy::Part& part) {
-  if (command == kNoCommand) return Truth::no;
-  const Command& started = analysis_.commands[command];
-  if (!is_long(started)) return among(condition, command_subject(started), part);
-  const auto [known, is_new] = of_long_commands_.try_emplace({&condition, command});
-  if (is_new) known->second = among(condition, command_subject(started), part);
-  return known->second;
+  return coverages_.of_command(command, condition.targets, MatchContext::in(part, condition.mode));
 }
 
 Truth ConditionEvaluator::of_folder(const Condition& condition, const Command* command,
@@ -223,7 +196,7 @@ Truth ConditionEvaluator::of_folder(const Condition& condition, const Command* c
   if (condition.kind == Kind::branch && command != nullptr && command->branch) {
     return among(condition, name_subject({command->branch->text}), part);
   }
-  const Value folder = command != nullptr ? command->folder : Value{query_.call.folder};
+  const Value folder = command != nullptr ? *command->folder : Value{query_.call.folder};
   const bool remote = command != nullptr && command->remote;
   if (remote || !folder.is_known()) {
     if (condition.kind != Kind::cwd) return Truth::maybe;
@@ -353,7 +326,7 @@ bool ConditionEvaluator::answers(const Condition& question, EffectId effect, con
   const Effect& asked = analysis_.effects[effect];
   if (!question.effects.has(asked.kind)) return false;
   const MatchContext context = MatchContext::in(part, question.mode, part.is_shipped());
-  const Coverage coverage = footprint(effect).coverage_by(question.targets, context);
+  const Coverage coverage = coverages_.of_effect(effect, question.targets, context);
   const bool doubt_counts =
       !context.is_exact() && !asked.in_disk_script && !(coverage.cut_short && part.is_shipped());
   return coverage.truth >= (doubt_counts ? Truth::maybe : Truth::yes);
@@ -371,8 +344,14 @@ bool ConditionEvaluator::is_origin(const Condition& from, EffectId id, const Pol
 
 bool ConditionEvaluator::reaches(const Condition& from, Flow flow, const Policy::Part& part) {
   if (flow == Flow::none) return false;
-  return analysis_.flows.reaches([&](EffectId id) { return is_origin(from, id, part); }, flow,
-                                 reached_[label_in(from, part)]);
+  Reached& known = reached_[label_in(from, part)];
+  known.origins.resize(analysis_.effects.size(), Truth::maybe);
+  const auto test = [&](EffectId id) {
+    Truth& answer = known.origins[coverages_.twin(id)];
+    if (answer == Truth::maybe) answer = truth(is_origin(from, id, part));
+    return answer == Truth::yes;
+  };
+  return analysis_.flows.reaches(std::ref(test), flow, known.nodes);
 }
 
 bool ConditionEvaluator::flows_into(const Condition& into, EffectId id, const Policy::Part& part) {
@@ -524,7 +503,9 @@ struct Match {
 
 /// The numbers of the rules that could match, in order.
 std::vector<std::uint32_t> candidates(const Index& index, const Keys* keys) {
+  constexpr std::size_t kUsualCount = 64;
   std::vector<std::uint32_t> numbers;
+  numbers.reserve(kUsualCount);
   if (keys != nullptr) {
     index.for_each(*keys, [&](std::uint32_t number) { numbers.push_back(number); });
   } else {
@@ -549,7 +530,7 @@ std::optional<Match> try_rule(const Rule& rule, const Policy::Part& part, Effect
   // Any branch may be the one that a restriction names.
   const bool needs_evidence = effect.kind != EffectKind::push || rule.mode().strictness == Strictness::exact;
   Coverage coverage =
-      evaluator.footprint(id).coverage_by(rule.targets, MatchContext::in(part, rule.mode(), needs_evidence));
+      evaluator.coverages().of_effect(id, rule.targets, MatchContext::in(part, rule.mode(), needs_evidence));
   if (coverage.truth < needed || (coverage.cut_short && part.is_shipped())) return std::nullopt;
   if (!is_path) conditions = evaluator.all_hold(rule.conditions, id, part);
   if (conditions < needed) return std::nullopt;
@@ -626,8 +607,8 @@ bool happens_in(const std::string& folder, const Effect& effect, const Query& qu
   const std::vector<Command>& commands = query.analysis.commands;
   CommandId command = effect.command;
   while (command != kNoCommand && commands[command].remote) command = commands[command].parent;
-  return command != kNoCommand && commands[command].folder.text.starts_with('/') &&
-         is_within(resolve_links(commands[command].folder.text, query.host), folder);
+  return command != kNoCommand && commands[command].folder->text.starts_with('/') &&
+         is_within(resolve_links(commands[command].folder->text, query.host), folder);
 }
 
 std::vector<Match> matches_of(EffectId id, const Policy& policy, const Query& query,

@@ -91,6 +91,13 @@ Truth name_truth(std::string_view glob, const Subject& subject) {
   return any_spelling(subject, [&](std::string_view name) { return glob_truth(glob, name); });
 }
 
+Truth may_name_program(const Target& target, const Subject& subject, const MatchContext& context) {
+  if (target.kind == Target::Kind::unknown) return both(Truth::maybe, truth(subject.matches_unknown));
+  const auto& words = target.pattern.words;
+  const CommandPattern program{{words.begin(), words.empty() ? 0U : 1U}, true};
+  return both(Truth::maybe, match(program, *subject.command, context.mode.strictness));
+}
+
 Truth host_truth(const Target& target, const Subject& subject, const MatchContext& context) {
   const std::string& host = subject.spellings.front();
   Truth found = Truth::no;
@@ -188,6 +195,7 @@ Truth Membership::contains(const TargetList& list, const Subject& subject, const
 Truth Membership::matches(const Target& target, const Subject& subject, const MatchContext& context) {
   using Kind = Target::Kind;
   if (target.kind == Kind::any) return Truth::yes;
+  if (subject.shape == Shape::program) return may_name_program(target, subject, context);
   if (target.kind == Kind::unknown) return truth(subject.matches_unknown);
   Truth found = Truth::no;
   if (target.kind == Kind::command) {
@@ -234,8 +242,12 @@ Truth Membership::in_computed_set(const Target& set, const Subject& subject, con
   if (set.computed == ComputedSet::expendable_history)
     return truth(!subject.on_disk.empty() && unsaved_work().is_expendable_history(subject.on_disk));
   const auto in_root = [&](const std::string& root) {
-    return root.empty() ? Truth::no
-                        : place_truth(glob_escape(root), subject, set.itself || context.itself, context);
+    const bool itself = set.itself || context.itself;
+    if (root.empty()) return Truth::no;
+    if (itself || subject.has_hole || root.ends_with('/'))
+      return place_truth(glob_escape(root), subject, itself, context);
+    return any_spelling(
+        subject, [&](std::string_view path) { return truth(context.in_some_case(path, root, is_within)); });
   };
   // Most paths are in the main work tree, which is known without a look at the disk.
   Truth found = set.computed == ComputedSet::project ? in_root(facts_.query().project) : Truth::no;

@@ -22,6 +22,8 @@ namespace seatbelt {
 struct Subject {
   enum class Shape : std::uint8_t {
     command,
+    /// Any command of the program. It is `maybe` among the targets that name the program.
+    program,
     host,
     name,
     statement,

@@ -144,6 +144,8 @@ TEST_CASE("paths are resolved as the kernel would") {
       {"cat shortcut/main.py", "read shortcut/main.py = /home/dev/project/src/main.py"},
       {"rm shortcut", "delete shortcut"},
       {"rm -r shortcut/", "delete shortcut -r = /home/dev/project/src"},
+      {"rm up/passwd; ln -s /etc up; rm up/passwd",
+       "delete up/passwd; read /etc; write up; delete up/passwd = /etc/passwd"},
       {"ln -s /etc up; rm up/passwd", "read /etc; write up; delete up/passwd = /etc/passwd"},
       {"rm -r src/*", "delete src -r; delete src/main.py -r"},
       {"rm \"$OUT/home\"", "delete …/home; delete /home"},

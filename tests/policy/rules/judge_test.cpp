@@ -210,8 +210,11 @@ TEST_CASE("the evaluation tree agrees with trying every rule in turn") {
     std::string policy;
     for (int rule = 0; rule < 30; ++rule) policy += generator.rule();
     RuleBench bench(policy, "abc/x.key abcd/b ~/abc/b b->abc");
-    for (int call = 0; call < 50; ++call) {
-      const std::string command = generator.command();
+    for (int call = 0; call < 20; ++call) {
+      // Effects that are alike share their answers, so a call repeats itself.
+      const std::string once = generator.command();
+      const std::string command =
+          join(std::array{once, generator.command(), generator.command(), once}, "; ");
       const auto rules_met = [&](bool exhaustive) {
         std::vector<RuleMatch> matches;
         std::string text(name_of(bench.judge(command, &matches, exhaustive).decision));
