@@ -97,10 +97,13 @@ std::unique_ptr<TSTree, void (*)(TSTree*)> parse(std::string_view source, const 
 }  // namespace
 
 Construct Node::construct() const {
+  if (!*this || ts_node_is_error(node_)) return other;
+  std::optional<Construct>& known = tree_->constructs_.at(ts_node_symbol(node_));
+  if (known) return *known;
   const std::string_view wanted = type();
   const auto* const found =
       std::lower_bound(kConstructs.begin(), kConstructs.end(), std::pair(wanted, other));
-  return found != kConstructs.end() && found->first == wanted ? found->second : other;
+  return known.emplace(found != kConstructs.end() && found->first == wanted ? found->second : other);
 }
 
 bool Node::holds(const Node& other) const {

@@ -3,9 +3,11 @@
 
 #include <tree_sitter/api.h>
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -110,6 +112,8 @@ class SyntaxTree {
   /// With a letter in place of each hole, so that it parses as part of a name or a string.
   std::string source_;
   Flow flow_;
+  /// By the grammar's symbols, as far as they have been met.
+  mutable std::array<std::optional<Construct>, 512> constructs_;
   std::unique_ptr<TSTree, void (*)(TSTree*)> tree_;
 };
 

@@ -270,6 +270,20 @@ TEST_CASE("loops and nested substitutions do not multiply many possible values f
   }
 }
 
+TEST_CASE("a clause of case is followed once for all the values that lead there") {
+  const std::string either = "x=a; make && x=b; y=c; make && y=d; ";
+  const Analysis analysis = analyse_command(either + "case $x$y in *) rm one;; esac", project());
+  CHECK(std::ranges::count(analysis.effects, EffectKind::remove, &Effect::kind) == 1);
+  check({
+      {either + "case $x in a) rm first-$x;; b) rm second-$x;; *) rm never;; esac",
+       "delete ./first-a; delete ./second-b; no delete ./first-b; no delete ./second-a; no delete ./never"},
+      {either + "case $x in a) z=1;& c) rm $x$z;; esac", "delete ./a1; no delete ./b1"},
+      {either + "z=0; case $x in a) z=1;;& *) rm $x$z;; esac", "delete ./a1; delete ./b0"},
+      {either + "z=0; case $x in a) z=1;; esac; rm $z", "delete ./0; delete ./1"},
+      {either + "case d in $y) rm same;; *) rm other;; esac", "delete ./same; delete ./other"},
+  });
+}
+
 TEST_CASE("an effect's span is that of its command or word") {
   const std::string command = "f() { true && rm  a > b; }; echo \"$(f)\" `mv c d`; sh -c 'ln e f' # note";
   const Analysis analysis = analyse_command(command, project());

@@ -225,7 +225,7 @@ Value output_of(Interpreter& shell, const List& code) {
   const Override repeated(shell.context.in_repeated_substitution,
                           shell.context.in_repeated_substitution || !shell.choices->is_first_run());
   std::vector<Value> texts = capture_output(shell, [&] {
-    if (shell.state.slots.at(kErrExit)) shell.state.slots.set(kErrExit, nullptr);
+    if (shell.state.slots.find(kErrExit) != nullptr) shell.state.slots.set(kErrExit, nullptr);
     return run_list(shell, code);
   });
   return pick_value(shell, std::move(texts));

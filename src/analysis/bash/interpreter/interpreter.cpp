@@ -56,12 +56,7 @@ namespace {
 constexpr std::size_t kMaxShellSteps = 300'000;
 constexpr std::size_t kExactSteps = 8'000;
 constexpr std::size_t kBytesPerStep = 1024;
-
-std::string slot_name(std::string_view name, SlotKind kind) {
-  std::string marked(name);
-  if (kind != SlotKind::variable) marked += static_cast<char>(kind);
-  return marked;
-}
+constexpr std::size_t kMaxSlots = 1U << 20U;
 
 }  // namespace
 
@@ -72,16 +67,17 @@ Interpreter::Interpreter(CallState& of_call, Launcher& of_launcher, const Scope&
 }
 
 SlotId SlotNames::slot_of(std::string_view name, SlotKind kind) {
+  if (const auto known = find(name, kind)) return *known;
   const SlotId next = kFirstNamedSlot + names_.size();
-  if (next == Slots::kSize) throw LimitExceeded("The call uses more than a million variables.");
-  const auto [entry, is_new] = ids_.try_emplace(slot_name(name, kind), next);
-  if (is_new) names_.push_back(&entry->first);
-  return entry->second;
+  if (next == kMaxSlots) throw LimitExceeded("The call uses more than a million variables.");
+  names_.emplace_back(texts_.emplace_front(name), kind);
+  return ids_[static_cast<std::size_t>(kind)][texts_.front()] = next;
 }
 
 std::optional<SlotId> SlotNames::find(std::string_view name, SlotKind kind) const {
-  const auto found = ids_.find(slot_name(name, kind));
-  return found == ids_.end() ? std::nullopt : std::optional(found->second);
+  const auto& ids = ids_[static_cast<std::size_t>(kind)];
+  const auto found = ids.find(name);
+  return found == ids.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::size_t FunctionTable::define(const Statement& body, const Origin& origin) {
@@ -114,17 +110,18 @@ Binding choose(Interpreter& shell, SlotId slot) {
 }
 
 bool is_on(Interpreter& shell, FixedSlot option) {
-  return shell.state.slots.at(option) && choose(shell, option).kind == Binding::Kind::text;
+  return shell.state.slots.find(option) != nullptr && choose(shell, option).kind == Binding::Kind::text;
 }
 
 bool is_surely_on(const Interpreter& shell, FixedSlot option) {
-  const auto alternatives = shell.state.slots.at(option);
-  return alternatives && alternatives->size() == 1 && alternatives->front().kind == Binding::Kind::text;
+  const Alternatives* const alternatives = shell.state.slots.find(option);
+  return alternatives != nullptr && alternatives->size() == 1 &&
+         alternatives->front().kind == Binding::Kind::text;
 }
 
 bool may_be_zsh(const Interpreter& shell) {
-  const auto dialects = shell.state.slots.at(kZsh);
-  return dialects && std::ranges::count(*dialects, Binding::Kind::text, &Binding::kind) > 0;
+  const Alternatives* const dialects = shell.state.slots.find(kZsh);
+  return dialects != nullptr && std::ranges::count(*dialects, Binding::Kind::text, &Binding::kind) > 0;
 }
 
 bool is_zsh(Interpreter& shell) {
@@ -164,7 +161,7 @@ Truth status_of(const Exits& exits) {
 
 void leave_process(Interpreter& shell, Exits exits) {
   for (State* state : {&exits.success, &exits.failure}) {
-    const bool is_trapped = state->slots.at(kTraps) != nullptr;
+    const bool is_trapped = state->slots.find(kTraps) != nullptr;
     // Nothing will look at these again, and joining them is not free.
     if (!is_trapped) state->slots = {};
     Ending& ending = is_trapped ? shell.process->trapped_exits : shell.process->exits;
@@ -205,7 +202,7 @@ bool is_uncertain(const Interpreter& shell) {
 
 Scope current_scope(Interpreter& shell, bool exports) {
   Scope scope = shell.scope;
-  if (shell.state.slots.at(kFolder)) {
+  if (shell.state.slots.find(kFolder) != nullptr) {
     Binding folder = choose(shell, kFolder);
     if (folder.kind == Binding::Kind::text) scope.folder = std::move(folder.value);
   }

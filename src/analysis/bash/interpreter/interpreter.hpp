@@ -1,6 +1,7 @@
 // One shell while its code is being followed: what every part of the interpreter shares.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>
@@ -16,6 +17,7 @@
 #include "analysis/bash/interpreter/state.hpp"
 #include "analysis/bash/syntax/ast.hpp"
 #include "analysis/state/operations.hpp"
+#include "base/hash.hpp"
 #include "base/override.hpp"
 #include "effect/limits.hpp"
 
@@ -80,8 +82,8 @@ enum FixedSlot : std::uint8_t {
   kFirstNamedSlot
 };
 
-/// Marks the names of slots that are not variables.
-enum class SlotKind : char { variable = 0, function = '(', alias = '=', input = '<' };
+/// Each has names of its own.
+enum class SlotKind : std::uint8_t { variable, function, alias, input };
 
 /// Where the code that is being followed came from.
 struct Origin {
@@ -180,13 +182,22 @@ class SlotNames {
   SlotId slot_of(std::string_view name, SlotKind kind = SlotKind::variable);
   /// Nothing if the shell has never used the name.
   std::optional<SlotId> find(std::string_view name, SlotKind kind) const;
-  /// Followed by the mark of its kind.
-  const std::string& name_of(SlotId slot) const { return *names_[slot - kFirstNamedSlot]; }
+  std::string_view name_of(SlotId slot) const { return names_[slot - kFirstNamedSlot].first; }
+  SlotKind kind_of(SlotId slot) const { return names_[slot - kFirstNamedSlot].second; }
+  bool is_variable(SlotId slot) const {
+    return slot >= kFirstNamedSlot && kind_of(slot) == SlotKind::variable && is_identifier(name_of(slot));
+  }
   std::size_t size() const { return names_.size(); }
 
  private:
-  std::unordered_map<std::string, SlotId> ids_;
-  std::vector<const std::string*> names_;
+  struct Hash {
+    std::size_t operator()(std::string_view name) const { return quick_hash(name); }
+  };
+
+  std::forward_list<std::string> texts_;
+  /// By kind.
+  std::array<std::unordered_map<std::string_view, SlotId, Hash>, 4> ids_;
+  std::vector<std::pair<std::string_view, SlotKind>> names_;
 };
 
 /// Every function that some path has defined, numbered from 1.
@@ -248,8 +259,6 @@ struct Progress {
   std::size_t jumps = 0;
   /// The words that each costly `for` has had while widening.
   std::set<std::pair<const Statement*, std::string>> items;
-  /// The statements that have been followed past the exact budget.
-  std::unordered_set<const Statement*> visited;
   /// The further runs that programs with several values have had while widening.
   std::size_t skimmed_runs = 0;
   /// The data of inputs that were too long to follow line by line.

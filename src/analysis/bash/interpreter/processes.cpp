@@ -108,7 +108,7 @@ Exits in_process(Interpreter& shell, const std::function<Exits()>& body) {
   const Override current(shell.process, &process);
   const Override jumps(shell.progress.jumps, shell.progress.jumps);
   const std::size_t consumers = shell.files.consumers.size();
-  if (shell.state.slots.at(kTraps)) shell.state.slots.set(kTraps, nullptr);
+  if (shell.state.slots.find(kTraps) != nullptr) shell.state.slots.set(kTraps, nullptr);
 
   leave_process(shell, body());
   leave_process(shell, {loop.breaks.take(shell.joiner), loop.continues.take(shell.joiner)});

@@ -52,6 +52,17 @@ bool all_found(const Alternatives& wanted, const Alternatives& among, decltype(s
   });
 }
 
+/// Equal also in where the data came from.
+bool identical(const Binding& a, const Binding& b) {
+  return a.value.flow == b.value.flow && a.elements == b.elements && a.forgotten == b.forgotten &&
+         same(a, b) && a.value == b.value;
+}
+
+const Alternatives& or_inherited(const Alternatives* found) {
+  static const Alternatives inherited(1);
+  return found != nullptr ? *found : inherited;
+}
+
 void merge_forgotten(Binding& binding, const Binding& other) {
   if (!other.forgotten || other.forgotten == binding.forgotten) return;
   binding.forgotten =
@@ -262,9 +273,9 @@ std::vector<Value> Transcript::close(const Opened& opened, Mark& end, std::size_
 }
 
 std::shared_ptr<const Alternatives> State::at(SlotId slot) const {
-  static const auto inherited = std::make_shared<const Alternatives>(1);
   auto found = slots.at(slot);
-  return found ? found : inherited;
+  if (found) return found;
+  return {std::shared_ptr<void>(), &or_inherited(nullptr)};
 }
 
 void State::set(SlotId slot, Binding binding) {
@@ -273,19 +284,34 @@ void State::set(SlotId slot, Binding binding) {
   slots.set(slot, std::move(alternatives));
 }
 
+Slots Joiner::join(const Slots& a, const Slots& b) const {
+  if (a == b) return a;
+  for (const Joined& known : recent_) {
+    if (known.a == a && known.b == b) return known.both;
+  }
+  Slots both = a;
+  a.for_each_difference(b, [&](SlotId slot) {
+    const Alternatives &own = or_inherited(a.find(slot)), &others = or_inherited(b.find(slot));
+    // What is not copied stays shared, and so costs nothing in later joins.
+    const auto is_there = [&](const Binding& other) {
+      return std::ranges::any_of(own, [&](const Binding& one) { return identical(one, other); });
+    };
+    auto other = std::ranges::find_if_not(others, is_there);
+    if (other == others.end()) return;
+    auto alternatives = std::make_shared<Alternatives>();
+    alternatives->reserve(own.size() + static_cast<std::size_t>(others.end() - other));
+    alternatives->assign(own.begin(), own.end());
+    for (; other != others.end(); ++other) add_alternative(*alternatives, *other, flows_);
+    both.set(slot, std::move(alternatives));
+  });
+  recent_[joins_++ % recent_.size()] = {a, b, both};
+  return both;
+}
+
 State Joiner::join(const State& a, const State& b) const {
   if (a.reach != b.reach || !a.is_reached()) return a.reach > b.reach ? a : b;
-  State joined = a;
-  if (a.status != b.status) joined.status = Truth::maybe;
-  joined.doubts = std::max(a.doubts, b.doubts);
-  joined.output = transcript_.join(a.output, b.output);
-  a.slots.for_each_difference(b.slots, [&](SlotId slot) {
-    auto alternatives = std::make_shared<Alternatives>(*a.at(slot));
-    const auto others = b.at(slot);
-    for (const Binding& other : *others) add_alternative(*alternatives, other, flows_);
-    joined.slots.set(slot, std::move(alternatives));
-  });
-  return joined;
+  return {a.reach, a.status == b.status ? a.status : Truth::maybe, std::max(a.doubts, b.doubts),
+          transcript_.join(a.output, b.output), join(a.slots, b.slots)};
 }
 
 Exits Joiner::join(const Exits& a, const Exits& b) const {

@@ -1,6 +1,7 @@
 // All that a shell may hold at one point of the code, and how paths that meet are joined.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <map>
@@ -191,8 +192,16 @@ class Joiner {
   bool absorb(State& head, const State& end, unsigned round) const;
 
  private:
+  struct Joined {
+    Slots a, b, both;
+  };
+  Slots join(const Slots& a, const Slots& b) const;
+
   FlowGraph& flows_;
   Transcript& transcript_;
+  /// The latest ones, since success and failure mostly have the same slots.
+  mutable std::array<Joined, 4> recent_;
+  mutable std::size_t joins_ = 0;
 };
 
 /// Whether some slot may hold other text.

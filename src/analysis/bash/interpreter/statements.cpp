@@ -72,42 +72,72 @@ void narrow(Interpreter& shell, const Word& subject, const std::vector<PathTest>
   }
 }
 
+/// Succeeds if the subject of the `case` fits one of the clause's patterns.
+Exits test_clause(Interpreter& shell, const Statement& statement, const Clause& clause,
+                  const Value& subject) {
+  Truth found = Truth::no;
+  for (const Word& pattern : clause.patterns) {
+    if (shell.state.is_reached() && found != Truth::yes)
+      found = either(found, matches(shell, pattern, subject));
+  }
+  Exits tested = finish(shell, shell.context.distrusts_tests ? Truth::maybe : found);
+  mark_doubt(tested);
+  if (subject.has_listings() && found == Truth::maybe && statement.clauses.size() <= kMaxAlternatives) {
+    std::vector<PathTest> globs;
+    for (const Word& pattern : clause.patterns) {
+      const bool is_plain =
+          !pattern.bare().empty() && pattern.bare().find_first_of("({~") == std::string::npos;
+      globs.push_back({.kind = is_plain ? PathTest::Kind::path : PathTest::Kind::unknown,
+                       .text = std::string(pattern.bare()),
+                       .may_ignore_case = is_on(shell, kNoCaseMatch)});
+    }
+    narrow(shell, statement.words[0], globs, tested);
+  }
+  return tested;
+}
+
+/// Each clause is followed once, for all the values of the subject that may lead there.
 Exits run_selection(Interpreter& shell, const Statement& statement) {
-  const Value subject = expand_text(shell, statement.words[0]);
+  struct Path {
+    Value subject;
+    State state;
+    bool has_entered = false;
+  };
+  std::vector<Path> paths;
+  for_each_combination(shell, [&] {
+    paths.push_back({expand_text(shell, statement.words[0]), shell.state});
+    return Exits{};
+  });
   Exits all;
   State falling;
   for (const Clause& clause : statement.clauses) {
-    Truth found = Truth::no;
-    for (const Word& pattern : clause.patterns) {
-      if (shell.state.is_reached() && found != Truth::yes)
-        found = either(found, matches(shell, pattern, subject));
+    State entering;
+    for (Path& path : paths) {
+      shell.state = std::move(path.state);
+      Exits tested =
+          for_each_combination(shell, [&] { return test_clause(shell, statement, clause, path.subject); });
+      path.has_entered = tested.success.is_reached() || falling.is_reached();
+      path.state = std::move(tested.failure);
+      entering = shell.joiner.join(entering, tested.success);
     }
-    Exits tested = finish(shell, shell.context.distrusts_tests ? Truth::maybe : found);
-    mark_doubt(tested);
-    if (subject.has_listings() && found == Truth::maybe && statement.clauses.size() <= kMaxAlternatives) {
-      std::vector<PathTest> globs;
-      for (const Word& pattern : clause.patterns) {
-        const bool is_plain =
-            !pattern.bare().empty() && pattern.bare().find_first_of("({~") == std::string::npos;
-        globs.push_back({.kind = is_plain ? PathTest::Kind::path : PathTest::Kind::unknown,
-                         .text = std::string(pattern.bare()),
-                         .may_ignore_case = is_on(shell, kNoCaseMatch)});
-      }
-      narrow(shell, statement.words[0], globs, tested);
-    }
-    shell.state = shell.joiner.join(tested.success, std::exchange(falling, {}));
+    shell.state = shell.joiner.join(entering, std::exchange(falling, {}));
     const Exits exits = run_list(shell, clause.body);
-    shell.state = std::move(tested.failure);
     if (clause.link == Link::next || &clause == &statement.clauses.back()) {
       all = shell.joiner.join(all, exits);
     } else if (clause.link == Link::fall_through) {
       falling = shell.joiner.join(exits);
     } else {
-      shell.state = shell.joiner.join(shell.state, shell.joiner.join(exits));
+      for (Path& path : paths) {
+        if (path.has_entered) path.state = shell.joiner.join(path.state, shell.joiner.join(exits));
+      }
       all.failure = shell.joiner.join(all.failure, exits.failure);
     }
   }
-  return shell.joiner.join(all, finish(shell));
+  for (Path& path : paths) {
+    shell.state = std::move(path.state);
+    all = shell.joiner.join(all, finish(shell));
+  }
+  return all;
 }
 
 /// zsh's `always` block also runs when a jump leaves the group.
@@ -207,7 +237,7 @@ Exits run_pipeline(Interpreter& shell, Statements stages, bool is_tested) {
   const Statement& first = stages[0];
   const Override tested(shell.context.tested, shell.context.tested + (is_tested || first.negated ? 1 : 0));
   // Scripts on disk set these traps to report, so there it is enough to follow them once, at the end.
-  const bool fires_traps = !shell.origin.in_disk_script && shell.state.slots.at(kTraps);
+  const bool fires_traps = !shell.origin.in_disk_script && shell.state.slots.find(kTraps) != nullptr;
   if (fires_traps) shell.state = run_traps(shell, "DEBUG");
   Exits exits = stages.size() == 1 ? run_statement(shell, first) : run_stages(shell, stages);
   if (fires_traps && shell.context.tested == 0 && exits.failure.reach == Reach::possible) {
@@ -467,7 +497,7 @@ Exits run_body(Interpreter& shell, const Statement& statement) {
   shell.budget.charge();
   const Override span(shell.scope.span, shell.origin.is_call_text ? statement.span : shell.scope.span);
   const Override revisited(shell.context.is_revisited,
-                           is_past_exact_budget(shell) && !shell.progress.visited.insert(&statement).second);
+                           is_past_exact_budget(shell) && std::exchange(statement.is_visited, true));
   if (statement.kind == Kind::simple) return run_simple_command(shell, statement);
   const Override depth(shell.scope.depth, shell.scope.deeper());
   return for_each_combination(shell, [&] {

@@ -183,11 +183,11 @@ bool changes_environment(const Binding& binding) {
 }
 
 Environment bind(Interpreter& shell, Environment environment, SlotId slot, const Binding& binding) {
-  const std::string& name = shell.names.name_of(slot);
+  const std::string_view name = shell.names.name_of(slot);
   const bool is_set = binding.attributes.exported && binding.kind == Binding::Kind::text;
-  // A function's name ends in a bracket, and its text is its source.
+  // A function's text is its source.
   return shell.call_state.analysis().bind(
-      environment, is_identifier(name) ? name : exported_name(name.substr(0, name.size() - 1)),
+      environment, shell.names.is_variable(slot) ? std::string(name) : exported_name(name),
       is_set ? std::optional(binding.value) : std::nullopt);
 }
 
@@ -439,7 +439,7 @@ void widen_older_values(Interpreter& shell, const State& head) {
   constexpr std::size_t kMostValues = 4, kLongestText = 2048;
   const Slots slots = shell.state.slots;
   slots.for_each_difference(head.slots, [&](SlotId slot) {
-    if (slot < kFirstNamedSlot || !is_identifier(shell.names.name_of(slot))) return;
+    if (!shell.names.is_variable(slot)) return;
     const auto before = head.at(slot), all = shell.state.at(slot);
     const auto is_long = [](const Binding& one) { return one.value.text.size() > kLongestText; };
     const bool has_grown = std::ranges::any_of(*before, is_long) && std::ranges::any_of(*all, is_long);

@@ -113,6 +113,8 @@ struct Statement {
   /// `!` stands before the pipeline that starts here.
   bool negated = false;
   bool coprocess = false;
+  /// For the interpreter: it has been followed past the exact budget.
+  mutable bool is_visited = false;
   /// If set, the statement is not run but becomes the body of this function.
   std::string_view defines;
   std::vector<Assignment> assignments;

@@ -70,7 +70,12 @@ class Scanner {
 
   // Characters. All but `text_` itself skip line continuations.
   int peek();
-  bool accept(std::string_view expected);
+  /// Spares most tries a call, as a statement is tried for some forty words and operators.
+  bool may_start(std::string_view expected) const {
+    return at_ < text_.size() && (text_[at_] == expected[0] || text_[at_] == '\\');
+  }
+  bool accept(std::string_view expected) { return may_start(expected) && take_all(expected); }
+  bool take_all(std::string_view expected);
   bool looks_at(std::string_view expected);
   bool accept_word(std::string_view expected);
   bool looks_at_any(std::string_view words);
@@ -297,12 +302,12 @@ Statement Scanner::unparsed_from(std::size_t start) const {
   return statement;
 }
 
-int Scanner::peek() {
+inline int Scanner::peek() {
   while (at_ + 1 < text_.size() && text_[at_] == '\\' && text_[at_ + 1] == '\n') at_ += 2;
   return at_ < text_.size() ? static_cast<unsigned char>(text_[at_]) : kEnd;
 }
 
-bool Scanner::accept(std::string_view expected) {
+bool Scanner::take_all(std::string_view expected) {
   const std::size_t start = at_;
   for (const char c : expected) {
     if (peek() != static_cast<unsigned char>(c)) {
@@ -314,14 +319,14 @@ bool Scanner::accept(std::string_view expected) {
   return true;
 }
 
-bool Scanner::looks_at(std::string_view expected) {
+inline bool Scanner::looks_at(std::string_view expected) {
   const std::size_t start = at_;
   const bool found = accept(expected);
   at_ = start;
   return found;
 }
 
-bool Scanner::accept_word(std::string_view expected) {
+inline bool Scanner::accept_word(std::string_view expected) {
   const std::size_t start = at_;
   if (accept(expected) && at_word_end()) return true;
   at_ = start;
@@ -341,6 +346,7 @@ void Scanner::expect(std::string_view expected) {
 
 bool Scanner::at_word_end() {
   const int c = peek();
+  if (c == ' ' || is_identifier_char(static_cast<char>(c))) return c == ' ';
   if (c == '<' || c == '>') return !looks_at("<(") && !looks_at(">(");
   // To zsh, a brace that ends a word closes a group.
   if (is_zsh_ && c == '}') return at_ + 1 == text_.size() || contains(" \t\r\n;&|)<>", text_[at_ + 1]);
