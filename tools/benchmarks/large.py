@@ -1,9 +1,11 @@
-"""The hook on large inputs, long conversations and large repositories."""
+"""The hook on large inputs, real scripts, long conversations and large repositories."""
 
 import json
+import shutil
+import subprocess
 from collections.abc import Callable
 
-from .harness import Bench, Job
+from .harness import ROOT, Bench, Job
 
 
 def repeat(piece: str, size: int) -> str:
@@ -46,6 +48,23 @@ def shapes(bench: Bench) -> None:
             megabytes, output = bench.measure(job(size))
             row += f"{bench.milliseconds(job(size), 3):9.1f} ms {megabytes:6.1f} MB"
         print(f"  {name:26}{row}  {verdict_in(output)}", flush=True)
+
+
+def scripts(bench: Bench) -> None:
+    """Debian's copy of libltdl's sources, as a project. Its scripts are judged and parsed, never run."""
+    subprocess.run([ROOT / "tools/install-packages", "libtool", "libltdl-dev"], check=True)
+    shutil.copytree("/usr/share/libtool", bench.project, dirs_exist_ok=True, ignore_dangling_symlinks=True)
+    bench.git("add", ".")
+    bench.git("commit", "-qm", "Add libltdl")
+    bash = shutil.which("bash") or "/bin/bash"
+    print(f"  {'':26}{'size':>9}{'bash -n':>12}{'hook':>12}")
+    for name in ("configure", "build-aux/ltmain.sh", "build-aux/config.guess", "build-aux/config.sub",
+                 "build-aux/install-sh"):
+        job = bench.hook(f"bash {name}", name)
+        parsing, judging = bench.milliseconds(([bash, "-n", name], b""), 15), bench.milliseconds(job, 15)
+        megabytes, output = bench.measure(job)
+        print(f"  {name:26}{(bench.project / name).stat().st_size // 1000:6} KB{parsing:9.1f} ms"
+              f"{judging:9.1f} ms{judging / parsing:7.1f}x{megabytes:7.1f} MB  {verdict_in(output)}")
 
 
 def long_conversation(bench: Bench) -> None:
