@@ -11,16 +11,20 @@
 
 #include "base/strings.hpp"
 #include "effect/analysis.hpp"
+#include "guard/trust.hpp"
 #include "host/host.hpp"
 #include "policy/rules/policy.hpp"
 
 namespace seatbelt {
 
+class Listings;
+
 enum class Trust : std::uint8_t {
   /// The administrator's or the user's own.
   implied,
+  /// What it has gained since it was pinned, if anything, can only tighten.
   pinned,
-  /// It was pinned, but it or a file that it uses has changed since.
+  /// It was pinned, but has since changed in a way that could loosen more.
   changed,
   none,
 };
@@ -43,7 +47,7 @@ struct PolicyFile {
 struct Layers {
   struct Stage {
     Policy policy;
-    /// The untrusted file that this stage adds to the one before; empty in the first.
+    /// The file that this stage adds to the one before, or of which it adds what is not pinned.
     std::string untrusted;
     /// That file declares programs or functions, so the call must be analysed again.
     bool declares = false;
@@ -68,10 +72,21 @@ struct Layers {
 /// each of `folders`. The first of those is where the conversation began, and gives the project.
 Layers load_layers(const std::vector<std::string>& folders, const Host& host);
 
+/// A policy of the user or a project.
+struct NearerPolicy {
+  LoadRequest request;
+  bool needs_trust = true;
+};
+
+// The steps of `load_layers`. The fixed ones are the built-in and the administrator's.
+Layers fixed_layers(const std::vector<std::string>& folders, const Host& host);
+std::vector<NearerPolicy> nearer_policies(const std::vector<std::string>& folders, const Host& host);
+void add_policies(Layers& layers, const std::vector<NearerPolicy>& policies, const Host& host);
+
 /// The layers with the policies of the other folders in which the call touches a file or runs a command, each
 /// for its folder alone. Null if there are none. Those in and above `folder` are loaded already.
 std::shared_ptr<const Layers> with_folder_policies(const Layers& layers, const Analysis& analysis,
-                                                   std::string_view folder, const Host& host);
+                                                   std::string_view folder, Listings& listings);
 
 /// Removes the parts of that layer and nearness and all nearer ones, but no built-in part.
 void drop_from(Policy& policy, Layer layer, unsigned nearness);
@@ -99,24 +114,5 @@ struct RuleInForce {
 
 /// In the order loaded. The result points into the layers.
 std::vector<RuleInForce> rules_in_force(const Layers& layers);
-
-// What `seatbelt trust` stores: for one policy file, the digest of every file that it uses.
-
-/// Where the pin of the policy at that path is kept.
-std::string pin_path(const std::string& policy, const Host& host);
-/// A policy is trusted while its pin holds exactly this text.
-std::string pin_text(const Loaded& loaded);
-
-/// The parts of a policy that could make a verdict more lenient: what the user agrees to in trusting it.
-struct Loosening {
-  /// Lasts as long as the loaded policy.
-  const Source* source = nullptr;
-  Span span;
-  /// Such as "allows".
-  std::string_view how;
-};
-
-/// In the order of the files and their lines. `outer` holds the policies loaded before.
-std::vector<Loosening> loosenings(const Loaded& loaded, const Policy& outer);
 
 }  // namespace seatbelt

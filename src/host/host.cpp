@@ -1,13 +1,12 @@
 #include "host/host.hpp"
 
-#include <chrono>
-
 #include <algorithm>
 #include <climits>
 
 #include "base/glob.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
+#include "effect/limits.hpp"
 
 namespace seatbelt {
 
@@ -18,6 +17,7 @@ FileTime time_now() {
 std::string resolve_links(std::string_view path, bool follow_last, const LinkReader& link_at) {
   constexpr int kMaxLinks = 40;  // as in Linux
   std::string resolved = "/";
+  resolved.reserve(path.size());
   std::string rest(path);
   int links = 0;
   for (std::size_t at = 0; at < rest.size();) {
@@ -30,15 +30,15 @@ std::string resolve_links(std::string_view path, bool follow_last, const LinkRea
     if (segment == "..") resolved.resize(parent_path(resolved).size());
     if (segment.empty() || segment == "." || segment == "..") continue;
 
-    std::string next = join_path(resolved, segment);
+    const std::size_t folder_end = resolved.size();
+    if (folder_end > 1) resolved += '/';
+    resolved += segment;
     const bool follow = (follow_last || end < rest.size()) && links < kMaxLinks;
-    if (const auto target = follow ? link_at(next) : std::nullopt) {
+    if (const auto target = follow ? link_at(resolved) : std::nullopt) {
       ++links;
-      if (target->starts_with('/')) resolved.resize(1);
+      resolved.resize(target->starts_with('/') ? 1 : folder_end);
       rest = *target + rest.substr(end);
       at = 0;
-    } else {
-      resolved = std::move(next);
     }
   }
   return resolved;
@@ -49,17 +49,19 @@ std::string resolve_links(std::string_view path, const Host& host) {
 }
 
 std::vector<std::string> paths_matching(std::string_view glob, const Host& host) {
-  constexpr std::size_t kMostPaths = 1000;
   std::vector<std::string> paths{"/"};
   for (const std::string_view segment : split_words(glob, "/")) {
     std::vector<std::string> deeper;
     for (const std::string& folder : paths) {
       if (!is_glob(segment)) deeper.push_back(join_path(folder, segment));
       for (const FolderEntry& entry :
-           is_glob(segment) ? host.list(folder, kMostPaths) : std::vector<FolderEntry>()) {
-        if (deeper.size() < kMostPaths && !entry.name.starts_with('.') && glob_match(segment, entry.name))
+           is_glob(segment) ? host.list(folder, kMaxTreeEntries) : std::vector<FolderEntry>()) {
+        if (!entry.name.starts_with('.') && glob_match(segment, entry.name))
           deeper.push_back(join_path(folder, entry.name));
       }
+      if (deeper.size() > kMaxExpansion)
+        throw LimitExceeded("A glob stands for more than " + std::to_string(kMaxExpansion) +
+                            " files of settings.");
     }
     paths = std::move(deeper);
   }

@@ -11,6 +11,8 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
+#include <utility>
 
 #include "base/path.hpp"
 #include "base/strings.hpp"
@@ -98,6 +100,8 @@ bool exchange(const ProcessRequest& request, Clock::time_point deadline, Pipes& 
     if (streams[0].revents != 0) feed(in.ours, input);
     if (streams[1].revents != 0) drain(out.ours, result.out);
     if (streams[2].revents != 0) drain(error.ours, result.error);
+    if (request.take_output && !result.out.empty() && !request.take_output(std::exchange(result.out, {})))
+      return false;
   }
   return true;
 }
@@ -119,8 +123,12 @@ ProcessResult run_process(const ProcessRequest& request) {
   if (!program) return {};
   std::signal(SIGPIPE, SIG_IGN);  // the child need not read its input
   std::signal(SIGCHLD, SIG_DFL);  // if our parent ignored it, no status would be kept
+  // Another thread's child would inherit a pipe that is only half set up.
+  static std::mutex starting;
+  std::unique_lock lock(starting);
   Pipes pipes{make_pipe(true), make_pipe(false), make_pipe(false)};
   const auto child = start(*program, request, pipes);
+  lock.unlock();
   if (!child) return {};
   for (Pipe& stream : pipes) stream.theirs = Descriptor();
 

@@ -85,12 +85,16 @@ struct LoadRequest {
   std::optional<std::string> confined_to;
   /// Stands in for the file at `path`.
   std::optional<std::string> text;
+  /// Receives the compiled policy; null for an arena of its own.
+  std::shared_ptr<flat::Arena> arena;
 };
 
 struct Loaded {
   /// The file and every file that it uses, as far as they could be read.
   std::vector<syntax::File> files;
   Diagnostics diagnostics;
+  /// A quick hash of their texts.
+  std::uint64_t digest = 0;
 };
 
 /// Checks and compiles files that are parsed already, and adds them as `part`, after the packs that they
@@ -98,7 +102,11 @@ struct Loaded {
 const Unit* add_unit(Policy& policy, std::span<const syntax::File> files, Policy::Part part,
                      flat::Arena& arena, Diagnostics& diagnostics);
 
-/// Leaves `policy` as it was if there are errors.
+/// Reads and parses the file and those that it uses. No later step of loading looks at the host.
+Loaded read_policy(const LoadRequest& request, const Host& host);
+/// Compiles what was read into the last part of `policy`. Otherwise it adds the errors and returns false.
+bool add_policy(Policy& policy, Loaded& loaded, const LoadRequest& request);
+/// Both steps. Leaves `policy` as it was if there are errors.
 Loaded load(Policy& policy, const LoadRequest& request, const Host& host);
 
 }  // namespace seatbelt
