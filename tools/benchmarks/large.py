@@ -53,7 +53,7 @@ def shapes(bench: Bench) -> None:
 def scripts(bench: Bench) -> None:
     """Debian's copy of libltdl's sources, as a project. Its scripts are judged and parsed, never run."""
     subprocess.run([ROOT / "tools/install-packages", "libtool", "libltdl-dev"], check=True)
-    shutil.copytree("/usr/share/libtool", bench.project, dirs_exist_ok=True, ignore_dangling_symlinks=True)
+    shutil.copytree("/usr/share/libtool", bench.project, dirs_exist_ok=True)
     bench.git("add", ".")
     bench.git("commit", "-qm", "Add libltdl")
     bash = shutil.which("bash") or "/bin/bash"
