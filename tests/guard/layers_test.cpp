@@ -56,7 +56,8 @@ TEST_CASE_METHOD(Computer, "policies come from the working folder upward and fro
 TEST_CASE_METHOD(Computer, "a policy below a tree restricts the effect on it, and loosens nothing") {
   host.add_file("a/b/.seatbelt", R"(deny read "data")");
   host.add_file("~/x/b/.seatbelt", "allow read any overrides secrets.copy-folder");
-  host.add_file("a/b/data/1.csv").add_file("~/x/id_rsa", "key").trust("~/x/b/.seatbelt");
+  host.add_file("a/b/data/1.csv").add_file("~/x/id_rsa", "key");
+  trust("~/x/b/.seatbelt");
   CHECK(decide("cp -r a /tmp/a") == "deny");
   CHECK(decide("cp -r ~/x /tmp/x") == "ask");
 }
