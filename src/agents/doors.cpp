@@ -90,10 +90,7 @@ std::string door_path(Agent agent, const Host& host) {
                    agent == Agent::claude ? kPrefixLink : kStartUpFile);
 }
 
-bool starts_shell(const Call& call) {
-  return call.command() != nullptr && call.tool != "write_bash" &&
-         (call.tool == "Bash" || std::ranges::count(call.tool_aliases, "Bash") > 0);
-}
+bool starts_shell(const Call& call) { return call.is_shell_tool() && call.tool != "write_bash"; }
 
 bool is_door_in_place(Agent agent, const Host& host) {
   if (agent == Agent::claude) return base_name(host.variable(kPrefixVariable).value_or("")) == kPrefixLink;

@@ -168,6 +168,13 @@ std::vector<Place> Analysis::places_of(const Effect& effect) const {
   return places;
 }
 
+const Effect* Analysis::read_behind(const Value& value) const {
+  for (const EffectId id : flows.origins(value.flow)) {
+    if (effects[id].kind == EffectKind::read) return &effects[id];
+  }
+  return nullptr;
+}
+
 std::string Analysis::describe(const Effect& effect) const {
   constexpr std::size_t kLongest = 200;
   std::string kind(name_of(effect.kind));
@@ -175,12 +182,6 @@ std::string Analysis::describe(const Effect& effect) const {
   if (target.empty()) return kind;
   const auto shown_text = [](std::string_view text) {
     return replace_all(shorten(text, kLongest), {&kHole, 1}, "…");
-  };
-  const auto read_behind = [&](const Value& value) -> const Effect* {
-    for (const EffectId id : flows.origins(value.flow)) {
-      if (effects[id].kind == EffectKind::read) return &effects[id];
-    }
-    return nullptr;
   };
   if (const Effect* const read = read_behind(effect.target)) {
     const bool can_be_named = read->target.is_known() && read_behind(read->target) == nullptr;

@@ -98,6 +98,8 @@ class Analysis {
   /// Where the effect happens: its own place, then those of the machines and containers that it runs in.
   std::vector<Place> places_of(const Effect& effect) const;
 
+  /// A read of a file whose data the value holds; null if there is none.
+  const Effect* read_behind(const Value& value) const;
   /// The effect in a few printable words, such as `read /app/.env`. Text that came out of a file is
   /// left out, since it could be a secret.
   std::string describe(const Effect& effect) const;

@@ -1,6 +1,12 @@
 #include "effect/call.hpp"
 
+#include <algorithm>
+
 namespace seatbelt {
+
+bool Call::is_shell_tool() const {
+  return command() != nullptr && (tool == "Bash" || std::ranges::count(tool_aliases, "Bash") > 0);
+}
 
 const std::string* Call::command() const {
   const auto* shell = actions.empty() ? nullptr : std::get_if<action::Shell>(&actions.front());

@@ -115,6 +115,8 @@ struct Call {
   std::vector<std::string> policy_folders(const std::string& first) const;
   /// The shell command, if the call is one.
   const std::string* command() const;
+  /// The agent's own, and not an MCP tool that also takes a command.
+  bool is_shell_tool() const;
   /// The field of the input at a JSON pointer, as text; for an array, each element.
   std::vector<std::string> input_field(std::string_view pointer) const;
 };

@@ -20,12 +20,6 @@ namespace {
 
 bool stops(Decision decision) { return decision >= Decision::review; }
 
-/// The agent's own, and not an MCP tool that also takes a command.
-bool is_shell_tool(const Call& call) {
-  return call.command() != nullptr &&
-         (call.tool == "Bash" || std::ranges::count(call.tool_aliases, "Bash") > 0);
-}
-
 /// Whether an `allow` decided each effect that could change something.
 bool is_covered(const Call& call, const Analysis& analysis, const Verdict& verdict) {
   using enum EffectKind;
@@ -33,7 +27,7 @@ bool is_covered(const Call& call, const Analysis& analysis, const Verdict& verdi
   for (std::size_t at = 0; at < analysis.effects.size(); ++at) {
     const EffectKind kind = analysis.effects[at].kind;
     const bool needs_allow = kind == run || kind == write || kind == remove || kind == send ||
-                             (kind == tool && !is_shell_tool(call));
+                             (kind == tool && !call.is_shell_tool());
     if (needs_allow && verdict.effect_verdicts[at].decision != Decision::allow) return false;
   }
   return true;
@@ -218,17 +212,12 @@ bool is_typed(std::string_view text, const Call& call) {
   return !text.empty() && call.command() != nullptr && contains(*call.command(), text);
 }
 
-bool comes_from_file(const Value& value, const Analysis& analysis) {
-  return std::ranges::any_of(analysis.flows.origins(value.flow),
-                             [&](EffectId id) { return analysis.effects[id].kind == EffectKind::read; });
-}
-
 /// The program that causes the effect, as it was started; empty if that is unknown or may hold a file's text.
 std::string program_of(const Call& call, const Assessment& assessment, EffectId id) {
   const Effect& effect = assessment.analysis.effects[id];
   if (effect.command == kNoCommand) return {};
   const Value& word = assessment.analysis.commands[effect.command].words.front();
-  const bool may_reveal = id >= assessment.first_hidden || comes_from_file(word, assessment.analysis);
+  const bool may_reveal = id >= assessment.first_hidden || assessment.analysis.read_behind(word) != nullptr;
   if (word.is_hole() || (may_reveal && !is_typed(word.text, call))) return {};
   return shown(replace_all(word.text, {&kHole, 1}, "…"), assessment);
 }
@@ -246,7 +235,7 @@ std::string headline(const Call& call, const Assessment& assessment, EffectId id
   std::string text =
       is_hidden ? kind : redact(assessment.analysis.describe(effect), Detector(*assessment.policy));
   if (!is_hidden && !effect.target.is_hole() && effect.kind != EffectKind::eval) return text;
-  const bool names_file = !is_hidden && comes_from_file(effect.target, assessment.analysis);
+  const bool names_file = !is_hidden && assessment.analysis.read_behind(effect.target) != nullptr;
   const std::string program =
       names_file || effect.kind == EffectKind::print ? "" : program_of(call, assessment, id);
   if (program.empty()) return text;
@@ -256,7 +245,8 @@ std::string headline(const Call& call, const Assessment& assessment, EffectId id
 /// The variable or the command from which an unknown target comes.
 std::optional<EffectId> origin_of_target(const Assessment& assessment, const Effect& effect) {
   const std::vector<EffectId> origins = assessment.analysis.flows.origins(effect.target.flow);
-  if (!effect.target.is_hole() || origins.empty() || comes_from_file(effect.target, assessment.analysis))
+  if (!effect.target.is_hole() || origins.empty() ||
+      assessment.analysis.read_behind(effect.target) != nullptr)
     return std::nullopt;
   return std::ranges::min(origins);
 }

@@ -11,8 +11,6 @@
 namespace seatbelt {
 namespace {
 
-bool is_redacting(const Layers& layers) { return layers.trusted().setting("redact") != "off"; }
-
 /// Empty if nothing stands in the way.
 std::string obstacle_to_confining(Agent agent, bool has_door, const Host& host) {
   if (const auto fault = launcher::kernel_fault())
@@ -25,6 +23,8 @@ std::string obstacle_to_confining(Agent agent, bool has_door, const Host& host) 
 }
 
 }  // namespace
+
+bool is_redacting(const Layers& layers) { return layers.trusted().setting("redact") != "off"; }
 
 bool is_confining(const Layers& layers) { return launcher::is_confining(layers.trusted(), layers.all()); }
 

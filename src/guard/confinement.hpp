@@ -12,6 +12,7 @@
 
 namespace seatbelt {
 
+bool is_redacting(const Layers& layers);
 bool is_confining(const Layers& layers);
 
 /// The rights of a call under `set confine on`. Nothing if it is to run unconfined.

@@ -124,9 +124,12 @@ Names folders_reached(const Analysis& analysis, std::string_view start, Listings
     while (folder.size() > 1 && !is_within(start, folder) && folders.emplace(folder).second)
       folder = parent_path(folder);
   };
+  std::string_view last = start;
   for (const Command& command : analysis.commands) {
     const std::string& folder = command.folder->text;
-    if (!command.remote && folder != start && folder.starts_with('/')) add(resolve_links(folder, host));
+    if (!command.remote && folder != start && folder.starts_with('/') &&
+        std::exchange(last, folder) != folder)
+      add(resolve_links(folder, host));
   }
   for (const Effect& effect : analysis.effects) {
     if (syntax::type_of(effect.kind) != syntax::Type::paths || effect.remote) continue;

@@ -151,7 +151,7 @@ std::string checked_output(const Payload& payload, const Passage& passage, const
     if (passage.is_missed) launcher::note_missed_door(call.agent, host);
     log(passage.redacted, passage.is_missed);
   }
-  if (payload.output.empty() || layers.trusted().setting("redact") == "off") return {};
+  if (payload.output.empty() || !is_redacting(layers)) return {};
   auto output = redact_output(payload, layers, host);
   if (!output) return {};
   log(output->kinds, false);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <memory>
 #include <new>
@@ -79,14 +80,16 @@ class WatchedHost : public SystemHost {
   }
 
   mutable std::map<std::pair<Question, std::string>, std::uint64_t> answers;
-  /// When anything that was read last changed.
+  /// When anything that was read last changed. A time that is not known never settles.
   mutable FileTime latest = 0;
 
  private:
   void note(Question question, const std::string& subject) const {
     if (!answers.try_emplace({question, subject}, answer_to(question, subject, machine_)).second) return;
-    if (question == Question::contents)
-      latest = std::max(latest, machine_.times(resolve_links(subject, machine_)).changed);
+    const std::string file = question == Question::contents ? resolve_links(subject, machine_) : "";
+    if (file.empty() || machine_.kind(file) == FileKind::missing) return;
+    const FileTime changed = machine_.times(file).changed;
+    latest = std::max(latest, changed != 0 ? changed : std::numeric_limits<FileTime>::max());
   }
 
   const Host& machine_;

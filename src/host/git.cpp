@@ -12,7 +12,6 @@
 #include "base/hash.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
-#include "host/git_index.hpp"
 #include "host/process.hpp"
 
 namespace seatbelt {
@@ -198,7 +197,6 @@ GitEntry::State state_of(std::string_view code) {
 /// `git status` passes over files that are marked skip-worktree or assume-unchanged. False if git fails.
 bool add_hidden_changes(const std::string& root, const std::string& path, const Host& host,
                         std::vector<GitEntry>& entries) {
-  if (surely_hides_no_file(root, host)) return true;
   const ProcessResult listing =
       run(root, {"--literal-pathspecs", "ls-files", "-z", "-v", "--stage", "--", path});
   constexpr std::size_t kMostCompared = 200;
@@ -330,7 +328,6 @@ std::optional<Settings> plain_settings(const std::string& root, const Host& host
 }
 
 std::optional<std::vector<GitEntry>> staged(const std::string& root, const Host& host) {
-  if (surely_stages_nothing(root, host)) return std::vector<GitEntry>();
   const auto names = host.ask_git(root, {"diff", "--cached", "--name-only", "-z", "--no-renames",
                                          "--no-ext-diff", "--ignore-submodules"});
   if (!names) return std::nullopt;

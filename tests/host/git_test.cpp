@@ -2,7 +2,6 @@
 #include <chrono>
 
 #include "host/git.hpp"
-#include "host/git_index.hpp"
 #include "host/process.hpp"
 #include "host/system_host.hpp"
 #include "tests/support/catch.hpp"
@@ -154,16 +153,14 @@ TEST_CASE_METHOD(Repository, "no filter runs, wherever the settings keep it") {
 }
 
 TEST_CASE_METHOD(Repository, "a staged file is found, however HEAD has moved since") {
-  CHECK(git::surely_stages_nothing(root, SystemHost()));
+  CHECK(git::staged(root, SystemHost()).value().empty());
   run("echo 2 > src/a && git add src/a");
   run(GENERATE("true", "git checkout -qb topic", "echo 2 > src/b && git commit -qm Other src/b",
                "git commit -qm Next && git reset -q --soft HEAD~", "git write-tree && git gc -q"));
   CHECK(git::staged(root, SystemHost()).value().at(0).path == root + "/src/a");
 }
 
-TEST_CASE_METHOD(Repository, "the index alone shows that no file is hidden, where it can") {
-  run("touch a ab abc abcd abcde abcdef abcdefg abcdefgh && git add .");
-  CHECK(git::surely_hides_no_file(root, SystemHost()));
+TEST_CASE_METHOD(Repository, "a hidden change is found in every kind of index") {
   const std::string mark = GENERATE("--assume-unchanged", "--skip-worktree");
   run(GENERATE("true", "git update-index --split-index", "git update-index --index-version 4"));
   run("git update-index " + mark + " src/c && echo 2 > src/c");

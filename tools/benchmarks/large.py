@@ -68,10 +68,13 @@ def scripts(bench: Bench) -> None:
 
 
 def long_conversation(bench: Bench) -> None:
+    Path("notes").mkdir()
     for n in range(10_000):
         bench.seconds(bench.hook(bench.commands[n % len(bench.commands)], "long"))
         writes = [f"echo x > notes/{n}.md", f"curl -o /tmp/page{n}.html https://example.com/"]
         bench.seconds(bench.hook(writes[n % 20 == 0] if n % 2 == 0 else "git status", "writing"))
+        if n % 2 == 0:
+            Path(f"notes/{n}.md").touch()
     bench.compare({"early in a conversation": lambda command: bench.hook(command, "short"),
                    "after 10,000 calls": lambda command: bench.hook(command, "long"),
                    "and 5,000 new files": lambda command: bench.hook(command, "writing")})

@@ -122,8 +122,8 @@ std::vector<std::string> imported_names(std::string_view code, Language language
 }
 
 bool has_authored_module(Language language, const CallState& state) {
-  return std::ranges::any_of(state.authored(), [&](const std::string& path) {
-    return is_module_name(path, language) || state.host().kind(path) == FileKind::folder;
+  return std::ranges::any_of(state.authored(), [&](std::string_view path) {
+    return is_module_name(path, language) || state.host().kind(std::string(path)) == FileKind::folder;
   });
 }
 

@@ -77,14 +77,15 @@ class TestRunner {
     choose_roots();
     Names files = named_;
     bool has_other_modules = false;
-    for (const std::string& path : state_.authored()) {
-      if (state_.host().kind(path) == FileKind::folder) has_other_modules = true;
-      if (is_test(path)) files.insert(path);
-      if (!is_test(path) && is_module_name(path, language_)) has_other_modules = true;
+    for (const std::string_view path : state_.authored()) {
+      const bool is_a_test = is_test(path);
+      if (is_a_test) files.emplace(path);
+      has_other_modules = has_other_modules || (!is_a_test && is_module_name(path, language_)) ||
+                          state_.host().kind(std::string(path)) == FileKind::folder;
       const auto is_near = [&](const std::string& root) {
         return is_within(path, root) || is_within(root, parent_path(path));
       };
-      if (is_prelude(path) && std::ranges::any_of(roots_, is_near)) files.insert(path);
+      if (is_prelude(path) && std::ranges::any_of(roots_, is_near)) files.emplace(path);
     }
     if (has_other_modules) add_suite(files);
     narrow(files);
@@ -151,17 +152,17 @@ class TestRunner {
     if (!filters_.empty()) files = std::move(kept);
   }
 
-  FileTree tree_at(const std::string& root) {
+  FileTree& tree_at(const std::string& root) {
+    if (const auto known = trees_.find(root); known != trees_.end()) return known->second;
     Selection selection = test_names_;
     selection.root = root;
-    return {std::move(selection), false, listings_};
+    return trees_.try_emplace(root, std::move(selection), false, listings_).first->second;
   }
 
-  bool is_test(const std::string& path) {
+  bool is_test(std::string_view path) {
     return std::ranges::any_of(roots_, [&](const std::string& root) {
       return path != root && is_within(path, root) &&
-             tree_at(root).selects(std::string_view(path).substr(root == "/" ? 0 : root.size()),
-                                   FileKind::file);
+             tree_at(root).selects(path.substr(root == "/" ? 0 : root.size()), FileKind::file);
     });
   }
 
@@ -172,7 +173,7 @@ class TestRunner {
 
   void add_suite(Names& files) {
     for (const std::string& root : roots_) {
-      FileTree tree = tree_at(root);
+      FileTree& tree = tree_at(root);
       tree.walk("", [&](const std::string& folder, const FolderEntry& entry) {
         const std::string below = folder + '/' + entry.name;
         if (entry.kind != FileKind::folder && tree.selects(below, entry.kind))
@@ -280,6 +281,7 @@ class TestRunner {
   Scope scope_;
   Listings listings_{state_.host()};
   Selection test_names_;
+  std::map<std::string, FileTree> trees_;
   std::vector<std::string> prelude_names_, filters_;
   /// The files and folders in which it looks, the files among them, and what it leaves out.
   Names roots_, named_, excluded_;

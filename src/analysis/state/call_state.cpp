@@ -410,9 +410,9 @@ bool CallState::is_authored(std::string_view path) const {
   return is_within_any(path, authored_) || (authored_earlier_ && is_within_any(path, authored_earlier_()));
 }
 
-Names CallState::authored() const {
-  Names all = authored_earlier_ ? authored_earlier_() : Names();
-  all.insert(authored_.begin(), authored_.end());
+std::vector<std::string_view> CallState::authored() const {
+  std::vector<std::string_view> all(authored_.begin(), authored_.end());
+  if (authored_earlier_) all.insert(all.end(), authored_earlier_().begin(), authored_earlier_().end());
   return all;
 }
 
@@ -424,8 +424,8 @@ void CallState::note_author(const Effect& write, const std::string& name, const 
                                                          : std::string_view();
   if (!source.empty() && !write.appends) {
     if (is_authored(source)) authored_.insert(name);
-    for (const std::string& path : write.recursive ? authored() : Names()) {
-      if (is_within(path, source)) authored_.insert(name + path.substr(source.size()));
+    for (const std::string_view path : write.recursive ? authored() : std::vector<std::string_view>()) {
+      if (is_within(path, source)) authored_.insert(std::string(name).append(path.substr(source.size())));
     }
     return;
   }

@@ -191,8 +191,8 @@ class CallState {
   std::map<std::string, std::string, std::less<>> written_below(std::string_view folder) const;
   /// Whether the conversation wrote or changed the file, whose links are resolved.
   bool is_authored(std::string_view path) const;
-  /// All such files. A folder stands for those below it.
-  Names authored() const;
+  /// All such files, some perhaps twice. A folder stands for those below it.
+  std::vector<std::string_view> authored() const;
   const Names& authored_now() const { return authored_; }
   bool has_listed() const { return listings_made_ > 0; }
   /// Whether the value is a path from `listed`.

@@ -138,19 +138,24 @@ void for_each_item(const Policy& policy, std::string_view set, const Visit& visi
 }
 
 bool is_among(const Policy& policy, const Policy::Part& part, const Targets& targets, std::string_view name,
-              std::size_t depth) {
+              const Keys& keys, std::size_t depth) {
   const auto matches = [&](const Target& target) {
     if (target.kind != Target::Kind::set)
       return target.kind == Target::Kind::any || glob_match(target.text, name);
     bool found = false;
     // A pack can come after the policy whose `+=` makes two sets name each other.
     policy.for_each_definition(target, part, [&](const Policy::Part& owner, const Targets& inner) {
-      found = found || (depth < kMaxNesting && is_among(policy, owner, inner, name, depth + 1));
+      found = found || (depth < kMaxNesting && is_among(policy, owner, inner, name, keys, depth + 1));
     });
     return found;
   };
-  return std::ranges::any_of(targets.included.targets, matches) &&
-         std::ranges::none_of(targets.excepted.targets, matches);
+  const auto has_match = [&](const TargetList& list) {
+    if (list.index.entries.empty()) return std::ranges::any_of(list.targets, matches);
+    bool found = false;
+    list.index.for_each(keys, [&](std::uint32_t item) { found = found || matches(list.targets[item]); });
+    return found;
+  };
+  return has_match(targets.included) && !has_match(targets.excepted);
 }
 
 void add_members(const Policy& policy, const Policy::Part& part, const Targets& targets,
@@ -177,9 +182,11 @@ std::vector<const Target*> Policy::members_of(std::string_view builtin_set) cons
 }
 
 bool Policy::has_name(std::string_view builtin_set, std::string_view name) const {
+  Keys keys{kAlways};
+  add_name_keys(name, keys);
   bool found = false;
   for_each_item(*this, builtin_set, [&](const Part& part, const Targets& targets) {
-    found = found || is_among(*this, part, targets, name, 0);
+    found = found || is_among(*this, part, targets, name, keys, 0);
   });
   return found;
 }
