@@ -383,6 +383,7 @@ TEST_CASE("installed packages are not searched for secrets, however many there a
   host.add_folder("node_modules").add_file("apps/web/config/local/.env", "DB_PASSWORD=" + made_up(18));
   CHECK(host.decision("grep -r DB_ .") == Decision::deny);
   CHECK(host.decision("grep -r TODO .") == Decision::pass);
+  CHECK(host.decision("rm -rf node_modules") == Decision::pass);
   CHECK(host.opened < 1'000);
 }
 

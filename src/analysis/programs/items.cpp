@@ -319,8 +319,10 @@ std::optional<std::vector<Argument>> with_more_arguments(const Step& step) {
                                            : step.state.peek(path, step.scope));
   }
   for (const Argument& operand : step.arguments.operands) {
-    if (step.is(Trait::takes_lists) && operand.value.text.starts_with('@'))
-      add_list(step.state.peek(operand.value.with(operand.value.text.substr(1)), step.scope));
+    if (!step.is(Trait::takes_lists) || !operand.value.text.starts_with('@')) continue;
+    const Value list = step.state.reveal(
+        step.state.peek(operand.value.with(operand.value.text.substr(1)), step.scope), kMaxProgramBytes);
+    add(list.is_known() || list.has_listings() ? list : Value{"."}, "\n");
   }
   if (takes_input && step.invocation.input) add_list(*step.invocation.input);
   if (first.empty() && more.empty()) return std::nullopt;

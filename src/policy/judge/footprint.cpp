@@ -177,7 +177,14 @@ bool covers_all(const TargetList& list, const Subject& inside, const MatchContex
     if (membership.contains(alone, inside, context) != Truth::yes) return false;
     Candidates gaps;
     add_list_candidates(alone, inside, context, false, membership, gaps);
-    return gaps.empty();
+    bool covers = gaps.empty();
+    if (covers || target.kind != Target::Kind::set) return covers;
+    // A gap in one member of a set is none if another covers it.
+    membership.for_each_definition(target, context, [&](const Targets& members, const MatchContext& inner) {
+      covers = covers ||
+               (members.excepted.targets.empty() && covers_all(members.included, inside, inner, membership));
+    });
+    return covers;
   });
 }
 
