@@ -21,5 +21,6 @@ jobs:
           echo "${SEATBELT_SHA256:?}  seatbelt.tar.gz" | sha256sum --check
           tar -xf seatbelt.tar.gz --strip-components=1
           echo "$PWD/bin" >>"$GITHUB_PATH"
+      - run: seatbelt update
       - run: seatbelt lint --strict --format github
       - run: seatbelt fmt --check

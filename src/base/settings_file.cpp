@@ -241,6 +241,38 @@ Node read_lines(std::string_view text, bool is_ini) {
   return root;
 }
 
+/// `$NAME` as `${NAME}`.
+std::string with_braces(std::string_view text) {
+  std::string braced;
+  for (Cursor cursor{text}; braced += cursor.take_until_any("$"), cursor.skip("$");) {
+    const std::string_view name = cursor.take_while(is_identifier_char);
+    braced += name.empty() ? "$" : "${" + std::string(name) + '}';
+  }
+  return braced;
+}
+
+Node read_dockerfile(std::string_view text) {
+  Node root, images;
+  const std::string joined = replace_all(replace_all(text, "\r\n", "\n"), "\\\n", " ");
+  for (const std::string_view line : lines_of(joined)) {
+    const std::vector<std::string_view> words = split_words(line);
+    const std::string instruction = words.empty() ? "" : lower(words.front());
+    bool wants_image = instruction == "from";
+    for (std::size_t at = 1; at < words.size(); ++at) {
+      Cursor word{words[at]};
+      if (instruction == "arg" && contains(word.rest, '=')) {
+        const std::string_view name = word.take_through("=");
+        root.add(name, {.text = std::string(bare_value(word.rest))});
+      } else if ((instruction == "copy" && word.skip("--from=")) ||
+                 (!word.rest.starts_with("--") && std::exchange(wants_image, false))) {
+        images.add("", {.text = with_braces(word.rest)});
+      }
+    }
+  }
+  root.add("from", std::move(images));
+  return root;
+}
+
 /// Nothing if it is too deep or too large to read.
 std::optional<Node> read_tree(SettingsFormat format, std::string_view text, std::string_view first_step) {
   switch (format) {
@@ -253,6 +285,8 @@ std::optional<Node> read_tree(SettingsFormat format, std::string_view text, std:
       return from_json(Json::parse_or_nothing(text, Json::Comments::skipped));
     case SettingsFormat::toml:
       return read_toml(text);
+    case SettingsFormat::dockerfile:
+      return read_dockerfile(text);
     case SettingsFormat::text:
       return Node{.text = std::string(text.substr(0, text.find('\n')))};
     default:

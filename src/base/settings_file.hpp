@@ -9,8 +9,9 @@
 
 namespace seatbelt {
 
-/// `env` is `NAME=value` lines. `text` is one value, on the first line.
-enum class SettingsFormat : std::uint8_t { yaml, json, toml, ini, env, text };
+/// `env` is `NAME=value` lines. `text` is one value, on the first line. `dockerfile` has the list `from`, and
+/// each `ARG`.
+enum class SettingsFormat : std::uint8_t { yaml, json, toml, ini, env, text, dockerfile };
 
 /// The values at the end of a path; for a list, its elements. Each step is a glob for a key or a section, `*`
 /// for each element of a list too, or `key=glob`, which keeps the tables that have such a value.

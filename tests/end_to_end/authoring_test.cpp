@@ -97,5 +97,18 @@ TEST_CASE("fmt writes only when asked, and never over a syntax error", "[authori
   CHECK((sandbox.run({"fmt"}).status == 1 && read_text(path) == "deny   reed"));
 }
 
+TEST_CASE("the example lets a migration change until it is committed", "[authoring]") {
+  const Sandbox sandbox;
+  sandbox.write(".seatbelt", read_text(source_path("policies/examples/generated-files.seatbelt")));
+  sandbox.write("db/migrations/001.sql", "select 1;\n");
+  const auto edit_after = [&](const std::string& step) {
+    REQUIRE(sandbox.shell(step).succeeded());
+    return sandbox.call("echo 'select 2;' >> db/migrations/001.sql").decision;
+  };
+  CHECK(edit_after("true") == "pass");
+  CHECK(edit_after("git add db") == "pass");
+  CHECK(edit_after("git -c user.name=dev -c user.email=dev@example.com commit -qm Migrate") == "deny");
+}
+
 }  // namespace
 }  // namespace seatbelt::testing

@@ -22,5 +22,22 @@ TEST_CASE("a push lands where git's settings and ssh's send it", "[places]") {
   CHECK(contains(sandbox.run({"explain", "git push"}).out, "remote mirror, from git's settings"));
 }
 
+TEST_CASE("a build contacts the registries of its Dockerfile's images", "[places]") {
+  const Sandbox sandbox;
+  sandbox.write(".seatbelt", "deny connect \"*.example.net\"");
+  sandbox.write("Dockerfile",
+                "FROM node:22 AS tools\nRUN echo FROM r.example.net/a\nCOPY --from=tools /a /b\n");
+  CHECK(sandbox.call("docker build -t app .").decision == "pass");
+  const std::string recipe =
+      GENERATE("FROM r.example.net/base:1\n",
+               "\xEF\xBB\xBF"
+               "from --platform=linux/arm64 \\\r\n r.example.net/b AS b\r\n",
+               "ARG HOST=r.example.net\nFROM $HOST/base", "FROM scratch\nCOPY --from=r.example.net/b /a /b");
+  sandbox.write("api/Dockerfile", recipe);
+  for (const char* command :
+       {"docker build api", "docker buildx build -f api/Dockerfile .", "cd api && podman build ."})
+    CHECK(sandbox.call(command).decision == "deny");
+}
+
 }  // namespace
 }  // namespace seatbelt::testing

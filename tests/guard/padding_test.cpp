@@ -120,6 +120,14 @@ std::vector<Row> shell_rows() {
       {"steps before a choice in a script", 2000, late_in_script("f=a; make && f=@; cat $f")},
       {"steps before a loop in a script", 2000,
        late_in_script("for f in a b c d e f @ h i j k l m; do cat $f; done")},
+      {"steps before code that a script writes and runs", 8000,
+       late_in_script("echo 'cat @' > made.sh; sh made.sh")},
+      {"code that a script's loop writes and runs", 600,
+       [](const Padding& padding, MemoryHost& host) {
+         host.add_file("run.sh", "for n in 1 2; do\ncat > made.sh <<END\n" + padding.filler("v=#\n") +
+                                     "cat " + padding.item + "\nEND\nsh made.sh\ndone\n");
+         return std::string("bash run.sh");
+       }},
       {"steps before calls in a script", 2000, late_in_script("g() { cat $f; }; f=a; g; g; g; g; f=@; g")},
       {"folders below a glob", 500,
        [](const Padding& padding, MemoryHost& host) {

@@ -26,7 +26,8 @@ constexpr auto kSources = vocabulary<Kind>({
     {Kind::git_url, "git-url"}, {Kind::git_push_url, "git-push-url"}});
 constexpr auto kFormats = vocabulary<SettingsFormat>({
     {SettingsFormat::yaml, "yaml"}, {SettingsFormat::json, "json"}, {SettingsFormat::toml, "toml"},
-    {SettingsFormat::ini, "ini"}, {SettingsFormat::env, "env"}, {SettingsFormat::text, "text"}});
+    {SettingsFormat::ini, "ini"}, {SettingsFormat::env, "env"}, {SettingsFormat::text, "text"},
+    {SettingsFormat::dockerfile, "dockerfile"}});
 // clang-format on
 
 class PlaceCompiler {

@@ -17,6 +17,12 @@ namespace {
 /// Past this, only a file that starts as a key does can be nothing but one.
 constexpr std::size_t kMaxKeyBytes = 8U << 10U;
 
+/// Whether HEAD lacks the tracked file.
+bool is_only_staged(const std::string& path, const Host& host) {
+  const auto root = repository_root(parent_path(path), host);
+  return root && host.ask_git(*root, {"--literal-pathspecs", "ls-tree", "HEAD", "--", path}) == "";
+}
+
 bool only_selects(const LineFilter& filter) {
   return filter.kind <= LineFilter::Kind::drop || filter.search.lines == std::vector<std::string>{"^"};
 }
@@ -28,7 +34,7 @@ Truth Contents::contains(ComputedSet set, const Subject& subject) {
   if (path.empty() || subject.shape != Subject::Shape::path) return Truth::maybe;
   const FileKind kind = facts_.kind(path);
   if (kind == FileKind::folder || kind == FileKind::link)
-    return set == ComputedSet::untracked ? Truth::maybe : Truth::no;
+    return set == ComputedSet::untracked || set == ComputedSet::uncommitted ? Truth::maybe : Truth::no;
   if (kind != FileKind::file && !facts_.query().analysis.written.contains(path)) return Truth::maybe;
   switch (set) {
     case ComputedSet::with_credential:
@@ -41,6 +47,8 @@ Truth Contents::contains(ComputedSet set, const Subject& subject) {
       return truth(exposure(subject) < Exposure::value);
     case ComputedSet::without_secrets:
       return truth(exposure(subject) == Exposure::none);
+    case ComputedSet::uncommitted:
+      return truth(!host_.is_tracked(path) || is_only_staged(path, host_));
     default:
       return truth(!host_.is_tracked(path));
   }

@@ -15,7 +15,8 @@ class Contents {
   /// The sets that it answers for.
   static constexpr Flags<ComputedSet> kSets{ComputedSet::with_credential, ComputedSet::with_new_credential,
                                             ComputedSet::only_credential, ComputedSet::without_values,
-                                            ComputedSet::without_secrets, ComputedSet::untracked};
+                                            ComputedSet::without_secrets, ComputedSet::untracked,
+                                            ComputedSet::uncommitted};
 
   explicit Contents(Membership& membership) : membership_(membership) {}
 

@@ -16,8 +16,8 @@ namespace {
 /// A program in a `while read` loop could take the rest of the input; in a long one it is shown this much.
 constexpr std::size_t kRestShown = 2048;
 
-/// Longer text that a script's loop, or a long one, writes to a file becomes unknown: `configure` doubles
-/// a file in each round.
+/// Longer text that a script's loop, or a long one, copies from file to file becomes unknown: `configure`
+/// doubles a file in each round.
 constexpr std::size_t kLongestKeptInLoops = 4096;
 
 void attach(Interpreter& shell, int number, OpenFile stream) {
@@ -36,7 +36,9 @@ void write_stream(Interpreter& shell, OpenFile& stream, const Value& text, const
     const bool replaces = std::exchange(stream.untouched, false) && !stream.appends;
     const bool is_frugal =
         !shell.process->loops.empty() && (shell.origin.in_disk_script || is_past_exact_budget(shell));
-    const bool is_kept = !is_widening(shell) && (text.text.size() <= kLongestKeptInLoops || !is_frugal);
+    const bool may_grow =
+        is_frugal && text.text.size() > kLongestKeptInLoops && shell.call_state.holds_file_data(text.flow);
+    const bool is_kept = !may_grow && !(is_widening(shell) && shell.context.is_revisited);
     if (is_kept) shell.budget.charge_bytes(text.text.size());
     shell.call_state.write(stream.path, is_kept ? text : text.widened(), scope, {.appends = !replaces});
   }
