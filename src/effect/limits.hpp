@@ -10,6 +10,8 @@ namespace seatbelt {
 inline constexpr std::size_t kMaxPayloadBytes = 16U << 20U;
 inline constexpr std::size_t kMaxCommandBytes = 2U << 20U;
 inline constexpr std::size_t kMaxScriptBytes = 1U << 20U;
+/// The `configure` of GNU coreutils has 2 MB.
+inline constexpr std::size_t kMaxShellScriptBytes = 4U << 20U;
 /// A script in another language than the shell's.
 inline constexpr std::size_t kMaxProgramBytes = 16U << 20U;
 inline constexpr std::size_t kMaxPolicyBytes = 4U << 20U;

@@ -54,8 +54,8 @@ TEST_CASE_METHOD(Capped, "a large expansion asks, and names the limit") {
 TEST_CASE_METHOD(Capped, "too much code asks, and names the limit") {
   check_asks("echo " + std::string(kMaxCommandBytes, 'x'),
              format_text("longer than {} bytes", kMaxCommandBytes));
-  write("long.sh", std::string(kMaxScriptBytes + 1, '#'));
-  check_asks("sh long.sh", format_text("larger than {} bytes", kMaxScriptBytes));
+  write("long.sh", std::string(kMaxShellScriptBytes + 1, '#'));
+  check_asks("sh long.sh", format_text("larger than {} bytes", kMaxShellScriptBytes));
   write("short.sh", "true");
   check_asks(repeat("sh short.sh; ", kMaxScripts + 1), format_text("more than {} times", kMaxScripts));
   // Slower builds would meet the deadline first.

@@ -192,8 +192,9 @@ Value Launcher::run_shell(const Value& code, const std::optional<Value>& input, 
 }
 
 std::optional<DiskFile> look_behind_code(const Value& source, Language language, const CallState& state) {
-  const bool may_be_large = language != Language::shell && language != Language::sql;
-  const std::size_t most = may_be_large ? kMaxProgramBytes : kMaxScriptBytes;
+  const std::size_t most = language == Language::shell ? kMaxShellScriptBytes
+                           : language == Language::sql ? kMaxScriptBytes
+                                                       : kMaxProgramBytes;
   auto file = state.look_behind(source, most);
   if (file && file->contents.problem == FileText::Problem::too_large && language != Language::sql)
     throw LimitExceeded("A script is larger than " + std::to_string(most) + " bytes.");
