@@ -19,7 +19,7 @@ namespace {
 
 constexpr int kWrongUse = 2;
 
-/// CLI11 reads a word such as `[slug]` as a list, unless something follows the bracket.
+/// CLI11 reads a word such as `[slug]` or `{}` as a list, unless something follows the bracket.
 constexpr std::string_view kListStopper{"\0", 1};
 
 /// Without the program's name, and the last first, as CLI11 takes them.
@@ -27,7 +27,7 @@ std::vector<std::string> for_parser(int count, const char* const* words) {
   std::vector<std::string> reversed;
   while (--count > 0) {
     std::string& word = reversed.emplace_back(words[count]);
-    if (word.starts_with('[') && word.ends_with(']')) word += kListStopper;
+    if ((word.starts_with('[') && word.ends_with(']')) || word == "{}") word += kListStopper;
   }
   return reversed;
 }

@@ -35,7 +35,7 @@ TEST_CASE_METHOD(Terminal, "exit statuses tell verdicts and wrong use apart from
               {{"check", "--tool", "Read", R"({"file_path":".env"})"}, 2, "deny"},
               {{"--version"}, 0, "seatbelt 0."},
               {{"check", "--help"}, 0, "--json"},
-              {{}, 2, "Usage"},
+              {{}, 2, "seatbelt [OPTIONS] [SUBCOMMAND]"},
               {{"chekc"}, 2, "the nearest is `check`"},
               {{"check"}, 2, "COMMAND is required"},
               {{"check", "ls", "more"}, 2, "not expected"},
