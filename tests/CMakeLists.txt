@@ -11,9 +11,13 @@ set_source_files_properties(support/main.cpp support/folders.cpp PROPERTIES SKIP
 set_source_files_properties(support/folders.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
 
-# qemu-user has no Landlock, and does not hand ignored signals on to the programs that it starts.
 if(CMAKE_CROSSCOMPILING_EMULATOR)
+  # qemu-user has no Landlock, and does not hand ignored signals on to the programs that it starts.
   set(launcher_filter --filenames-as-tags "~[#confinement_test]" "~the launcher is invisible")
+  # These set a ulimit, which meets the emulator instead of the program.
+  set(end_to_end_filter "~a stack overflow is*" "~exhausted memory is*" "~a large expansion asks*" "~too much code asks*")
+  # Emulated, its largest scripts pass the time limit.
+  set(guard_filter "~padding other code*")
 endif()
 
 # One test program for each folder here; all but the last two mirror a folder of src/.

@@ -58,7 +58,7 @@ struct Text : List<char> {
 class Arena {
  public:
   Arena() = default;
-  /// Fills `buffer` from its start, and throws std::bad_alloc when it is full.
+  /// Fills `buffer` from one end, and throws std::bad_alloc when it is full.
   explicit Arena(std::span<std::byte> buffer)
       : memory_(buffer.data(), buffer.size(), std::pmr::null_memory_resource()) {}
 
