@@ -21,8 +21,6 @@ namespace seatbelt {
 namespace {
 
 constexpr std::size_t kMaxImageBytes = 16U << 20U;
-/// As in the assembly.
-constexpr std::size_t kAlignment = 16;
 
 /// The digest makes the assembly change with the image, which compiler caches do not look into.
 constexpr std::string_view kAssembly = R"(#define JOIN(a, b) a##b
@@ -37,9 +35,9 @@ constexpr std::string_view kAssembly = R"(#define JOIN(a, b) a##b
 #endif
   .balign 16
   .globl IMAGE
-arena:
-  .incbin "{0}", 0, {3}
-  .set IMAGE, arena + {1}
+  .incbin "{0}", 0, {1}
+IMAGE:
+  .incbin "{0}", {1}, {3}
   .ascii "{2}"
 // A section of their own keeps them from between the pages that the hook reads.
 #ifndef __APPLE__
@@ -47,7 +45,7 @@ arena:
 #endif
   .globl SOURCES
 SOURCES:
-  .incbin "{0}", {3}
+  .incbin "{0}", {1} + {3}
 )";
 
 void stop_on_errors(const Diagnostics& diagnostics) {
@@ -92,20 +90,14 @@ void embed(const std::vector<std::string>& arguments) {
   if (arguments.size() < 4) throw std::runtime_error("usage: embed ROOT IMAGE ASSEMBLY FILE...");
   std::vector<std::byte> buffer(kMaxImageBytes);
   flat::Arena arena(buffer);
-  const auto offset_of = [&](const auto& kept) {
-    return static_cast<std::size_t>(reinterpret_cast<const std::byte*>(&kept) - buffer.data());
-  };
-  const std::size_t first = offset_of(arena.keep(std::byte{}));
-  const std::size_t image = offset_of(compile_image(arguments[0], std::span(arguments).subspan(3), arena));
-  // libstdc++ fills the buffer from its start, and libc++ from its end.
-  const std::size_t start = std::min(first, image) / kAlignment * kAlignment;
-  const std::size_t size = std::max(first, image + sizeof(Image)) - start;
-  std::string bytes(reinterpret_cast<const char*>(&buffer[start]), size);
+  const Image& image = compile_image(arguments[0], std::span(arguments).subspan(3), arena);
+  const auto offset = static_cast<std::size_t>(reinterpret_cast<const std::byte*>(&image) - buffer.data());
+  std::string bytes(reinterpret_cast<const char*>(buffer.data()), offset + sizeof(Image));
   for (const std::string& path : std::span(arguments).subspan(3))
     bytes += path + '\0' + read_file(join_path(arguments[0], path), kMaxPolicyBytes).text + '\0';
   bytes += '\0';
   replace_file(arguments[1], bytes);
-  replace_file(arguments[2], format_text(kAssembly, arguments[1], image - start, sha256(bytes), size));
+  replace_file(arguments[2], format_text(kAssembly, arguments[1], offset, sha256(bytes), sizeof(Image)));
 }
 
 }  // namespace

@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <memory>
 #include <memory_resource>
+#include <new>
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace seatbelt::flat {
@@ -58,9 +60,12 @@ struct Text : List<char> {
 class Arena {
  public:
   Arena() = default;
-  /// Fills `buffer` from one end, and throws std::bad_alloc when it is full.
-  explicit Arena(std::span<std::byte> buffer)
-      : memory_(buffer.data(), buffer.size(), std::pmr::null_memory_resource()) {}
+  /// Fills `buffer` from its start, as libc++'s own resource would not, and throws std::bad_alloc when it is
+  /// full.
+  explicit Arena(std::span<std::byte> buffer) : next_(buffer.data()), room_(buffer.size()) {}
+
+  /// Where the unused part of that buffer starts.
+  const std::byte* end() const { return static_cast<const std::byte*>(next_); }
 
   template <class T>
   List<T> list(const std::vector<T>& elements) {
@@ -77,12 +82,21 @@ class Arena {
   const T* copy(const T* first, std::size_t size) {
     static_assert(std::is_trivially_destructible_v<T>);
     if (size == 0) return nullptr;
-    T* const kept = static_cast<T*>(memory_.allocate(size * sizeof(T), alignof(T)));
+    T* const kept = static_cast<T*>(allocate(size * sizeof(T), alignof(T)));
     std::uninitialized_copy_n(first, size, kept);
     return kept;
   }
 
+  void* allocate(std::size_t bytes, std::size_t alignment) {
+    if (next_ == nullptr) return memory_.allocate(bytes, alignment);
+    if (std::align(alignment, bytes, next_, room_) == nullptr) throw std::bad_alloc();
+    room_ -= bytes;
+    return std::exchange(next_, static_cast<std::byte*>(next_) + bytes);
+  }
+
   std::pmr::monotonic_buffer_resource memory_;
+  void* next_ = nullptr;
+  std::size_t room_ = 0;
 };
 
 }  // namespace seatbelt::flat

@@ -219,7 +219,7 @@ void write_copy(const std::string& path, std::uint64_t key, const Layers& layers
                 Draft& draft) {
   Copy& copy = *new (draft.memory.get()) Copy(copy_of(layers, host, draft.arena));
   copy.key = key;
-  copy.bytes = static_cast<std::size_t>(&draft.arena.keep(std::byte{}) - draft.memory.get());
+  copy.bytes = static_cast<std::size_t>(draft.arena.end() - draft.memory.get());
   try {
     replace_file(path, {reinterpret_cast<const char*>(&copy), copy.bytes}, kPrivateFile);
   } catch (const std::system_error&) {
