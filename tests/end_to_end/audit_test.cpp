@@ -144,14 +144,16 @@ TEST_CASE("replay follows each of many conversations through a long log, and rep
   };
   std::string log;
   for (int at = 0; at < kConversations; at += 2) log += entry(at, "early");
-  // Several batches lie between.
-  for (int at = 0; at < 100; ++at) log += entry(at % kConversations, "true # " + std::string(30'000, 'x'));
+  // Several batches lie between, which keep every parser busy.
+  for (int at = 0; at < 3000; ++at)
+    log += entry(at % kConversations,
+                 "for n in a b; do python3 -c 'print(1)'; done # " + std::string(1000, 'x'));
   for (int at = 0; at < kConversations; ++at) log += entry(at, "late " + std::to_string(at));
   sandbox.write_user_policy("deny order: run `late` when after run `early`");
 
   const std::string report =
       output_of(sandbox, {"replay", "--json", "--examples", "3", sandbox.write("~/long.jsonl", log)});
-  expect_parts(report, {R"("judged":130)", R"("changed":10,)"});
+  expect_parts(report, {R"("judged":3030)", R"("changed":10,)"});
   std::vector<std::string> examples;
   for (const Json& example : Json::parse(report).at("/groups/0/examples").elements())
     examples.push_back(example["call"].text_or_empty());

@@ -25,7 +25,9 @@ TSParser* make_parser() {
 
 /// Null on a syntax error. Recovering from one can take far longer than parsing, so it is cancelled.
 ParsedTree parse_skeleton(std::string_view skeleton) {
-  static TSParser* const parser = make_parser();
+  thread_local const std::unique_ptr<TSParser, decltype(&ts_parser_delete)> kept(make_parser(),
+                                                                                 ts_parser_delete);
+  TSParser* const parser = kept.get();
   const auto read = [](void* payload, std::uint32_t offset, TSPoint, std::uint32_t* size) {
     const std::string_view text = *static_cast<std::string_view*>(payload);
     const std::string_view rest = text.substr(std::min<std::size_t>(offset, text.size()));
