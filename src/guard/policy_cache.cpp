@@ -135,9 +135,9 @@ struct Copy {
 std::shared_ptr<std::byte> map_copy(std::size_t bytes, const Descriptor& file, const Layers& fixed) {
   constexpr std::uintptr_t kDistance = std::uintptr_t{1} << 33U;
   const auto builtin = reinterpret_cast<std::uintptr_t>(fixed.trusted().parts.front().unit);
+  const std::uintptr_t address = builtin - builtin % static_cast<std::uintptr_t>(getpagesize()) + kDistance;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): nothing is there yet
-  void* const wanted =
-      reinterpret_cast<void*>(builtin - builtin % static_cast<std::uintptr_t>(getpagesize()) + kDistance);
+  void* const wanted = reinterpret_cast<void*>(address);
   void* const start = file ? mmap(wanted, bytes, PROT_READ, MAP_PRIVATE, file.get(), 0)
                            : mmap(wanted, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) return nullptr;
@@ -182,6 +182,7 @@ bool add_copy(Layers& layers, const std::string& path, std::uint64_t key, const 
 
 Copy copy_of(const Layers& layers, const WatchedHost& host, flat::Arena& arena) {
   std::vector<Copy::Answer> answers;
+  answers.reserve(host.answers.size());
   for (const auto& [question, digest] : host.answers)
     answers.push_back({question.first, arena.text(question.second), digest});
   std::vector<Copy::Stage> stages;
