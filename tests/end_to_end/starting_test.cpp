@@ -21,7 +21,7 @@ TEST_CASE("init writes rules for what it finds, and they are lint-clean") {
   CHECK(!contains(read_text(sandbox.path(".seatbelt")), "yarn"));
   CHECK(sandbox.call("npm install").decision == "deny");
   CHECK(sandbox.call("rm prisma/migrations/1/migration.sql").decision == "pass");
-  sandbox.shell("git add prisma");
+  sandbox.shell("git add prisma && git -c user.name=dev -c user.email=dev@example.com commit -qm Migrate");
   CHECK(sandbox.call("rm prisma/migrations/1/migration.sql").decision == "ask");
   CHECK(sandbox.call("terraform apply next").decision == "ask");
   CHECK(sandbox.call("pnpm install").decision == "pass");
