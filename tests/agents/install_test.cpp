@@ -472,7 +472,7 @@ TEST_CASE("the entries of version 0.1 count as protection, and are replaced and 
       {Agent::copilot, ".github/hooks/seatbelt.json",
        R"({"version":1,"hooks":{"preToolUse":[{"type":"command","exec":"/usr/local/bin/seatbelt","args":["hook"]}]}})"},
       {Agent::opencode, ".opencode/plugins/seatbelt.js",
-       testing::read_text(testing::source_path("tests/agents/release-0.1.0/seatbelt.js"))}};
+       testing::read_text(testing::source_path("tests/agents/release-0.1.0/seatbelt.mjs"))}};
   for (const auto& [agent, name, text] : rows) {
     const std::string path = "/home/dev/project/" + name;
     INFO(path);
