@@ -60,11 +60,11 @@ TEST_CASE("a short policy cannot take long to compile or to follow") {
 TEST_CASE("a shared policy needs a safe URL, a pin and a copy") {
   const std::string pin = " sha256 \"" + std::string(64, 'A') + '"';
   for (const std::string url : {"https://a.example/p?ref=v1@2", "http://localhost:81/p", "http://[::1]/p"})
-    CHECK(finding_in("use \"" + url + '"' + pin + " deny read its-set") == "SB3006");
+    CHECK(finding_in(format_text(R"(use "{}"{} deny read its-set)", url, pin)) == "SB3006");
   for (const std::string url :
        {"http://a.example/p", "http://localhost.a.example/p", "file:///etc/p", "p.seatbelt",
         "https://me:pw@a.example/p", "https://a.example/a b", "https://a.example/\\u001b"})
-    CHECK(finding_in("use \"" + url + '"' + pin) == "SB3008");
+    CHECK(finding_in(format_text(R"(use "{}"{})", url, pin)) == "SB3008");
   for (const std::string rest : {"", R"( sha256 "")", R"( sha256 "../../a")"})
     CHECK(finding_in(R"(use "https://a.example/p")" + rest) == "SB3007");
   CHECK(finding_in(R"(use "https://a.example/p" sha256 abc)") == "SB1001");
