@@ -1,6 +1,5 @@
 // Codex.
 #include <fcntl.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <array>
@@ -17,6 +16,7 @@
 #include "base/hash.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
+#include "base/toml.hpp"
 #include "host/files.hpp"
 #include "host/host.hpp"
 

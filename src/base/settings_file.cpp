@@ -1,7 +1,5 @@
 #include "base/settings_file.hpp"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -10,6 +8,7 @@
 #include "base/glob.hpp"
 #include "base/json.hpp"
 #include "base/strings.hpp"
+#include "base/toml.hpp"
 
 namespace seatbelt {
 namespace {

@@ -1,6 +1,5 @@
 #include "agents/install/door_settings.hpp"
 
-#include <toml++/toml.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include "base/glob.hpp"
 #include "base/path.hpp"
 #include "base/strings.hpp"
+#include "base/toml.hpp"
 #include "embedded.hpp"
 #include "host/files.hpp"
 

@@ -1,8 +1,6 @@
 // Reads Gemini CLI's TOML policies, and the lists of tools in its settings, which it turns into rules of
 // fixed priorities. The matching rule with the highest priority wins.
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <array>
 #include <span>
@@ -10,6 +8,7 @@
 #include "authoring/import/specifiers.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/toml.hpp"
 
 namespace seatbelt {
 namespace {
