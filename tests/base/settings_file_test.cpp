@@ -35,6 +35,8 @@ constexpr Row kRows[] = {
     {json, "{\"l\": [{\"on\": true, \"n\": \"a\"}, {\"on\": false, \"n\": \"b\"}]}\n", "l/*/on=true/n", "a"},
     {toml, "[[t.index]]\nurl = 'a'\n[[t.index]]\nurl = \"b\" # c\n", "t/index/*/url", "a|b"},
     {toml, "not toml\n", "a", ""},
+    {toml, "é = 'b'\n", "*", ""},
+    {toml, "a = \"\"\"\\\n  été\"\"\"\n", "a", "été"},
     {toml, "[/a]\nb = 'c'\n", "*/b", ""},
     {ini, "; c\n[profile  a] # d\nx = 1\ns3 =\n  x = 2\n[b]\nx: 3\n", "profile a/x", "1"},
     {ini, "[g]\nurls =\n  a\n  b\n", "g/urls", "a b"},
