@@ -153,11 +153,11 @@ std::vector<ManagedSettings> managed_settings(const Host& host, Findings& findin
 
 void check_managed(const Registration& registration, const Host& host, Findings& findings) {
   const std::vector<ManagedSettings> all = managed_settings(host, findings);
+  const std::vector<std::string> files = managed_files(host);
   for (const auto& [file, values] : all) {
     check_env(file, values["env"], false, registration, findings);
     if (registration.is_managed() && !values.keys().empty() &&
-        values["managedSourcesBehavior"].text() != "merge" &&
-        std::ranges::count(managed_files(host), file) == 0) {
+        values["managedSourcesBehavior"].text() != "merge" && std::ranges::count(files, file) == 0) {
       findings.push_back(
           {HealthFinding::Level::warning,
            format_text("the settings in {} may take the place of {}", file, registration.file),

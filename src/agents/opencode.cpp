@@ -67,14 +67,13 @@ Reply reply(const Payload& /*payload*/, const Answer& answer) {
 Reply replace(std::string_view output) { return {std::string(output) + '\n'}; }
 
 std::string plugin_text(const Installation& installation) {
-  std::vector<std::string> words = installation.words();
-  std::ranges::transform(words, words.begin(), json_quote);
+  const auto [program, arguments] = installation.words_in_json();
   std::string text =
       replace_all(embedded::kOpenCodePlugin, "MILLISECONDS", std::to_string(kHookTimeoutSeconds * 1000));
-  text = replace_all(text, "\"WORDS\"", json_array({words.begin() + 1, words.end()}));
+  text = replace_all(text, "\"WORDS\"", arguments);
   text =
       replace_all(text, "\"ADVICE\"", json_quote(installation.owner == Owner::project ? kNotInstalled : ""));
-  return replace_all(text, "\"PROGRAM\"", words.front());
+  return replace_all(text, "\"PROGRAM\"", program);
 }
 
 /// It loads only those plugins of the administrator's folder that the settings there list.

@@ -26,9 +26,8 @@ std::string presence_test(bool is_copilot) {
 
 /// Adds how the entry starts the hook without a shell, which a user or a project could set up to skip it.
 JsonObject& start_directly(JsonObject& entry, std::string_view key, const Installation& installation) {
-  std::vector<std::string> words = installation.words();
-  std::ranges::transform(words, words.begin(), json_quote);
-  return entry.json(key, words.front()).json("args", json_array({words.begin() + 1, words.end()}));
+  const auto [program, arguments] = installation.words_in_json();
+  return entry.json(key, program).json("args", arguments);
 }
 
 }  // namespace
@@ -37,6 +36,12 @@ std::vector<std::string> Installation::words() const {
   if (owner == Owner::user) return {program, "hook"};
   if (owner == Owner::administrator) return {program, "hook", "--entry", std::string(kManagedEntry)};
   return {"seatbelt", "hook", "--entry", std::string(split_words(setup_of(agent).project_files).front())};
+}
+
+std::pair<std::string, std::string> Installation::words_in_json() const {
+  std::vector<std::string> all = words();
+  std::ranges::transform(all, all.begin(), json_quote);
+  return {all.front(), json_array({all.begin() + 1, all.end()})};
 }
 
 std::vector<std::string> Site::project_files(std::string_view paths) const {

@@ -33,6 +33,8 @@ struct Installation {
 
   /// The program that the entries start, and its arguments.
   std::vector<std::string> words() const;
+  /// The same in JSON: the program as a string, and the arguments as an array.
+  std::pair<std::string, std::string> words_in_json() const;
 };
 
 /// One thing that a health check has to say.

@@ -92,7 +92,7 @@ const std::vector<std::string>& Facts::roots(ComputedSet set) {
   } else if (set == ComputedSet::undo) {
     paths = {undo_folder(host_)};
   } else if (set == ComputedSet::config) {
-    paths = {std::string(parent_path(kAdministratorPolicy))};
+    paths = {std::string(kAdministratorFolder)};
     for (const UserPolicy& policy : user_policies(host_)) paths.emplace_back(parent_path(policy.path));
   }
   return paths;
